@@ -1,0 +1,3 @@
+//! The Shaderlens page.
+
+fn main() {}

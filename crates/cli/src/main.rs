@@ -1,0 +1,3 @@
+//! Compiles and runs WGSL, HLSL, Slang and GLSL shaders.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Reads a shader in any language and writes it for each target.

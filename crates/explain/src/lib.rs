@@ -1,0 +1,1 @@
+//! Explains shaders: memory layouts, SPIR-V listings, differences and source symbols.

@@ -1,0 +1,1 @@
+//! Checks HLSL, Slang and GLSL and lowers them to a program.

@@ -1,0 +1,1 @@
+//! Operations that naga has no instruction for, kept as calls to named functions.

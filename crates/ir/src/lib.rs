@@ -1,0 +1,8 @@
+//! The program that every front end makes and every target and engine reads.
+
+pub mod intrinsics;
+pub mod passes;
+mod program;
+pub mod variables;
+
+pub use program::{Program, from_naga_span, to_naga_span};

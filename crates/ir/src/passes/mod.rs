@@ -1,0 +1,1 @@
+//! Rewrites of a module that front ends, targets and engines share.

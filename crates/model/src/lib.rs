@@ -1,0 +1,24 @@
+//! Plain data shared by every part of Shaderlens. Nothing here knows naga, wgpu or the browser.
+
+pub mod debug;
+pub mod diagnostic;
+pub mod language;
+pub mod limits;
+pub mod messages;
+pub mod options;
+pub mod output;
+pub mod pasted;
+pub mod reflection;
+pub mod results;
+pub mod scalar;
+pub mod symbols;
+pub mod texel;
+pub mod types;
+pub mod values;
+
+pub use diagnostic::{Diagnostic, Severity, Span};
+pub use language::{Language, Stage};
+pub use reflection::Reflection;
+pub use scalar::Scalar;
+pub use texel::TexelFormat;
+pub use types::Type;

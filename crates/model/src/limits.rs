@@ -1,0 +1,9 @@
+//! Limits on source text that hold for every language. `docs/limits.md` lists them all.
+
+pub const SOURCE_BYTES: usize = 4 << 20;
+/// Brackets, blocks and types inside one another.
+pub const NESTING: usize = 256;
+/// Operands in one chain of operators, and branches in one `else if` chain.
+pub const CHAIN_LENGTH: usize = 4096;
+/// The stack that the compiler is given, natively and in wasm. The limits above fit inside it.
+pub const STACK_BYTES: usize = 64 << 20;

@@ -1,0 +1,4 @@
+//! What the page and its workers say to each other.
+
+pub mod compile;
+pub mod run;

@@ -1,0 +1,59 @@
+//! Options for reading and writing shaders. Links store them, so every field has a default.
+
+use crate::{Language, Stage};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ReadOptions {
+    pub language: Language,
+    /// The stage of a `main` that does not state its own. Inferred from the source when `None`.
+    pub stage: Option<Stage>,
+    /// Makes this function an entry point even if nothing in the source marks it as one.
+    pub entry: Option<String>,
+    /// Macros, as name and replacement.
+    pub defines: Vec<(String, String)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Target {
+    Hlsl,
+    Spirv,
+    Msl,
+    Glsl,
+    Wgsl,
+    Reflection,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct WriteOptions {
+    /// Every entry point when `None`.
+    pub entry: Option<String>,
+    /// The lowest that the shader allows, from 6.0 up, when `None`.
+    pub shader_model: Option<Version>,
+    /// The default version when `None`.
+    pub spirv_version: Option<Version>,
+    pub safety: Safety,
+    pub line_map: bool,
+}
+
+/// A major and a minor number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Version(pub u8, pub u8);
+
+/// Code that guards against a faulty shader. It is off for reading, and always on for running.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Safety {
+    pub bound_loops: bool,
+    pub clamp_indices: bool,
+    pub zero_workgroup_memory: bool,
+}
+
+impl Safety {
+    /// What wgpu itself emits.
+    pub const WGPU: Self =
+        Self { bound_loops: true, clamp_indices: true, zero_workgroup_memory: true };
+}

@@ -1,0 +1,41 @@
+//! What a target writes.
+
+use crate::Diagnostic;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Output {
+    /// For SPIR-V, the disassembly.
+    pub text: String,
+    /// SPIR-V only.
+    pub binary: Option<Vec<u8>>,
+    /// Where each line of `text` came from. Empty unless a line map was asked for and could be made.
+    pub lines: Vec<LineOrigin>,
+    /// How to compile this output, such as one `dxc` command for each entry point.
+    pub commands: Vec<String>,
+    pub bindings: Vec<OutputBinding>,
+    /// Remarks on the translation, such as that tensors became buffers.
+    pub notes: Vec<Diagnostic>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum LineOrigin {
+    #[default]
+    None,
+    /// Helper code that no source line asked for by name.
+    Generated,
+    /// A source line, counted from 1.
+    Source(u32),
+}
+
+/// A row of an output's binding table.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OutputBinding {
+    pub name: String,
+    pub type_name: String,
+    /// Such as `group 0, binding 1`.
+    pub source_slot: String,
+    /// Such as `u1, space0`.
+    pub output_slot: String,
+}

@@ -1,0 +1,174 @@
+//! What a shader declares, in its own language's terms. Views and run scripts read only this.
+
+use crate::{Language, Scalar, Span, Stage, TexelFormat, Type};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Reflection {
+    pub language: Language,
+    /// In the order of the module's entry points, with the same names.
+    pub entry_points: Vec<EntryPoint>,
+    /// Every declared resource, used or not, in source order.
+    pub resources: Vec<Resource>,
+    pub overrides: Vec<Override>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EntryPoint {
+    pub name: String,
+    pub stage: Stage,
+    /// With overrides at their defaults; 1 where an override has none.
+    pub workgroup_size: [u32; 3],
+    /// Indices into `Reflection::resources` of those that it uses.
+    pub resources: Vec<usize>,
+    pub attributes: Vec<Attribute>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Resource {
+    /// The variable, or the `cbuffer` or block where there is no variable.
+    pub name: String,
+    /// A GLSL block's own name, where it also has an instance name.
+    pub block_name: Option<String>,
+    /// The binding of its global in the module. `None` for immediates.
+    pub binding: Option<Binding>,
+    /// The length of an array of resources; 0 when the source gives none.
+    pub count: Option<u32>,
+    pub kind: ResourceKind,
+    /// Its type as the source spells it, such as `RWStructuredBuffer<float3>`.
+    pub type_name: String,
+    pub attributes: Vec<Attribute>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Binding {
+    pub group: u32,
+    pub binding: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ResourceKind {
+    Buffer(Buffer),
+    Texture(Texture),
+    StorageTexture(StorageTexture),
+    Sampler { comparison: bool },
+    Tensor(Tensor),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Buffer {
+    pub space: BufferSpace,
+    pub access: Access,
+    /// The whole buffer: a structured, typed or byte-address buffer is an array sized at run time.
+    pub ty: Type,
+    /// A byte-address buffer, whose `ty` is words for want of a better type.
+    pub untyped: bool,
+    /// The hidden buffer of one `u32` behind `Append`, `Consume` and `IncrementCounter`.
+    pub counter: Option<Binding>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum BufferSpace {
+    Uniform,
+    Storage,
+    /// WGSL's immediates and Vulkan's push constants.
+    Immediate,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Access {
+    Read,
+    Write,
+    ReadWrite,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Texture {
+    pub dimension: Dimension,
+    pub arrayed: bool,
+    pub multisampled: bool,
+    pub sampled: Sampled,
+    /// The other half of a combined sampler.
+    pub sampler: Option<Binding>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StorageTexture {
+    pub dimension: Dimension,
+    pub arrayed: bool,
+    pub format: TexelFormat,
+    pub access: Access,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Dimension {
+    D1,
+    D2,
+    D3,
+    Cube,
+}
+
+/// What reading a sampled texture gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sampled {
+    Float,
+    Sint,
+    Uint,
+    Depth,
+    External,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Tensor {
+    pub element: Scalar,
+    pub rank: u32,
+    pub access: Access,
+}
+
+/// A WGSL override or a specialisation constant.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Override {
+    pub name: String,
+    pub id: Option<u16>,
+    pub scalar: Scalar,
+    pub has_default: bool,
+    /// The default, where it is a plain number.
+    pub default: Option<f64>,
+    pub span: Span,
+}
+
+/// An attribute that matters to a run, such as Slang's `[playground::ZEROS(64)]`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Attribute {
+    pub name: String,
+    pub arguments: Vec<AttributeArgument>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum AttributeArgument {
+    Number(f64),
+    Text(String),
+}
+
+impl Reflection {
+    /// Finds a resource by its variable's name, or else by its block's.
+    pub fn resource_named(&self, name: &str) -> Option<usize> {
+        let position =
+            |matches: &dyn Fn(&Resource) -> bool| self.resources.iter().position(matches);
+        position(&|resource| resource.name == name)
+            .or_else(|| position(&|resource| resource.block_name.as_deref() == Some(name)))
+    }
+
+    pub fn entry_point_named(&self, name: &str) -> Option<&EntryPoint> {
+        self.entry_points.iter().find(|entry| entry.name == name)
+    }
+}

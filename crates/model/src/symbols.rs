@@ -1,0 +1,1 @@
+//! Names declared in a shader, for the editor.

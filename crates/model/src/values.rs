@@ -1,0 +1,1 @@
+//! Reads and writes bytes as values of a reflected type.

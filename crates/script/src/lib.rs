@@ -1,0 +1,1 @@
+//! Run scripts: parses, edits and expands them to a plan.

@@ -1,0 +1,1 @@
+//! Writes and disassembles SPIR-V.

@@ -1,0 +1,1 @@
+//! Preprocessor and parser for HLSL, Slang and GLSL.
