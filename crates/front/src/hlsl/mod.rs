@@ -1,0 +1,1 @@
+//! What is particular to HLSL, and shared with Slang.

@@ -1,0 +1,1 @@
+//! Lowers the typed tree to a program.

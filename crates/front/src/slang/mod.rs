@@ -1,0 +1,1 @@
+//! What Slang adds to HLSL.

@@ -1,0 +1,1 @@
+//! The monomorphic typed tree between checking and lowering.
