@@ -1,3 +1,50 @@
 //! Sets up tools, builds the site, and runs the tests and benchmarks.
 
-fn main() {}
+mod checks;
+mod conformance;
+mod process;
+mod site;
+mod tools;
+
+use anyhow::{Result, bail};
+use std::path::Path;
+use std::process::ExitCode;
+use tools::Tools;
+
+const USAGE: &str = "\
+usage: cargo xtask COMMAND
+
+  serve [PORT]         build the optimised site and serve it on localhost (port 8080)
+  dist                 build the optimised site into dist/
+  test [PART...]       run every lint and test, or some of: lint, native, browser
+  conformance FOLDER   hold the suites in FOLDER at the levels in .ci/conformance
+
+Missing tools are installed into .tools/.";
+
+fn main() -> ExitCode {
+    let arguments: Vec<String> = std::env::args().skip(1).collect();
+    let arguments: Vec<&str> = arguments.iter().map(String::as_str).collect();
+    match dispatch(&arguments) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("\nerror: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(arguments: &[&str]) -> Result<()> {
+    let tools = Tools::new();
+    match arguments {
+        ["serve"] => site::serve(&tools, "8080"),
+        ["serve", port] => site::serve(&tools, port),
+        ["dist"] => site::build(&tools).map(drop),
+        ["test", parts @ ..] => checks::run(&tools, parts),
+        ["conformance", folder] => conformance::run(&tools, Path::new(folder)),
+        [] | ["help" | "--help" | "-h"] => {
+            println!("{USAGE}");
+            Ok(())
+        }
+        _ => bail!("unknown command\n\n{USAGE}"),
+    }
+}

@@ -1,0 +1,66 @@
+//! Every lint and test.
+
+use crate::process::{Run, step};
+use crate::site;
+use crate::tools::{Tools, WASM_TARGET};
+use anyhow::{Context, Result};
+
+type Part = fn(&Tools) -> Result<()>;
+
+const PARTS: [(&str, Part); 3] = [("lint", lint), ("native", native), ("browser", browser)];
+/// These need a browser's APIs.
+const WASM_PACKAGES: [&str; 2] = ["shaderlens-app", "shaderlens-compiler-wasm"];
+
+/// Runs the named parts, or all of them when none is named.
+pub fn run(tools: &Tools, names: &[&str]) -> Result<()> {
+    let all = PARTS.map(|(name, _)| name);
+    for name in if names.is_empty() { &all } else { names } {
+        let part = PARTS.iter().find(|(known, _)| known == name);
+        part.with_context(|| format!("no part is named `{name}`; there are {}", all.join(", ")))?
+            .1(tools)?;
+    }
+    Ok(())
+}
+
+fn lint(tools: &Tools) -> Result<()> {
+    let wasm = tools.wasm_rust()?;
+    tools.need_npm_packages()?;
+    step("rustfmt", || tools.command("cargo").args(["fmt", "--all", "--check"]).run())?;
+    step("oxlint", || tools.command("oxlint").arg("--deny-warnings").run())?;
+    step("tsc", || tools.command("tsc").run())?;
+    let deny_warnings = ["--all-targets", "--", "--deny", "warnings"];
+    step("Clippy, native", || native_cargo(tools, "clippy").args(deny_warnings).run())?;
+    step("Clippy, wasm", || {
+        let mut cargo = wasm.command("cargo");
+        cargo.args(["clippy", "--locked", "--target", WASM_TARGET]);
+        cargo
+            .args(WASM_PACKAGES.iter().flat_map(|package| ["--package", package]))
+            .args(deny_warnings)
+            .run()
+    })
+}
+
+fn native(tools: &Tools) -> Result<()> {
+    tools.need_validators()?;
+    tools.need_vulkan_driver()?;
+    step("Native tests", || native_cargo(tools, "test").arg("--no-fail-fast").run())
+}
+
+fn browser(tools: &Tools) -> Result<()> {
+    tools.need_chromium()?;
+    let site = site::build(tools)?;
+    step("Browser tests", || {
+        tools
+            .command("playwright")
+            .env("DIST", site)
+            .args(["test", "--config", "tests/browser"])
+            .run()
+    })
+}
+
+fn native_cargo(tools: &Tools, verb: &str) -> std::process::Command {
+    let mut cargo = tools.command("cargo");
+    cargo.args([verb, "--locked", "--workspace"]);
+    cargo.args(WASM_PACKAGES.iter().flat_map(|package| ["--exclude", package]));
+    cargo
+}
