@@ -20,11 +20,26 @@ pub enum StmtKind {
     Alias(LocalId, Expr),
     Block(Block),
     /// Every condition is a `bool` scalar.
-    If { condition: Expr, accept: Block, reject: Block },
+    If {
+        condition: Expr,
+        accept: Block,
+        reject: Block,
+    },
     /// `for`, `while`, and with `test_first` false `do`. `continue` goes to `step`, then to the test.
-    Loop { condition: Option<Expr>, test_first: bool, body: Block, step: Option<Expr> },
+    Loop {
+        condition: Option<Expr>,
+        test_first: bool,
+        body: Block,
+        step: Option<Expr>,
+    },
     /// On any integer or enum. Control falls from each case into the next. Labels are distinct.
-    Switch { selector: Expr, cases: Vec<Case> },
+    Switch {
+        selector: Expr,
+        cases: Vec<Case>,
+    },
+    /// A block that `Leave` with the same number leaves from any depth, for a labelled `break`.
+    Labelled(u32, Block),
+    Leave(u32),
     Break,
     Continue,
     Return(Option<Expr>),
