@@ -11,6 +11,8 @@ pub struct Expr {
     pub kind: ExprKind,
     pub ty: TypeId,
     pub span: Span,
+    /// An HLSL literal without a suffix, which takes its type from its use. For the checker alone.
+    pub untyped: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -28,10 +30,16 @@ pub enum ExprKind {
     /// The data behind a buffer; its type is `BufferType::contents`.
     Contents(Box<Expr>),
     /// A value of this expression's type at a `uint` byte offset in a byte-address buffer.
-    At { buffer: Box<Expr>, offset: Box<Expr> },
+    At {
+        buffer: Box<Expr>,
+        offset: Box<Expr>,
+    },
     /// A texel of a storage texture, or of a sampled one at level 0. The coordinate is of `int` or
     /// `uint`, with the layer last. Its type is `TextureType::texel`.
-    Texel { texture: Box<Expr>, coordinate: Box<Expr> },
+    Texel {
+        texture: Box<Expr>,
+        coordinate: Box<Expr>,
+    },
     Member(Box<Expr>, u32),
     /// Into an array, vector or matrix, by a scalar of any integer type.
     Index(Box<Expr>, Box<Expr>),
@@ -61,7 +69,11 @@ pub enum ExprKind {
     Conditional(Box<Expr>, Box<Expr>, Box<Expr>),
     /// Evaluates the place, then the value, which has the place's type, and stores it. Gives the
     /// new value, or with `gives_old` the one before. `a += b` is `a = Current + b`.
-    Assign { place: Box<Expr>, value: Box<Expr>, gives_old: bool },
+    Assign {
+        place: Box<Expr>,
+        value: Box<Expr>,
+        gives_old: bool,
+    },
     /// What the place of the innermost enclosing `Assign` holds.
     Current,
     /// Each argument has its parameter's type. One for `Out` or `InOut` is a place, or `Convert` of
@@ -123,7 +135,7 @@ impl BinaryOp {
 
 impl Expr {
     pub fn new(kind: ExprKind, ty: TypeId, span: Span) -> Self {
-        Self { kind, ty, span }
+        Self { kind, ty, span, untyped: false }
     }
 
     pub fn error(span: Span) -> Self {
@@ -212,7 +224,9 @@ impl Expr {
         use ExprKind::*;
         match &self.kind {
             Literal(_) | Zero | Error | String(_) | Local(_) | Global(_) | Current => {}
-            Contents(a) | Member(a, _) | Swizzle(a, _) | MatrixSwizzle(a, _) | Convert(a) => visit(a),
+            Contents(a) | Member(a, _) | Swizzle(a, _) | MatrixSwizzle(a, _) | Convert(a) => {
+                visit(a)
+            }
             Unary(_, a) | Sequence(_, a) => visit(a),
             At { buffer: a, offset: b }
             | Texel { texture: a, coordinate: b }
