@@ -1,1 +1,54 @@
 //! Reads a shader in any language and writes it for each target.
+//!
+//! Call it on a stack of `shaderlens_model::limits::STACK_BYTES`.
+
+mod runnable;
+mod targets;
+mod wgsl;
+
+pub use runnable::{Consumer, Runnable, runnable_wgsl, wgsl_for_browser};
+pub use shaderlens_front::Includes;
+pub use targets::write;
+
+use shaderlens_ir::Program;
+use shaderlens_ir::passes::validate;
+use shaderlens_model::options::ReadOptions;
+use shaderlens_model::{Diagnostic, Language, Reflection, limits, pasted};
+
+/// What reading a shader gave. There is a program exactly when no diagnostic is an error.
+#[derive(Debug, Default)]
+pub struct Reading {
+    /// Valid, by `shaderlens_ir::passes::validate`.
+    pub program: Option<Program>,
+    pub diagnostics: Vec<Diagnostic>,
+    /// The declarations of WGSL that gave no program, so that a browser can still try to run it.
+    pub declarations: Option<Reflection>,
+}
+
+impl Reading {
+    fn failed(error: Diagnostic) -> Self {
+        Self { diagnostics: vec![error], ..Self::default() }
+    }
+}
+
+/// Reads `source` exactly as it was pasted, in the language that `options` names.
+pub fn read(source: &str, options: &ReadOptions, includes: Option<Includes>) -> Reading {
+    if source.len() > limits::SOURCE_BYTES {
+        let message = format!("the source is over the limit of {} MiB", limits::SOURCE_BYTES >> 20);
+        return Reading::failed(Diagnostic::error(message, None));
+    }
+    let pasted = pasted::clean(source);
+    if options.language == Language::Wgsl {
+        return wgsl::read(&pasted.text);
+    }
+    let stage = options.stage.or(pasted.path.and_then(shaderlens_model::Stage::from_path));
+    let options = ReadOptions { stage, ..options.clone() };
+    let shaderlens_front::Reading { mut program, mut diagnostics } =
+        shaderlens_front::read(&pasted.text, &options, includes);
+    if let Some(Err(mut error)) = program.as_ref().map(|program| validate(&program.module)) {
+        error.message = format!("this could not be translated: {}", error.message);
+        diagnostics.push(error);
+        program = None;
+    }
+    Reading { program, diagnostics, declarations: None }
+}
