@@ -1,11 +1,22 @@
 //! Preprocessor and parser for HLSL, Slang and GLSL.
 
 pub mod ast;
+mod extensions;
+mod lex;
+pub mod limits;
+mod literal;
+mod parse;
+mod preprocess;
+mod report;
 mod sources;
+mod token;
 
+pub use extensions::GLSL_EXTENSIONS;
 pub use sources::{IncludedFile, Includes, Sources};
 
-use shaderlens_model::{Diagnostic, Language, Stage};
+use report::Report;
+use shaderlens_model::limits::SOURCE_BYTES;
+use shaderlens_model::{Diagnostic, Language, Span, Stage};
 
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
@@ -34,7 +45,32 @@ impl Parsed {
     }
 }
 
-pub fn parse(_text: &str, _options: &Options) -> Parsed {
-    let diagnostics = vec![Diagnostic::error("the parser is not written yet", None)];
-    Parsed { diagnostics, ..Parsed::default() }
+pub fn parse(text: &str, options: &Options) -> Parsed {
+    read(text, options, false)
+}
+
+/// Parses built-in shader code. It has no place in the user's text, so every span is empty.
+pub fn parse_prelude(text: &str, language: Language) -> Parsed {
+    read(text, &Options { language, ..Options::default() }, true)
+}
+
+fn read(text: &str, options: &Options, is_prelude: bool) -> Parsed {
+    if text.len() > SOURCE_BYTES {
+        let message = format!("the source is larger than {} MiB", SOURCE_BYTES >> 20);
+        return Parsed { diagnostics: vec![Diagnostic::error(message, None)], ..Parsed::default() };
+    }
+    let preprocess::Preprocessed { mut tokens, symbols, mut module, sources, mut report } =
+        preprocess::preprocess(text, options);
+    if is_prelude {
+        tokens.iter_mut().for_each(|token| token.span = Span::default());
+    }
+    let tuples = module.slang_version >= Some(2026);
+    let declarations = parse::file(&tokens, &symbols, &mut report, options.language, tuples);
+    if !report.stopped {
+        module.declarations = declarations;
+    }
+    let mut diagnostics: Vec<_> =
+        report.diagnostics.into_iter().map(|d| sources.trace(d)).collect();
+    diagnostics.sort_by_key(|diagnostic| diagnostic.span.map(|span| span.start));
+    Parsed { module, diagnostics, sources }
 }

@@ -45,7 +45,7 @@ pub(crate) struct Expansion {
 }
 
 /// More notes than this would bury the message.
-const MACRO_NOTES: usize = 4;
+pub(crate) const MACRO_NOTES: usize = 4;
 
 impl Sources {
     /// The span in the user's own text: itself, or the `#include` line that leads to it.

@@ -97,7 +97,8 @@ pub enum ExprKind {
     Comma(Vec<Expr>),
     /// `{a, b, c}`
     List(Vec<Expr>),
-    /// `sizeof(operand)` and its kin. The operand is a type or a value.
+    /// `sizeof(operand)` and its kin. The operand is a type or a value, or with a layout after
+    /// it, a [`ExprKind::Comma`].
     Query {
         query: Query,
         operand: Box<Expr>,

@@ -28,7 +28,9 @@ pub struct Ident {
 pub struct Module {
     pub declarations: Vec<Decl>,
     pub version: Option<Version>,
-    /// In source order.
+    /// The year in Slang's `#language`.
+    pub slang_version: Option<u32>,
+    /// The supported ones, and `all`, in source order. The others have been reported.
     pub extensions: Vec<Extension>,
     /// The pragmas that the preprocessor does not handle itself, such as `pack_matrix`.
     pub pragmas: Vec<Pragma>,

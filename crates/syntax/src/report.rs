@@ -1,0 +1,38 @@
+//! Collects diagnostics, up to a limit.
+
+use crate::limits::DIAGNOSTICS;
+use shaderlens_model::{Diagnostic, Span};
+
+#[derive(Default)]
+pub struct Report {
+    pub diagnostics: Vec<Diagnostic>,
+    /// Reading has been given up, and nothing more is reported.
+    pub stopped: bool,
+    errors: usize,
+}
+
+impl Report {
+    pub fn push(&mut self, diagnostic: Diagnostic) {
+        if self.stopped || (!diagnostic.is_error() && self.diagnostics.len() >= DIAGNOSTICS) {
+            return;
+        }
+        self.errors += usize::from(diagnostic.is_error());
+        self.stopped = self.errors > DIAGNOSTICS;
+        self.diagnostics.push(match self.stopped {
+            true => {
+                Diagnostic::error(format!("stopped after {DIAGNOSTICS} errors"), diagnostic.span)
+            }
+            false => diagnostic,
+        });
+    }
+
+    pub fn error(&mut self, message: String, span: Span) {
+        self.push(Diagnostic::error(message, span));
+    }
+
+    /// Reports an error that reading cannot go on from.
+    pub fn stop(&mut self, message: String, span: Span) {
+        self.error(message, span);
+        self.stopped = true;
+    }
+}
