@@ -59,7 +59,7 @@ pub fn lex(
                 at = end;
                 (if closed { Kind::Quoted } else { Kind::Stray }, symbols.intern(&text[start..at]))
             }
-            [0x80.., ..] if text[at..].starts_with(char::is_alphabetic) => {
+            [0x80..=0xff, ..] if text[at..].starts_with(char::is_alphabetic) => {
                 at = unicode_word_end(text, at);
                 (Kind::Word, symbols.intern(&text[start..at]))
             }
