@@ -1,3 +1,62 @@
-//! Compiles and runs WGSL, HLSL, Slang and GLSL shaders.
+//! `shaderlens`: the playground's core as a native command.
 
-fn main() {}
+mod arguments;
+mod compile;
+mod link;
+mod shader;
+
+use arguments::{Arguments, Command};
+use clap::Parser;
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+/// Why a command ends with a status other than 0.
+#[derive(Debug)]
+enum Failure {
+    /// A fault in the shader or a failed check, which has been reported already.
+    Shader,
+    /// A wrong command line, or a file that cannot be read or written.
+    Usage(String),
+}
+
+impl Failure {
+    fn file(verb: &str, path: &Path, error: &std::io::Error) -> Self {
+        Self::Usage(format!("cannot {verb} {}: {error}", path.display()))
+    }
+}
+
+fn main() -> ExitCode {
+    let command = Arguments::parse().command;
+    let work = move || match command {
+        Command::Compile(arguments) => compile::compile(&arguments),
+        Command::Link(arguments) => link::link(&arguments),
+    };
+    let thread = std::thread::Builder::new().stack_size(shaderlens_model::limits::STACK_BYTES);
+    match thread.spawn(work).expect("a thread can be started").join() {
+        Ok(Ok(())) => ExitCode::SUCCESS,
+        Ok(Err(Failure::Shader)) => ExitCode::from(1),
+        Ok(Err(Failure::Usage(message))) => {
+            eprintln!("error: {message}");
+            ExitCode::from(2)
+        }
+        Err(panic) => std::panic::resume_unwind(panic),
+    }
+}
+
+/// Writes to a file, or to standard output for `-`.
+fn write_to(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
+    let written = match path == Path::new("-") {
+        true => std::io::stdout().lock().write_all(bytes),
+        false => std::fs::write(path, bytes),
+    };
+    match written {
+        // A reader such as `head` has had enough.
+        Err(error) if error.kind() == std::io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.map_err(|error| Failure::file("write", path, &error)),
+    }
+}
+
+fn print(text: &str) -> Result<(), Failure> {
+    write_to(Path::new("-"), text.as_bytes())
+}

@@ -1,0 +1,53 @@
+//! `shaderlens compile`.
+
+use crate::arguments::{Compile, TargetName};
+use crate::shader::Shader;
+use crate::{Failure, write_to};
+use shaderlens_compiler::Reading;
+use shaderlens_model::options::{Safety, Target, WriteOptions};
+
+pub fn compile(arguments: &Compile) -> Result<(), Failure> {
+    let shader = Shader::open(&arguments.source)?;
+    let Reading { program, mut diagnostics, .. } = shader.read();
+    let (target, options) = (target(arguments.target), options(arguments));
+    let written = program
+        .as_ref()
+        .map(|program| shaderlens_compiler::write(program, &shader.text, target, &options));
+    let output =
+        written.and_then(|written| written.map_err(|errors| diagnostics.extend(errors)).ok());
+    shader.report(&diagnostics);
+    if arguments.json {
+        let json = serde_json::json!({ "output": output, "diagnostics": diagnostics });
+        write_to(&arguments.output, format!("{json}\n").as_bytes())?;
+        return output.map(drop).ok_or(Failure::Shader);
+    }
+    let output = output.ok_or(Failure::Shader)?;
+    shader.report(&output.notes);
+    let binary = output.binary.as_deref().filter(|_| arguments.target == TargetName::Spirv);
+    write_to(&arguments.output, binary.unwrap_or(output.text.as_bytes()))
+}
+
+fn target(name: TargetName) -> Target {
+    match name {
+        TargetName::Hlsl => Target::Hlsl,
+        TargetName::Spirv | TargetName::SpirvAsm => Target::Spirv,
+        TargetName::Msl => Target::Msl,
+        TargetName::Glsl => Target::Glsl,
+        TargetName::Wgsl => Target::Wgsl,
+        TargetName::Reflection => Target::Reflection,
+    }
+}
+
+fn options(arguments: &Compile) -> WriteOptions {
+    WriteOptions {
+        entry: arguments.source.entry.clone(),
+        shader_model: arguments.shader_model,
+        spirv_version: arguments.spirv_version,
+        safety: Safety {
+            bound_loops: arguments.bound_loops,
+            clamp_indices: arguments.clamp_indices,
+            zero_workgroup_memory: arguments.zero_workgroup_memory,
+        },
+        line_map: arguments.json,
+    }
+}
