@@ -1,0 +1,23 @@
+//! Turns what naga wrote into a module that Vulkan accepts and people can read.
+
+mod capabilities;
+mod division;
+mod interface;
+mod layout;
+mod tidy;
+
+use crate::module::Module;
+use shaderlens_model::Diagnostic;
+
+pub fn repair(module: &mut Module, one_entry_point: bool) -> Result<(), Diagnostic> {
+    division::divide_directly_by_constants(module);
+    interface::make_sample_masks_arrays(module);
+    interface::pass_handles_by_pointer(module);
+    interface::decorate_resource_arrays(module);
+    // Layouts and capabilities follow from what is used, so what is not goes first.
+    tidy::remove_unused(module, one_entry_point);
+    layout::separate_layouts(module)?;
+    capabilities::declare(module)?;
+    tidy::renumber(module);
+    Ok(())
+}

@@ -1,0 +1,79 @@
+use crate::{assert_reads_like_spirv_dis, kernels, try_wgsl, wgsl};
+use shaderlens_model::output::LineOrigin;
+
+#[test]
+fn kernels_read_as_spirv_dis_shows_them() {
+    kernels().for_each(|source| assert_reads_like_spirv_dis(&wgsl(&source)));
+}
+
+#[test]
+fn numbers_and_names_read_as_spirv_dis_shows_them() {
+    assert_reads_like_spirv_dis(&wgsl(
+        "enable f16, wgpu_f64, wgpu_int16;
+         @group(0) @binding(0) var t: texture_2d<f32>;
+         @group(0) @binding(1) var s: sampler;
+         @fragment fn main(@builtin(position) größe: vec4f) -> @builtin(frag_depth) f32 {
+             var a = array(0.1f, -0.0, 1e-40, 3e38, 1e-5, 123456789.0, 1e9, 0.0001);
+             var b = array(1.5h, -0.0h, 6e-8h, 65504h);
+             var c = array(0.1lf, 1e300lf);
+             var uint = array(-1li, 5000000000li);
+             var short = i16(-3);
+             switch i32(größe.x) { case -2: { var a = 1; } default: {} }
+             return textureSampleBias(t, s, größe.xy, 1.0, vec2(1)).x;
+         }",
+    ));
+}
+
+const LINES: &str = "// é
+var<private> total: u32;
+fn halve(x: u32, y: u32) -> u32 {
+    let third = x / 3u;
+    loop {
+        total +=
+            third * y;
+        if total > 9u { break; }
+    }
+    return x / y;
+}
+@compute @workgroup_size(1) fn main() { halve(1u, 2u); }";
+
+#[test]
+fn instructions_know_their_source_lines() {
+    let output = wgsl(LINES);
+    assert_eq!(output.text.lines().count(), output.lines.len());
+    let origin = |text: &str| {
+        output.lines[output.text.lines().position(|line| line.contains(text)).expect(text)]
+    };
+    for (text, line) in [
+        ("%total = OpVariable", 2),
+        ("%halve = OpFunction", 3),
+        ("%third = OpUDiv %uint %x %uint_3", 4),
+        ("OpLoopMerge", 5),
+        ("OpStore %total", 6),
+        ("OpIMul", 7),
+        ("OpUGreaterThan", 8),
+        ("OpFunctionCall %uint %naga_div", 10),
+        ("OpFunctionCall %uint %halve", 12),
+    ] {
+        assert_eq!(origin(text), LineOrigin::Source(line), "{text}");
+    }
+    assert_eq!(origin("%naga_div = OpFunction"), LineOrigin::Generated);
+    assert_eq!(origin("OpCapability"), LineOrigin::None);
+}
+
+#[test]
+fn the_line_map_changes_nothing_else() {
+    let (mapped, plain) = (wgsl(LINES), try_wgsl(LINES, &Default::default()).unwrap());
+    assert_eq!((mapped.text, mapped.binary), (plain.text.clone(), plain.binary));
+    assert!(plain.lines.is_empty() && !plain.text.contains("NonSemantic"));
+}
+
+#[test]
+fn a_real_debug_printf_is_kept() {
+    let output = wgsl(
+        r#"enable wgpu_debug_printf;
+           @compute @workgroup_size(1) fn main() { debugPrintf("%u", 7u); }"#,
+    );
+    assert_eq!(output.text.matches("OpString").count(), 1);
+    assert_reads_like_spirv_dis(&output);
+}

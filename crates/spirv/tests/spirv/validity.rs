@@ -1,0 +1,117 @@
+use crate::{kernels, try_wgsl, wgsl};
+use shaderlens_model::options::{Safety, Version, WriteOptions};
+
+fn version(minor: u8) -> WriteOptions {
+    WriteOptions { spirv_version: Some(Version(1, minor)), ..Default::default() }
+}
+
+const COPIES: &str = "
+    struct Inner { m: mat2x2f, a: array<vec2f, 3> }
+    struct Outer { x: f32, inner: array<Inner, 2> }
+    @group(0) @binding(0) var<storage, read_write> buffer: Outer;
+    var<workgroup> tile: Outer;
+    fn same(value: Outer) -> Outer { return value; }
+    @compute @workgroup_size(1) fn main() { tile = buffer; buffer = same(tile); }";
+
+#[test]
+fn kernels_are_valid_with_and_without_safety_code() {
+    for source in kernels() {
+        let safe = WriteOptions { safety: Safety::WGPU, ..Default::default() };
+        assert!(try_wgsl(&source, &safe).unwrap().text.len() > wgsl(&source).text.len());
+    }
+}
+
+#[test]
+fn types_in_buffers_and_elsewhere_are_twins_in_every_version() {
+    for minor in 0..=6 {
+        let text = try_wgsl(COPIES, &version(minor)).unwrap().text;
+        assert!(text.contains(&format!("; Version: 1.{minor}")));
+        assert!(text.contains("OpMemberDecorate %Outer_layout 1 Offset 8"));
+        assert!(!text.contains("OpMemberDecorate %Outer "));
+        assert_eq!(text.contains("OpCopyLogical"), minor >= 4);
+    }
+}
+
+#[test]
+fn what_a_version_lacks_is_an_error() {
+    let message = |source: &str, minor| try_wgsl(source, &version(minor)).unwrap_err().remove(0);
+    let subgroups = "@compute @workgroup_size(1) fn main() { _ = subgroupAdd(1); }";
+    let error = message(subgroups, 2);
+    assert!(error.message.contains("1.3"));
+    assert!(subgroups[error.span.unwrap().range()].contains("subgroupAdd"));
+    assert!(message(&COPIES.replace("vec2f, 3", "vec2f, 90000"), 3).message.contains("1.4"));
+    assert!(message(COPIES, 7).message.contains("1.0 to 1.6"));
+}
+
+#[test]
+fn part_of_a_variable_is_copied_in_and_out_of_a_call() {
+    let output = wgsl(
+        "struct S { a: array<vec2i, 2> }
+         var<private> global: S;
+         fn set_local(p: ptr<function, vec2i>) { *p = vec2(1); }
+         fn set_global(p: ptr<private, vec2i>) { *p = vec2(2); }
+         @compute @workgroup_size(1) fn main() {
+             var local: S;
+             set_local(&local.a[1]);
+             set_global(&global.a[0]);
+         }",
+    );
+    let after_calls = output.text.split("OpFunctionCall").skip(1);
+    assert_eq!(after_calls.filter(|code| code.contains("OpStore")).count(), 2);
+}
+
+#[test]
+fn the_sample_mask_is_an_array() {
+    let output = wgsl(
+        "@fragment fn main(@builtin(sample_mask) mask: u32) -> @builtin(sample_mask) u32 {
+             return mask >> 1u;
+         }",
+    );
+    assert!(output.text.contains("OpVariable %_ptr_Output__arr_uint_uint_1 Output"));
+}
+
+#[test]
+fn arrays_of_resources_are_valid() {
+    wgsl(
+        "enable wgpu_binding_array;
+         struct Block { x: vec4f }
+         @group(0) @binding(0) var textures: binding_array<texture_2d<f32>>;
+         @group(0) @binding(1) var<uniform> blocks: binding_array<Block, 2>;
+         fn first(t: texture_2d<f32>) -> vec4f { return textureLoad(t, vec2(0), 0); }
+         @fragment fn main() -> @location(0) vec4f { return first(textures[1]) + blocks[1].x; }",
+    );
+}
+
+#[test]
+fn sixteen_bit_storage_is_declared_only_where_it_is_used() {
+    let text = wgsl(
+        "enable f16; var<immediate> scale: f16;
+         @fragment fn main() -> @location(0) f32 { return f32(scale); }",
+    )
+    .text;
+    assert!(text.contains("StoragePushConstant16") && !text.contains("StorageBuffer16BitAccess"));
+}
+
+#[test]
+fn a_module_without_an_entry_point_gets_one_and_says_so() {
+    let output = wgsl("fn twice(x: f32) -> f32 { return 2.0 * x; }");
+    assert!(output.text.contains("%twice = OpFunction") && output.notes.len() == 1);
+}
+
+#[test]
+fn one_entry_point_can_be_picked() {
+    let source = "fn helper() {} @compute @workgroup_size(1) fn a() { helper(); }
+                  @compute @workgroup_size(2) fn b() {}";
+    let pick = |name: &str| {
+        try_wgsl(source, &WriteOptions { entry: Some(name.into()), ..Default::default() })
+    };
+    let text = pick("b").unwrap().text;
+    assert!(text.contains("LocalSize 2 1 1") && !text.contains("%a") && !text.contains("helper"));
+    assert_eq!(pick("c").unwrap_err()[0].message, "there is no entry point `c`");
+}
+
+#[test]
+fn external_textures_are_refused() {
+    let source = "@group(0) @binding(0) var video: texture_external;";
+    assert!(try_wgsl(source, &version(5)).unwrap_err()[0].message.contains("external"));
+}
