@@ -54,6 +54,16 @@ pub fn parse_prelude(text: &str, language: Language) -> Parsed {
     read(text, &Options { language, ..Options::default() }, true)
 }
 
+/// Parses one built-in expression of HLSL. Anything else gives [`ast::ExprKind::Error`].
+pub fn parse_expression(text: &str) -> ast::Expr {
+    let parsed = parse_prelude(&format!("int value = ({text});"), Language::Hlsl);
+    match (parsed.has_errors(), parsed.module.declarations.first().map(|first| &first.kind)) {
+        (false, Some(ast::DeclKind::Variable(variable))) => variable.init.clone(),
+        _ => None,
+    }
+    .unwrap_or(ast::Expr::new(ast::ExprKind::Error, Span::default()))
+}
+
 fn read(text: &str, options: &Options, is_prelude: bool) -> Parsed {
     if text.len() > SOURCE_BYTES {
         let message = format!("the source is larger than {} MiB", SOURCE_BYTES >> 20);

@@ -1,0 +1,180 @@
+//! The built-in functions that more than one dialect has, and that no pattern describes.
+
+use super::{Overload, as_given, is_pure, keep, pattern, sequence, void};
+use crate::check::{Call, Checker};
+use crate::tree::{BinaryOp, Expr, ExprKind, Mode, Op, Stmt, StmtKind, Type, TypeId};
+use shaderlens_model::Scalar;
+
+/// HLSL's `mul`. Operands that do not fit each other are cut down until they do.
+pub fn mul_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
+    let types = &mut cx.module.types;
+    let common = pattern::common_scalar(types, &mut call.args.iter()).unwrap_or(Scalar::F32);
+    let scalar = if common == Scalar::Bool { Scalar::I32 } else { common };
+    let vector = |length| Type::Vector(scalar, length);
+    let matrix = |outer, inner| Type::Matrix { scalar, outer, inner };
+    let shape = |arg: &Expr| match types[arg.ty] {
+        Type::Vector(_, length) if length > 1 => vector(length),
+        Type::Matrix { outer, inner, .. } => matrix(outer, inner),
+        _ => Type::Scalar(scalar),
+    };
+    let (left, right) = match &call.args[..] {
+        [left, right] => (shape(left), shape(right)),
+        _ => (matrix(4, 4), vector(4)),
+    };
+    let is_vector = |index: usize| {
+        call.args.get(index).is_some_and(|arg| matches!(types[arg.ty], Type::Vector(..)))
+    };
+    let (left, right) = match (left, right) {
+        (Type::Scalar(_), Type::Matrix { outer: 1, .. }) if is_vector(0) => (vector(1), right),
+        (Type::Matrix { inner: 1, .. }, Type::Scalar(_)) if is_vector(1) => (left, vector(1)),
+        pair => pair,
+    };
+    let signature = match (left, right) {
+        (Type::Vector(_, a), Type::Vector(_, b)) => {
+            [vector(a.min(b)), vector(a.min(b)), Type::Scalar(scalar)]
+        }
+        (Type::Vector(_, length), Type::Matrix { outer, inner, .. }) => {
+            [vector(length.min(outer)), matrix(length.min(outer), inner), vector(inner)]
+        }
+        (Type::Matrix { outer, inner, .. }, Type::Vector(_, length)) => {
+            [matrix(outer, length.min(inner)), vector(length.min(inner)), vector(outer)]
+        }
+        (
+            Type::Matrix { outer: rows, inner: a, .. },
+            Type::Matrix { outer: b, inner: columns, .. },
+        ) => [matrix(rows, a.min(b)), matrix(a.min(b), columns), matrix(rows, columns)],
+        (Type::Scalar(_), _) => [left, right, right],
+        _ => [left, right, left],
+    };
+    let [left, right, result] = signature.map(|ty| types.intern(ty));
+    vec![(vec![(left, Mode::In), (right, Mode::In)], result)]
+}
+
+/// HLSL's rows are the tree's columns, so the operands change places, but not their order in time.
+pub fn mul(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
+    let (mut args, mut before) = (call.args, Vec::new());
+    if !args.iter().all(is_pure) {
+        let first = args.remove(0);
+        args.insert(0, keep(cx, first, &mut before));
+    }
+    args.reverse();
+    sequence(before, Expr::op(Op::Multiply, args, result, call.span))
+}
+
+pub fn transpose_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
+    let signature =
+        if cx.language == shaderlens_model::Language::Glsl { "float m: T" } else { "any m: T" };
+    let (params, _) = pattern::fit(cx, signature, &call.args, &[], cx.language);
+    match cx.module.types[params[0].0] {
+        Type::Matrix { scalar, outer, inner } => {
+            vec![(params, cx.module.types.matrix(scalar, inner, outer))]
+        }
+        _ => Vec::new(),
+    }
+}
+
+pub fn transpose(_: &mut Checker, call: Call, result: TypeId) -> Expr {
+    Expr::op(Op::Math(naga::MathFunction::Transpose), call.args, result, call.span)
+}
+
+pub fn outer_product_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
+    let (params, _) = pattern::fit(cx, "float s: S S", &call.args, &[], cx.language);
+    let types = &mut cx.module.types;
+    let scalar = types.scalar_of(params[0].0).unwrap_or(Scalar::F32);
+    let [inner, outer] = [0, 1].map(|index| match call.args.get(index).map(|arg| types[arg.ty]) {
+        Some(Type::Vector(_, length)) => length,
+        _ => 2,
+    });
+    let params = [inner, outer].map(|length| (types.vector(scalar, length), Mode::In));
+    vec![(params.to_vec(), types.matrix(scalar, outer, inner))]
+}
+
+pub fn outer_product(_: &mut Checker, call: Call, result: TypeId) -> Expr {
+    Expr::op(Op::Math(naga::MathFunction::Outer), call.args, result, call.span)
+}
+
+pub fn printf_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
+    let format = (cx.module.types.intern(Type::String), Mode::In);
+    vec![([vec![format], as_given(call.args.get(1..).unwrap_or_default())].concat(), TypeId::VOID)]
+}
+
+pub fn printf(cx: &mut Checker, mut call: Call, result: TypeId) -> Expr {
+    let first = call.args.remove(0);
+    let ExprKind::String(format) = first.kind else {
+        return cx.error("the format must be a string literal", first.span);
+    };
+    // A `%s` can only be given a literal, which goes into the format itself.
+    let (mut text, mut values, mut args) = (String::new(), Vec::new(), call.args.into_iter());
+    let mut rest = format.as_str();
+    while let Some(at) = rest.find('%') {
+        let letter = rest[at + 1..].find(|c: char| c == '%' || "diuoxXfFeEgGaAcsp".contains(c));
+        let end = letter.map_or(rest.len(), |letter| at + letter + 2);
+        let (plain, conversion) = rest[..end].split_at(at);
+        rest = &rest[end..];
+        text += plain;
+        if letter.is_none() || conversion.ends_with('%') {
+            text += conversion;
+            continue;
+        }
+        match args.next() {
+            None => {
+                return cx
+                    .error(format!("`{conversion}` in this format has no argument"), first.span);
+            }
+            Some(Expr { kind: ExprKind::String(literal), .. }) if conversion.ends_with('s') => {
+                text += &literal.replace('%', "%%");
+            }
+            Some(value) if conversion.ends_with('s') => {
+                return cx.error("`%s` needs a string literal", value.span);
+            }
+            Some(value) => {
+                if !matches!(
+                    cx.module.types[value.ty],
+                    Type::Scalar(_) | Type::Vector(..) | Type::Enum(..)
+                ) {
+                    let message =
+                        format!("a value of type `{}` cannot be printed", cx.type_name(value.ty));
+                    return cx.error(message, value.span);
+                }
+                text += conversion;
+                values.push(value);
+            }
+        }
+    }
+    text += rest;
+    if let Some(extra) = args.next() {
+        return cx.error("the format has no place for this argument", extra.span);
+    }
+    Expr::op(Op::Printf(text), values, result, call.span)
+}
+
+/// Discards the fragment when any component is negative.
+pub fn clip(cx: &mut Checker, mut call: Call, _: TypeId) -> Expr {
+    let (value, span) = (call.args.remove(0), call.span);
+    let ty = cx.module.types.with_scalar(value.ty, Scalar::Bool);
+    let zero = Expr::new(ExprKind::Zero, value.ty, span);
+    let mut condition = Expr::binary(BinaryOp::Less, value, zero, ty);
+    if ty != TypeId::BOOL {
+        condition = Expr::op(Op::Any, vec![condition], TypeId::BOOL, span);
+    }
+    let accept = vec![Stmt::new(StmtKind::Discard, span)];
+    void(vec![Stmt::new(StmtKind::If { condition, accept, reject: Vec::new() }, span)], span)
+}
+
+/// A reduction over clusters of lanes, whose size must be a constant power of two.
+pub fn clustered(cx: &mut Checker, call: Call, _: TypeId) -> Expr {
+    let size = &call.args[call.args.len() - 1];
+    match cx.literal(size) {
+        Some(crate::tree::Literal::Int(size)) if (size as u32).is_power_of_two() => {
+            let name = call.name.name.trim_start_matches("subgroup").trim_start_matches("Wave");
+            cx.call_prelude(
+                shaderlens_model::Language::Hlsl,
+                super::PRELUDE,
+                name,
+                call.args,
+                call.span,
+            )
+        }
+        _ => cx.error("the cluster size must be a constant power of two", size.span),
+    }
+}
