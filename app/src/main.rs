@@ -1,3 +1,26 @@
-//! The Shaderlens page.
+//! The Shaderlens page. It links no compiler: workers do the compiling and running.
 
-fn main() {}
+mod compile;
+mod debug;
+mod documents;
+mod editor;
+mod explain;
+mod guard;
+mod library;
+mod outputs;
+mod problems;
+mod results;
+mod run;
+mod share;
+mod shell;
+mod site;
+mod source;
+mod state;
+mod storage;
+mod ui;
+mod worker;
+
+fn main() {
+    std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
+    leptos::mount::mount_to_body(shell::App);
+}

@@ -1,1 +1,31 @@
 //! Messages of the compile worker.
+//!
+//! A request is answered by one [`Response::Read`] and then, if the source has no errors, by one
+//! [`Response::Written`] for each target in turn. So when the worker dies, the page knows in which step.
+
+use crate::options::{ReadOptions, Target, WriteOptions};
+use crate::output::Output;
+use crate::{Diagnostic, Reflection};
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub source: String,
+    pub read: ReadOptions,
+    pub write: WriteOptions,
+    pub targets: Vec<Target>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Response {
+    Read {
+        diagnostics: Vec<Diagnostic>,
+        /// `None` when the source has errors.
+        reflection: Option<Reflection>,
+        /// What WGSL with errors declares, where the browser may still run it.
+        declarations: Option<Reflection>,
+    },
+    /// The output's binary travels as the message's attachment.
+    Written(Result<Output, Vec<Diagnostic>>),
+}

@@ -1,0 +1,72 @@
+// Completion, hover and go to definition. The answers come from the page.
+
+import { autocompletion, type CompletionContext } from "@codemirror/autocomplete";
+import { EditorView, hoverTooltip, keymap, activateHover } from "@codemirror/view";
+import { highlightInto } from "./highlight.ts";
+import type { Completions, Host, Hover } from "./host.ts";
+
+export function completion(host: Host) {
+  const source = (context: CompletionContext) => {
+    if (!context.explicit && !context.matchBefore(/(?:[\w.@#]|\/\/!.* )$/)) return null;
+    const json = host.complete(context.pos);
+    if (json === undefined) return null;
+    const { from, items }: Completions = JSON.parse(json);
+    const options = items.map(({ label, kind, detail, info }) => ({
+      label,
+      type: kind,
+      detail,
+      info: info || undefined,
+    }));
+    return { from, options };
+  };
+  return autocompletion({ override: [source], maxRenderedOptions: 50 });
+}
+
+export function navigation(host: Host) {
+  const hover = hoverTooltip(
+    (view, position, side) => {
+      const hovers: Hover[] = JSON.parse(host.hover(side < 0 ? Math.max(0, position - 1) : position));
+      return hovers.map((answer) => ({
+        pos: answer.from,
+        end: answer.to,
+        above: true,
+        create: () => ({ dom: hoverCard(answer, view) }),
+      }));
+    },
+    { hideOnChange: true },
+  );
+  return [
+    hover,
+    keymap.of([
+      { key: "F12", run: (view) => host.goToDefinition(view.state.selection.main.head) },
+      { key: "Mod-i", run: showHover, preventDefault: true },
+    ]),
+    EditorView.clickAddsSelectionRange.of((event) => event.altKey),
+    EditorView.domEventHandlers({
+      click(event, view) {
+        const offset = view.posAtCoords(event);
+        if (offset === null || !view.state.selection.main.empty) return;
+        if (event.ctrlKey || event.metaKey) host.goToDefinition(offset);
+        else host.clicked(offset);
+      },
+    }),
+  ];
+}
+
+function hoverCard({ code, text, link }: Hover, view: EditorView): HTMLElement {
+  const card = document.createElement("div");
+  card.className = "hover-card";
+  if (code) highlightInto(card.appendChild(document.createElement("pre")), code, view.state);
+  if (text) card.appendChild(document.createElement("p")).textContent = text;
+  if (link?.url.startsWith("https://")) {
+    const anchor = card.appendChild(document.createElement("a"));
+    Object.assign(anchor, { href: link.url, textContent: link.label, target: "_blank", rel: "noreferrer" });
+  }
+  return card;
+}
+
+function showHover(view: EditorView): boolean {
+  const { head } = view.state.selection.main;
+  activateHover(view, head, view.state.wordAt(head)?.to === head ? -1 : 1);
+  return true;
+}

@@ -1,0 +1,224 @@
+// CodeMirror, as the page sees it: `app/src/editor/binding.rs` declares this class.
+
+import { acceptCompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
+import { bracketMatching, foldKeymap, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
+import { lintKeymap, setDiagnostics, type Diagnostic } from "@codemirror/lint";
+import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
+import { Compartment, EditorState, type Extension, type StateEffect } from "@codemirror/state";
+import {
+  Decoration,
+  drawSelection,
+  EditorView,
+  highlightActiveLineGutter,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+  tooltips,
+  type DecorationSet,
+  type ViewUpdate,
+} from "@codemirror/view";
+import { StyleModule } from "style-mod";
+import { completion, navigation } from "./assist.ts";
+import { folding, folds } from "./folding.ts";
+import { breakpoints, debugGutters, heat, heatMarkers } from "./gutters.ts";
+import { highlighter, languageNamed } from "./highlight.ts";
+import type { Host } from "./host.ts";
+import { linkedLine, linkedLines, origins, revealPartners } from "./linked.ts";
+import { slot } from "./slot.ts";
+
+// CodeMirror's own way, a <style> element, would need a laxer Content-Security-Policy. The layer
+// lets our sheets win whatever their specificity.
+const mounted = new Set<StyleModule>();
+StyleModule.mount = (_root, modules) => {
+  for (const module of [modules].flat()) {
+    if (mounted.has(module)) continue;
+    mounted.add(module);
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync(`@layer codemirror { ${module.getRules()} }`);
+    document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+  }
+};
+
+/** Decorations by their class. */
+const marks = slot(
+  new Map<string, DecorationSet>(),
+  (sets, { changes }) => new Map([...sets].map(([name, set]) => [name, set.map(changes)])),
+  (field) => EditorView.decorations.computeN([field], (state) => [...state.field(field).values()]),
+);
+
+// A pointer that only crosses a pane should not scroll the others.
+const HOVER_INTENT_MS = 120;
+
+export class Editor {
+  readonly #view: EditorView;
+  readonly #host: Host;
+  readonly #label: string;
+  readonly #isSource: boolean;
+  readonly #settings = new Compartment();
+  #syntax = "wgsl";
+  #readOnly = true;
+  #pendingReveal: number | undefined;
+
+  constructor(host: Host, label: string, isSource: boolean) {
+    this.#host = host;
+    this.#label = label;
+    this.#isSource = isSource;
+    this.#view = new EditorView({ state: this.#state("") });
+  }
+
+  attach(parent: HTMLElement): void {
+    parent.append(this.#view.dom);
+  }
+
+  /** Starts afresh with another text, which undo cannot take back. */
+  load(text: string): void {
+    this.#view.setState(this.#state(text));
+    this.#view.scrollDOM.scrollTo(0, 0);
+  }
+
+  /** Replaces a range, as a step of its own in the undo history. */
+  replace(from: number, to: number, insert: string): void {
+    this.#view.dispatch({ changes: { from, to, insert }, annotations: isolateHistory.of("full") });
+  }
+
+  configure(syntax: string, readOnly: boolean): void {
+    this.#syntax = syntax;
+    this.#readOnly = readOnly;
+    this.#apply(this.#settings.reconfigure(this.#settingsExtension()));
+  }
+
+  setDiagnostics(json: string): void {
+    const list: Diagnostic[] = JSON.parse(json);
+    const clamped = list.map((item) => ({ ...item, from: this.#clamp(item.from), to: this.#clamp(item.to) }));
+    this.#view.dispatch(setDiagnostics(this.#view.state, clamped));
+  }
+
+  setOrigins(lines: Int32Array): void {
+    this.#apply(origins.set.of(lines.slice()));
+  }
+
+  setLinkedLine(sourceLine: number, reveal: boolean): void {
+    this.#apply(linkedLine.set.of(sourceLine));
+    clearTimeout(this.#pendingReveal);
+    if (reveal) this.#pendingReveal = window.setTimeout(revealPartners, HOVER_INTENT_MS, this.#view, sourceLine);
+  }
+
+  /** `pairs` holds the first and last line of each fold. */
+  setFolds(pairs: Uint32Array): void {
+    this.#apply(folds.set.of(new Map(inPairs(pairs))));
+  }
+
+  setBreakpoints(json: string): void {
+    const list: { line: number; condition: string }[] = JSON.parse(json);
+    this.#apply(breakpoints.set.of(list.map(({ line, condition }) => ({ at: this.#line(line).from, condition }))));
+  }
+
+  setHeat(json: string): void {
+    this.#apply(heat.set.of(heatMarkers(this.#view.state, JSON.parse(json))));
+  }
+
+  /** `pairs` holds the start and end of each range. */
+  mark(className: string, pairs: Uint32Array): void {
+    const decoration = Decoration.mark({ class: className });
+    const ranges = inPairs(pairs.map((offset) => this.#clamp(offset))).filter(([from, to]) => from < to);
+    this.#setMarks(className, Decoration.set(ranges.map((range) => decoration.range(...range)), true));
+  }
+
+  markLines(className: string, lines: Uint32Array): void {
+    const decoration = Decoration.line({ class: className });
+    this.#setMarks(className, Decoration.set(Array.from(lines, (line) => decoration.range(this.#line(line).from)), true));
+  }
+
+  select(from: number, to: number, focus: boolean): void {
+    const [anchor, head] = [this.#clamp(to), this.#clamp(from)];
+    const effects = EditorView.scrollIntoView(head, { y: "nearest", yMargin: 80 });
+    this.#view.dispatch({ selection: { anchor, head }, effects, userEvent: "select" });
+    // The pane may only be shown after this call.
+    if (focus) requestAnimationFrame(() => this.#view.focus());
+  }
+
+  scrollToLine(line: number): void {
+    this.#apply(EditorView.scrollIntoView(this.#line(line).from, { y: "nearest", yMargin: 80 }));
+  }
+
+  #apply(effects: StateEffect<unknown>) {
+    this.#view.dispatch({ effects });
+  }
+
+  #setMarks(className: string, set: DecorationSet) {
+    this.#apply(marks.set.of(new Map(this.#view.state.field(marks.field)).set(className, set)));
+  }
+
+  #clamp(offset: number) {
+    return Math.min(offset, this.#view.state.doc.length);
+  }
+
+  #line(number: number) {
+    const { doc } = this.#view.state;
+    return doc.line(Math.max(1, Math.min(number, doc.lines)));
+  }
+
+  #settingsExtension(): Extension {
+    return [
+      languageNamed(this.#syntax),
+      indentUnit.of(this.#syntax === "wgsl" ? "  " : "    "),
+      EditorState.readOnly.of(this.#readOnly),
+      EditorView.contentAttributes.of({ "aria-label": this.#label, tabindex: "0", inputmode: this.#readOnly ? "none" : "text" }),
+      this.#readOnly ? [] : keymap.of([{ key: "Tab", run: acceptCompletion }, indentWithTab]),
+    ];
+  }
+
+  #state(doc: string) {
+    const host = this.#host;
+    const editing = () => [
+      history(),
+      closeBrackets(),
+      indentOnInput(),
+      completion(host),
+      debugGutters(host),
+      keymap.of([...closeBracketsKeymap, ...historyKeymap, ...lintKeymap]),
+    ];
+    const extensions = [
+      this.#isSource ? editing() : [],
+      this.#settings.of(this.#settingsExtension()),
+      lineNumbers(),
+      folding,
+      linkedLines(host),
+      navigation(host),
+      marks.field,
+      highlightActiveLineGutter(),
+      highlightSpecialChars({ addSpecialChars: /[\u00a0\u202f]/ }),
+      drawSelection(),
+      bracketMatching(),
+      highlightSelectionMatches({ minSelectionLength: 2 }),
+      search({ top: true }),
+      syntaxHighlighting(highlighter),
+      tooltips({ position: "fixed" }),
+      EditorState.allowMultipleSelections.of(true),
+      // Ctrl+Enter runs the shader, and dropped files are opened: the page handles both.
+      keymap.of([...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...searchKeymap, ...foldKeymap]),
+      EditorView.domEventHandlers({ drop: (event) => (event.dataTransfer?.files.length ?? 0) > 0 }),
+      EditorView.updateListener.of((update) => this.#report(update)),
+    ];
+    return EditorState.create({ doc, extensions });
+  }
+
+  #report({ state, changes, docChanged, selectionSet, transactions }: ViewUpdate) {
+    if (docChanged && this.#isSource) {
+      let inserted = 0;
+      changes.iterChangedRanges((_from, _to, start, end) => (inserted += end - start));
+      const pasted = transactions.some((one) => one.isUserEvent("input.paste") || one.isUserEvent("input.drop"));
+      this.#host.changed(state.doc.toString(), pasted && inserted * 2 > state.doc.length);
+    }
+    if (docChanged || selectionSet) {
+      const { head } = state.selection.main;
+      const line = state.doc.lineAt(head);
+      this.#host.cursorMoved(line.number, head - line.from + 1, head, selectionSet);
+    }
+  }
+}
+
+function inPairs(values: Uint32Array): [number, number][] {
+  return Array.from({ length: values.length / 2 }, (_, index) => [values[2 * index] ?? 0, values[2 * index + 1] ?? 0]);
+}

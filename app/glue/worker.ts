@@ -1,0 +1,18 @@
+// A worker's entry point. Its name is its role. The page first sends the compiled module.
+
+import init, { receive } from "shaderlens-worker";
+import { reportFailure } from "./port.ts";
+
+addEventListener("unhandledrejection", (event) => reportFailure(event.reason));
+addEventListener("error", (event) => {
+  event.preventDefault();
+  reportFailure(event.error ?? event.message);
+});
+addEventListener("message", async ({ data }) => {
+  if (data instanceof WebAssembly.Module) {
+    await init({ module_or_path: data });
+    postMessage({ ready: BUILD_ID });
+  } else {
+    receive(self.name, data.json, data.attachments);
+  }
+});

@@ -1,0 +1,299 @@
+//! Compiles as the user types. One request is out at a time, and answers to an earlier source are dropped.
+
+use crate::guard::Guard;
+use crate::shell::Mode;
+use crate::state::{Compiled, OUTPUT_PANES, OutputState, State, Status};
+use crate::worker::{Event, Failure, Role, Worker};
+use gloo_timers::callback::Timeout;
+use leptos::prelude::*;
+use shaderlens_model::diagnostic::Origin;
+use shaderlens_model::messages::compile::{Request, Response};
+use shaderlens_model::options::{ReadOptions, Target, WriteOptions};
+use shaderlens_model::output::Output;
+use shaderlens_model::{Diagnostic, Reflection, limits};
+use std::sync::Arc;
+use wasm_bindgen::JsValue;
+
+/// How long reading, or writing one target, may take.
+const PATIENCE_SECONDS: u32 = 20;
+/// A compile that takes this long may be hung: an edit ends it, and a reload does not repeat it.
+const SLOW_MS: u32 = 3000;
+
+#[derive(Clone, Copy)]
+pub struct Compiler {
+    state: State,
+    wanted: Memo<Input>,
+    worker: StoredValue<Option<Worker>, LocalStorage>,
+    job: StoredValue<Option<Job>, LocalStorage>,
+    /// The count of documents opened when the guard was last consulted.
+    guarded: StoredValue<u32>,
+}
+
+#[derive(Clone, PartialEq)]
+struct Input {
+    opened: u32,
+    source: Arc<str>,
+    read: ReadOptions,
+    write: WriteOptions,
+    /// For each output pane that is in use, its index and its target.
+    outputs: Vec<(usize, Target)>,
+}
+
+struct Job {
+    input: Input,
+    has_read: bool,
+    unwritten: Vec<(usize, Target)>,
+    slow: bool,
+    slow_timer: Option<Timeout>,
+}
+
+impl Compiler {
+    pub fn provide(state: State) {
+        let compiler = Self {
+            state,
+            wanted: Memo::new(move |_| Input::of(state)),
+            worker: StoredValue::new_local(None),
+            job: StoredValue::new_local(None),
+            guarded: StoredValue::new(0),
+        };
+        let worker = Worker::new(Role::Compile, move |event| untrack(|| compiler.handle(event)));
+        compiler.worker.set_value(Some(worker));
+        Effect::new(move || {
+            // The source too: an edit that changes nothing must still end `Status::Compiling`.
+            state.source.track();
+            if compiler.wanted.with(|input| input.opened > 0) {
+                untrack(|| compiler.compile());
+            }
+        });
+        provide_context(compiler);
+    }
+
+    pub fn get() -> Self {
+        expect_context()
+    }
+
+    /// Compiles the present source, now or when the worker is free.
+    pub fn compile(self) {
+        let input = self.wanted.get_untracked();
+        match self.job.with_value(|job| job.as_ref().map(|job| (job.slow, job.input == input))) {
+            Some((true, false)) => self.worker().stop(),
+            Some((_, false)) => return,
+            // It may have dropped answers while the source was different.
+            Some((_, true)) => return self.job.update_value(Job::outdate),
+            None => {}
+        }
+        self.job.set_value(None);
+        let just_opened = self.guarded.get_value() != input.opened;
+        self.guarded.set_value(input.opened);
+        if just_opened && Guard::Compile.suspects(&input.source) {
+            self.give_up(
+                "This shader hung or crashed the compiler last time, so it was not compiled."
+                    .into(),
+            );
+        } else if input.source.len() > limits::SOURCE_BYTES {
+            let limit = limits::SOURCE_BYTES >> 20;
+            let message = format!("the source is longer than the limit of {limit} MiB");
+            self.show_read(&input, vec![Diagnostic::error(message, None)], None);
+        } else {
+            let outputs = input.outputs.clone();
+            self.send(input, outputs);
+        }
+    }
+
+    fn worker(self) -> Worker {
+        self.worker.get_value().expect("set on construction")
+    }
+
+    fn send(self, input: Input, unwritten: Vec<(usize, Target)>) {
+        let request = Request {
+            source: input.source.to_string(),
+            read: input.read.clone(),
+            write: WriteOptions { line_map: true, ..input.write.clone() },
+            targets: unwritten.iter().map(|(_, target)| *target).collect(),
+        };
+        let job = Job { input, has_read: false, unwritten, slow: false, slow_timer: None };
+        self.job.set_value(Some(job));
+        let worker = self.worker();
+        worker.post(&request, Vec::new());
+        worker.watch(Some(PATIENCE_SECONDS));
+        if worker.is_ready() {
+            self.started();
+        } else if self.state.status.get() != Status::Compiling {
+            self.state.status.set(Status::Loading);
+        }
+    }
+
+    fn started(self) {
+        self.state.status.set(Status::Compiling);
+        let timer = Timeout::new(SLOW_MS, move || untrack(|| self.turned_slow()));
+        self.update_job(|job| job.slow_timer = Some(timer));
+    }
+
+    fn turned_slow(self) {
+        let Some(input) = self.update_job(|job| {
+            job.slow = true;
+            job.input.clone()
+        }) else {
+            return;
+        };
+        if self.is_wanted(&input) { Guard::Compile.suspect(&input.source) } else { self.compile() }
+    }
+
+    fn update_job<R>(self, change: impl FnOnce(&mut Job) -> R) -> Option<R> {
+        self.job.try_update_value(|job| job.as_mut().map(change)).flatten()
+    }
+
+    fn is_wanted(self, input: &Input) -> bool {
+        self.wanted.with(|wanted| wanted == input)
+    }
+
+    fn handle(self, event: Event<Response>) {
+        match event {
+            Event::Ready => self.started(),
+            Event::Message(response, attachments) => self.answered(response, &attachments),
+            Event::Failed(failure) => self.failed(&failure),
+        }
+    }
+
+    fn answered(self, response: Response, attachments: &[JsValue]) {
+        let Some(mut job) = self.job.try_update_value(Option::take).flatten() else { return };
+        let wanted = self.is_wanted(&job.input);
+        match response {
+            Response::Read { diagnostics, reflection, declarations } => {
+                job.has_read = true;
+                if reflection.is_none() {
+                    job.unwritten.clear();
+                }
+                if wanted {
+                    self.state.declarations.set(declarations.map(|it| job.input.compiled(it)));
+                    self.show_read(&job.input, diagnostics, reflection);
+                }
+            }
+            Response::Written(mut result) if !job.unwritten.is_empty() => {
+                let (index, target) = job.unwritten.remove(0);
+                if let (Ok(output), Some(binary)) = (&mut result, attachments.first()) {
+                    output.binary = Some(js_sys::Uint8Array::new(binary).to_vec());
+                }
+                if wanted {
+                    self.show_written(index, target, result);
+                }
+            }
+            Response::Written(_) => {}
+        }
+        if !job.unwritten.is_empty() {
+            self.worker().watch(Some(PATIENCE_SECONDS));
+            return self.job.set_value(Some(job));
+        }
+        self.worker().watch(None);
+        if !wanted {
+            return self.compile();
+        }
+        // After a target failed, only the others were asked for again.
+        if job.slow || !self.state.outputs.iter().any(|it| it.with(|it| !it.errors.is_empty())) {
+            Guard::Compile.clear();
+        }
+        if self.state.status.get() == Status::Compiling {
+            self.state.status.set(Status::Good);
+        }
+    }
+
+    fn failed(self, failure: &Failure) {
+        let Some(mut job) = self.job.try_update_value(Option::take).flatten() else { return };
+        if !failure.is_caused_by_shader() {
+            return self.give_up(format!("The compiler {failure}."));
+        }
+        if !self.is_wanted(&job.input) {
+            return self.compile();
+        }
+        Guard::Compile.suspect(&job.input.source);
+        if !job.has_read || job.unwritten.is_empty() {
+            return self.give_up(format!("The compiler {failure}. Your text is safe."));
+        }
+        let (index, target) = job.unwritten.remove(0);
+        let error = Diagnostic::error(format!("the writer {failure}"), None);
+        self.show_written(index, target, Err(vec![error]));
+        if job.unwritten.is_empty() {
+            self.state.status.set(Status::Good);
+        } else {
+            self.send(job.input, job.unwritten);
+        }
+    }
+
+    fn give_up(self, message: String) {
+        self.state.set_diagnostics(Origin::Compiler, Vec::new());
+        self.dim_outputs();
+        self.state.status.set(Status::Failed(message));
+    }
+
+    fn dim_outputs(self) {
+        for output in self.state.outputs {
+            output.update(|output| (output.stale, output.errors) = (true, Vec::new()));
+        }
+    }
+
+    fn show_read(self, input: &Input, diagnostics: Vec<Diagnostic>, found: Option<Reflection>) {
+        let state = self.state;
+        state.set_diagnostics(Origin::Compiler, diagnostics);
+        let Some(reflection) = found else {
+            self.dim_outputs();
+            return state.status.set(Status::Errors);
+        };
+        let entry = input.write.entry.as_deref();
+        if entry.is_some_and(|name| reflection.entry_point_named(name).is_none()) {
+            state.write.update(|write| write.entry = None);
+        }
+        for (index, output) in state.outputs.into_iter().enumerate() {
+            if !input.outputs.iter().any(|(used, _)| *used == index) {
+                output.set(OutputState::default());
+            }
+        }
+        let same = |old: &Arc<Compiled>| old.source == input.source && old.read == input.read;
+        if !state.compiled.with(|old| old.as_ref().is_some_and(same)) {
+            state.compiled.set(Some(input.compiled(reflection)));
+        }
+    }
+
+    fn show_written(self, index: usize, target: Target, result: Result<Output, Vec<Diagnostic>>) {
+        self.state.outputs[index].update(|shown| {
+            *shown = match result {
+                Ok(output) => {
+                    OutputState { good: Some((target, Arc::new(output))), ..OutputState::default() }
+                }
+                Err(errors) => {
+                    let good = shown.good.take().filter(|(old, _)| *old == target);
+                    OutputState { good, stale: true, errors }
+                }
+            }
+        });
+    }
+}
+
+impl Job {
+    /// Makes the job's answers unwanted, so that it is asked for again when it ends.
+    fn outdate(job: &mut Option<Self>) {
+        if let Some(job) = job {
+            job.input.opened = 0;
+        }
+    }
+}
+
+impl Input {
+    fn compiled(&self, reflection: Reflection) -> Arc<Compiled> {
+        Arc::new(Compiled { source: self.source.clone(), read: self.read.clone(), reflection })
+    }
+
+    fn of(state: State) -> Self {
+        let in_use = |index: &usize| {
+            let pane = OUTPUT_PANES[*index];
+            state.is_visible(pane) || state.narrow.get() && Mode::get().shows(pane)
+        };
+        let targets = state.targets.get();
+        Self {
+            opened: state.opened.get(),
+            source: state.source.get(),
+            read: state.read.get(),
+            write: state.write.get(),
+            outputs: (0..2).filter(in_use).map(|index| (index, targets[index])).collect(),
+        }
+    }
+}

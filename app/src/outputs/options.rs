@@ -1,0 +1,104 @@
+//! The options that shape the outputs. Both panes share them.
+
+use crate::state::State;
+use crate::ui::{Select, Switch};
+use leptos::prelude::*;
+use shaderlens_model::options::{Safety, Target, Version, WriteOptions};
+
+type VersionField = fn(&mut WriteOptions) -> &mut Option<Version>;
+
+#[component]
+pub fn VersionSelect(target: Memo<Target>) -> impl IntoView {
+    let write = State::get().write;
+    move || match target.get() {
+        Target::Hlsl => {
+            let models = [Version(5, 1)].into_iter().chain((0..=9).map(|minor| Version(6, minor)));
+            Some(version_select(write, "Shader model", "SM ", models.collect(), |it| {
+                &mut it.shader_model
+            }))
+        }
+        Target::Spirv => {
+            let versions = (0..=6).map(|minor| Version(1, minor)).collect();
+            Some(version_select(write, "SPIR-V version", "Version ", versions, |it| {
+                &mut it.spirv_version
+            }))
+        }
+        _ => None,
+    }
+}
+
+fn version_select(
+    write: RwSignal<WriteOptions>,
+    label: &'static str,
+    prefix: &'static str,
+    versions: Vec<Version>,
+    field: VersionField,
+) -> impl IntoView {
+    let id = |version: Version| format!("{}.{}", version.0, version.1);
+    let mut options = vec![(String::new(), format!("{prefix}auto"))];
+    options.extend(versions.iter().map(|&it| (id(it), format!("{prefix}{}", id(it)))));
+    let choose = move |chosen: String| {
+        write.update(|write| *field(write) = versions.iter().copied().find(|it| id(*it) == chosen));
+    };
+    let value = Signal::derive(move || field(&mut write.get()).map(id).unwrap_or_default());
+    view! { <Select label class="quiet" options value on_change=choose /> }
+}
+
+/// Only there when there is a choice.
+#[component]
+pub fn EntrySelect() -> impl IntoView {
+    let state = State::get();
+    let options = Memo::new(move |_| {
+        let mut options = vec![(String::new(), "All entry points".to_owned())];
+        if let Some(compiled) = state.compiled.get() {
+            let entries = compiled.reflection.entry_points.iter();
+            options.extend(entries.map(|entry| (entry.name.clone(), entry.name.clone())));
+        }
+        options
+    });
+    let choose = move |name: String| {
+        state.write.update(|write| write.entry = Some(name).filter(|name| !name.is_empty()));
+    };
+    view! {
+        <Show when=move || { options.with(Vec::len) > 2 }>
+            <Select
+                label="Entry point"
+                class="quiet"
+                options
+                value=Signal::derive(move || state.write.get().entry.unwrap_or_default())
+                on_change=choose
+            />
+        </Show>
+    }
+}
+
+#[component]
+pub fn SafetyOptions() -> impl IntoView {
+    let write = State::get().write;
+    let switch = move |label, field: fn(&mut Safety) -> &mut bool| {
+        let checked = Signal::derive(move || *field(&mut write.with(|write| write.safety)));
+        let on_change = move |on| write.update(|write| *field(&mut write.safety) = on);
+        view! { <Switch label checked on_change /> }
+    };
+    let preset = move |label: &'static str, safety: Safety| {
+        view! {
+            <button
+                type="button"
+                aria-pressed=move || write.with(|write| write.safety == safety).to_string()
+                on:click=move |_| write.update(|write| write.safety = safety)
+            >
+                {label}
+            </button>
+        }
+    };
+    view! {
+        <p class="popover-title">"Safety code"</p>
+        <div class="segmented">
+            {preset("Readable", Safety::default())} {preset("As wgpu emits", Safety::WGPU)}
+        </div>
+        {switch("Bound loops", |safety| &mut safety.bound_loops)}
+        {switch("Clamp indices", |safety| &mut safety.clamp_indices)}
+        {switch("Zero workgroup memory", |safety| &mut safety.zero_workgroup_memory)}
+        <p class="muted">"These change only what the panes show. A run is always safe."</p>
+    }
+}

@@ -1,0 +1,59 @@
+//! How to use an output in a real project: the command that compiles it, and its bindings.
+
+use super::copy_and_tell;
+use crate::state::OutputState;
+use crate::ui::{IconButton, Notices, icons};
+use leptos::prelude::*;
+use shaderlens_model::output::OutputBinding;
+
+#[component]
+pub fn Usage(output: RwSignal<OutputState>) -> impl IntoView {
+    let notices = Notices::get();
+    let usage = Memo::new(move |_| {
+        let good = output.with(|output| output.good.clone());
+        good.map(|(_, good)| (good.commands.clone(), good.bindings.clone())).unwrap_or_default()
+    });
+    let title = move || {
+        usage.with(|(commands, bindings)| match (commands.is_empty(), bindings.is_empty()) {
+            (true, true) => "",
+            (true, false) => "Bindings",
+            (false, true) => "Command line",
+            (false, false) => "Command line and bindings",
+        })
+    };
+    let command = move |text: String| {
+        let own = text.clone();
+        let copy = move |_| copy_and_tell(notices, &own, "Command");
+        view! {
+            <div class="command">
+                <code>{text}</code>
+                <IconButton icon=icons::COPY label="Copy the command" on:click=copy />
+            </div>
+        }
+    };
+    view! {
+        <details class="usage" hidden=move || title().is_empty()>
+            <summary>{title}</summary>
+            <div class="usage-body" tabindex="0">
+                {move || usage.get().0.into_iter().map(command).collect_view()}
+                {move || Some(usage.get().1).filter(|rows| !rows.is_empty()).map(table)}
+            </div>
+        </details>
+    }
+}
+
+fn table(bindings: Vec<OutputBinding>) -> impl IntoView {
+    let row = |binding: OutputBinding| {
+        let cells = [binding.name, binding.source_slot, binding.output_slot, binding.type_name];
+        view! { <tr>{cells.into_iter().map(|text| view! { <td>{text}</td> }).collect_view()}</tr> }
+    };
+    let heads = ["Name", "In the source", "In the output", "Type"];
+    view! {
+        <table class="table">
+            <thead>
+                <tr>{heads.into_iter().map(|text| view! { <th>{text}</th> }).collect_view()}</tr>
+            </thead>
+            <tbody>{bindings.into_iter().map(row).collect_view()}</tbody>
+        </table>
+    }
+}
