@@ -33,6 +33,9 @@ impl Importer {
             .and_then(|global| module.global_variables[global].name.clone())
             .unwrap_or_else(|| "buffer".into());
 
+        for predeclared in parsed.special_types.predeclared_types.keys() {
+            module.generate_predeclared_type(predeclared.clone());
+        }
         let mut functions = Vec::new();
         for (_, mut function, _) in parsed.functions.drain() {
             let name = function.name.take().unwrap_or_default().replace("_OF_", ":");

@@ -7,6 +7,7 @@
 mod import;
 pub mod small_float;
 pub mod tensor;
+pub mod webgpu;
 mod words;
 
 pub use import::Importer;
