@@ -52,3 +52,9 @@ pub fn read(source: &str, options: &ReadOptions, includes: Option<Includes>) -> 
     }
     Reading { program, diagnostics, declarations: None }
 }
+
+/// The value 1 for each override without a default, so that there is something to show.
+fn placeholder_values(module: &naga::Module) -> Vec<(String, f64)> {
+    let unset = module.overrides.iter().filter(|(_, constant)| constant.init.is_none());
+    unset.filter_map(|(_, constant)| Some((constant.name.clone()?, 1.0))).collect()
+}

@@ -15,11 +15,13 @@ pub enum Consumer {
 }
 
 /// Generated WGSL with one entry point and no overrides. Resources keep their bindings.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Runnable {
     pub wgsl: String,
     /// The entry point's name in `wgsl`, which differs from the source's where WGSL reserves that.
     pub entry: String,
+    /// What `wgsl` was written from.
+    pub module: naga::Module,
 }
 
 /// Generates WGSL for one entry point of a program in any language, with the values of its
@@ -40,12 +42,11 @@ pub fn runnable_wgsl(
     if consumer == Consumer::Browser && wgsl.contains("subgroup") {
         wgsl.insert_str(0, "enable subgroups;\n");
     }
-    Ok(Runnable { wgsl, entry })
+    Ok(Runnable { wgsl, entry, module: specialized.module })
 }
 
 /// A user's WGSL as the browser should get it: only pasted lines and retired directives are
 /// blanked, so the browser's byte offsets are the user's.
 pub fn wgsl_for_browser(source: &str) -> String {
-    let retired = "enable subgroups_f16;";
-    pasted::clean(source).text.replace(retired, &" ".repeat(retired.len()))
+    crate::wgsl::for_browser(&pasted::clean(source).text)
 }

@@ -15,7 +15,8 @@ pub fn write(
     options: &WriteOptions,
 ) -> Result<Output, Vec<Diagnostic>> {
     let Specialized { module, info } =
-        specialize(program, options.entry.as_deref(), &[]).map_err(|error| vec![error])?;
+        specialize(program, options.entry.as_deref(), &crate::placeholder_values(&program.module))
+            .map_err(|error| vec![error])?;
     let mut text = String::new();
     match target {
         Target::Spirv => {

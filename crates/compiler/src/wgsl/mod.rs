@@ -1,30 +1,150 @@
 //! Reads WGSL with naga, and repairs what naga refuses of the WGSL that Chrome takes.
 
+mod declarations;
+mod extensions;
+mod lane_ids;
+mod limits;
+mod linear_indexing;
+mod patched;
 mod reflect;
+mod repairs;
+mod returns;
+mod tokens;
 
 use crate::Reading;
-use shaderlens_ir::passes::{sentence, validate};
+use extensions::Extensions;
+use naga::Module;
+use naga::front::wgsl::ParseError;
+use naga::valid::ModuleInfo;
+use patched::Patched;
+use shaderlens_ir::passes::{bind_arguments, is_global_pointer, rewrite, sentence, validate};
 use shaderlens_ir::{Program, from_naga_span};
 use shaderlens_model::{Diagnostic, Span};
+use tokens::Tokens;
 
+/// Each repair means parsing again. This many bytes may be parsed again, in as many rounds.
+const REPAIR_BYTES: usize = 8 << 20;
+const REPAIR_ROUNDS: usize = 64;
+
+/// `text` has had its pasted lines blanked.
 pub fn read(text: &str) -> Reading {
-    let program = || {
-        let module = naga::front::wgsl::parse_str(&for_naga(text)).map_err(|error| {
-            let span = error.labels().find_map(|(span, _)| from_naga_span(span));
-            Diagnostic::error(sentence(error.message()), span)
-        })?;
-        let info = validate(&module)?;
-        let reflection = reflect::reflect(&module, &info, &|_| Span::default());
-        Ok(Program { module, reflection, ..Program::default() })
-    };
-    match program() {
-        Ok(program) => Reading { program: Some(program), ..Reading::default() },
-        Err(error) => Reading::failed(error),
+    let tokens = Tokens::new(text);
+    if let Err(error) =
+        limits::check_characters(&tokens).and_then(|()| limits::check_chains(&tokens))
+    {
+        return Reading::failed(error);
+    }
+    let mut extensions = Extensions::find(&tokens);
+    let mut patched = Patched::new(text);
+    patched.apply(std::mem::take(&mut extensions.edits));
+    let outcome = parse_with_repairs(&mut patched, &extensions);
+    let mut reading = Reading { diagnostics: extensions.notes, ..Reading::default() };
+    match outcome {
+        Ok((mut module, info)) => {
+            patched.restore_spans(&mut module);
+            let uses = |entry, global: naga::Handle<naga::GlobalVariable>| {
+                !info.get_entry_point(entry)[global].is_empty()
+            };
+            let reflection = reflect::reflect(&module, &tokens, &uses);
+            reading.program = Some(Program { module, reflection, ..Program::default() });
+        }
+        Err(mut error) => {
+            patched.restore_diagnostic(&mut error);
+            reading.diagnostics.push(error);
+            reading.declarations = declarations::reflect(&tokens);
+        }
+    }
+    reading
+}
+
+/// The same text with the directives that Chrome has retired blanked.
+pub fn for_browser(text: &str) -> String {
+    let mut patched = Patched::new(text);
+    patched.apply(extensions::blank_retired(&Tokens::new(text)));
+    patched.text.into_owned()
+}
+
+fn parse_with_repairs(
+    patched: &mut Patched,
+    extensions: &Extensions,
+) -> Result<(Module, ModuleInfo), Diagnostic> {
+    let (mut bytes, mut rounds) = (0, 0);
+    loop {
+        let error = match parse(&patched.text, extensions) {
+            Ok(parsed) => return Ok(parsed),
+            Err(error) => error,
+        };
+        let edits = repairs::edits_for(&Tokens::new(&patched.text), &error);
+        bytes += patched.text.len() + edits.iter().map(|edit| edit.text.len()).sum::<usize>();
+        rounds += 1;
+        if edits.is_empty() || bytes > REPAIR_BYTES || rounds > REPAIR_ROUNDS {
+            return Err(error);
+        }
+        patched.apply(edits);
     }
 }
 
-pub fn for_naga(text: &str) -> String {
-    ["enable subgroups;", "enable subgroups_f16;"]
-        .iter()
-        .fold(text.to_owned(), |text, line| text.replace(line, &" ".repeat(line.len())))
+fn parse(text: &str, extensions: &Extensions) -> Result<(Module, ModuleInfo), Diagnostic> {
+    let mut module = naga::front::wgsl::parse_str(text).map_err(|error| describe(text, &error))?;
+    limits::check_types(&module)?;
+    extensions.restore(&mut module);
+    for function in shaderlens_ir::passes::visit::functions_mut(&mut module) {
+        if !returns::complete(function) {
+            let name = function.name.as_deref().unwrap_or_default();
+            return Err(missing_return(text, name, &function.body));
+        }
+    }
+    bind_arguments(&mut module, is_global_pointer)?;
+    rewrite(&mut module, &mut lane_ids::UnsignedLaneIds);
+    if extensions.linear_indexing {
+        linear_indexing::derive(&mut module);
+    }
+    let info = validate(&module).map_err(|mut error| {
+        // naga keeps no span for an entry point.
+        let named =
+            |entry: &&naga::EntryPoint| error.message.ends_with(&format!("`{}`", entry.name));
+        if let (None, Some(entry)) = (error.span, module.entry_points.iter().find(named)) {
+            error.span = function_span(text, &entry.name, |name, _| name);
+        }
+        error
+    })?;
+    Ok((module, info))
+}
+
+fn missing_return(text: &str, name: &str, body: &naga::Block) -> Diagnostic {
+    let mut bare_return = None;
+    shaderlens_ir::passes::visit::statements(body, &mut |statement, span| {
+        if matches!(statement, naga::Statement::Return { value: None }) {
+            bare_return = bare_return.or(from_naga_span(span));
+        }
+    });
+    let span = bare_return.or_else(|| function_span(text, name, |_, closing_brace| closing_brace));
+    Diagnostic::error(format!("`{name}` must return a value here"), span)
+}
+
+/// `pick` chooses between the function's name and its closing brace.
+fn function_span(text: &str, name: &str, pick: fn(usize, usize) -> usize) -> Option<Span> {
+    let tokens = Tokens::new(text);
+    let (name, body) = tokens.functions().find(|&(at, _)| tokens.text(at) == name)?;
+    Some(tokens.span(pick(name, body.end - 1)))
+}
+
+fn describe(text: &str, error: &ParseError) -> Diagnostic {
+    let tokens = Tokens::new(text);
+    if error.notes().chain([error.message()]).any(|note| note.contains("recursion limit")) {
+        let message = "expressions and blocks are nested past the limit of the WGSL parser";
+        return Diagnostic::error(message, limits::deepest_bracket(&tokens));
+    }
+    let mut labels =
+        error.labels().filter_map(|(span, label)| Some((from_naga_span(span)?, label)));
+    let first = labels.next();
+    let span = first.map(|(span, _)| span);
+    if let Some(message) = span.and_then(|span| extensions::unsupported_feature(&tokens, span)) {
+        return Diagnostic::error(message, span);
+    }
+    let mut diagnostic = Diagnostic::error(sentence(error.message()), span);
+    for (span, label) in labels.filter(|(_, label)| !label.is_empty()) {
+        diagnostic = diagnostic.with_note(sentence(label), span);
+    }
+    error.notes().fold(diagnostic, |diagnostic, note| diagnostic.with_note(sentence(note), None))
 }

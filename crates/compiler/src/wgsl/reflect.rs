@@ -1,24 +1,30 @@
 //! Reflection of a module that was read from WGSL.
 
+use super::tokens::Tokens;
 use naga::common::wgsl::TypeContext;
 use naga::proc::Layouter;
-use naga::valid::ModuleInfo;
 use naga::{AddressSpace, ArraySize, Expression, Handle, ImageClass, Literal, Module};
 use naga::{ScalarKind, StorageAccess, TypeInner};
+use rustc_hash::FxHashMap;
 use shaderlens_ir::from_naga_span;
+use shaderlens_ir::passes::{drop_unused, resolve_overrides};
 use shaderlens_model::reflection::*;
 use shaderlens_model::types::{Member, Shape};
-use shaderlens_model::{Language, Scalar, Span, Stage, TexelFormat, Type};
+use shaderlens_model::{Language, Scalar, Stage, TexelFormat, Type};
 
-/// `entry_span` finds an entry point's name in the source, which naga does not record.
+/// `uses` says whether the entry point at an index uses a global.
 pub fn reflect(
     module: &Module,
-    info: &ModuleInfo,
-    entry_span: &dyn Fn(&str) -> Span,
+    tokens: &Tokens,
+    uses: &dyn Fn(usize, Handle<naga::GlobalVariable>) -> bool,
 ) -> Reflection {
+    // naga records no span for an entry point.
+    let function_names: FxHashMap<_, _> =
+        tokens.functions().map(|(name, _)| (tokens.text(name), tokens.span(name))).collect();
     let mut layouter = Layouter::default();
-    // The validator has laid out the same types.
-    let _ = layouter.update(module.to_ctx());
+    if layouter.update(module.to_ctx()).is_err() {
+        return Reflection::default();
+    }
     let reflector = Reflector { module, layouter };
     let mut resources: Vec<_> = module
         .global_variables
@@ -28,16 +34,13 @@ pub fn reflect(
     resources.sort_by_key(|(_, resource)| resource.span);
 
     let entry_points = module.entry_points.iter().enumerate().filter_map(|(index, entry)| {
-        let uses = info.get_entry_point(index);
         Some(EntryPoint {
             name: entry.name.clone(),
             stage: stage(entry.stage)?,
-            workgroup_size: entry.workgroup_size.map(|size| size.max(1)),
-            resources: (0..resources.len())
-                .filter(|&at| !uses[resources[at].0].is_empty())
-                .collect(),
+            workgroup_size: workgroup_size(module, entry),
+            resources: (0..resources.len()).filter(|&at| uses(index, resources[at].0)).collect(),
             attributes: Vec::new(),
-            span: entry_span(&entry.name),
+            span: function_names.get(entry.name.as_str()).copied().unwrap_or_default(),
         })
     });
     let entry_points = entry_points.collect();
@@ -48,7 +51,27 @@ pub fn reflect(
     Reflection { language: Language::Wgsl, entry_points, resources, overrides }
 }
 
-pub fn stage(stage: naga::ShaderStage) -> Option<Stage> {
+/// With overrides at their defaults, and 1 for those that have none.
+fn workgroup_size(module: &Module, entry: &naga::EntryPoint) -> [u32; 3] {
+    let declared = entry.workgroup_size.map(|size| size.max(1));
+    if entry.workgroup_size_overrides.is_none() {
+        return declared;
+    }
+    let mut sizes_only = Module {
+        types: module.types.clone(),
+        constants: module.constants.clone(),
+        overrides: module.overrides.clone(),
+        global_expressions: module.global_expressions.clone(),
+        entry_points: vec![naga::EntryPoint { function: Default::default(), ..entry.clone() }],
+        ..Module::default()
+    };
+    drop_unused(&mut sizes_only);
+    let values = crate::placeholder_values(&sizes_only);
+    let resolved = resolve_overrides(&mut sizes_only, &values);
+    resolved.map_or(declared, |()| sizes_only.entry_points[0].workgroup_size)
+}
+
+fn stage(stage: naga::ShaderStage) -> Option<Stage> {
     match stage {
         naga::ShaderStage::Compute => Some(Stage::Compute),
         naga::ShaderStage::Vertex => Some(Stage::Vertex),

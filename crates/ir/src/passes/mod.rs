@@ -2,6 +2,8 @@
 
 mod bind_arguments;
 mod builder;
+mod derive_inputs;
+mod retype;
 mod rewrite;
 mod specialize;
 pub mod testing;
@@ -10,6 +12,8 @@ pub mod visit;
 
 pub use bind_arguments::{bind_arguments, bind_global_arguments, is_global_pointer};
 pub use builder::{Builder, Value, is_result};
+pub use derive_inputs::{compute_input, derive_inputs, leaves};
+pub use retype::retype;
 pub use rewrite::{Rewrite, retarget_calls, rewrite, rewrite_function, without_blocks};
-pub use specialize::{Specialized, specialize};
+pub use specialize::{Specialized, drop_unused, narrow, resolve_overrides, specialize};
 pub use validate::{sentence, validate};
