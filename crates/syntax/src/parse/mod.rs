@@ -1,6 +1,7 @@
 //! A recursive-descent parser that reports an error, skips to a safe place and goes on.
 
 mod declaration;
+mod definition;
 mod expression;
 mod function;
 mod generics;
@@ -9,6 +10,7 @@ mod modifiers;
 mod names;
 mod statement;
 mod types;
+mod variable;
 
 use crate::Report;
 use crate::ast::{Decl, Expr, ExprKind, Ident};
