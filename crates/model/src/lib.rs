@@ -11,7 +11,6 @@ pub mod pasted;
 pub mod reflection;
 pub mod results;
 pub mod scalar;
-pub mod symbols;
 pub mod texel;
 pub mod types;
 pub mod values;

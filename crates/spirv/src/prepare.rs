@@ -16,11 +16,7 @@ pub fn prepare(
     version: Version,
     notes: &mut Vec<Diagnostic>,
 ) -> Result<Option<ModuleInfo>, Diagnostic> {
-    if let Some((handle, _)) = module.types.iter().find(|(_, ty)| ty.inner.is_external_image()) {
-        let user = module.global_variables.fetch_if(|global| global.ty == handle);
-        let span = user.and_then(|global| from_naga_span(module.global_variables.get_span(global)));
-        return Err(Diagnostic::error("SPIR-V has no external textures", span));
-    }
+    flatten_external_textures(module, notes);
 
     let mut changed = false;
     let functions = module.functions.iter_mut().map(|(handle, it)| (it, &input.info[handle]));
@@ -47,6 +43,23 @@ pub fn prepare(
     let info = Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(module);
     let fault = |_| Diagnostic::error("internal error: a rewrite for SPIR-V is invalid", None);
     info.map(Some).map_err(fault)
+}
+
+/// Vulkan converts video planes in the sampler, so the shader sees an ordinary texture.
+fn flatten_external_textures(module: &mut naga::Module, notes: &mut Vec<Diagnostic>) {
+    let external = module.types.iter().filter(|(_, ty)| ty.inner.is_external_image());
+    for handle in external.map(|(handle, _)| handle).collect::<Vec<_>>() {
+        let class = naga::ImageClass::Sampled { kind: naga::ScalarKind::Float, multi: false };
+        let inner = naga::TypeInner::Image { dim: naga::ImageDimension::D2, arrayed: false, class };
+        module
+            .types
+            .replace(handle, Type { name: Some(format!("external{}", handle.index())), inner });
+        let user = module.global_variables.fetch_if(|global| global.ty == handle);
+        let span = user.and_then(|global| from_naga_span(module.global_variables.get_span(global)));
+        let message =
+            "SPIR-V has no external textures, so this one is a 2D texture that holds RGBA";
+        notes.push(Diagnostic::new(Severity::Note, message, span));
+    }
 }
 
 fn empty_entry_point() -> naga::EntryPoint {

@@ -5,7 +5,7 @@ const CAPABILITY: &str = "\
     22=Int16 25=ImageGatherExtended 32=ClipDistance 33=CullDistance 34=ImageCubeArray \
     35=SampleRateShading 39=Int8 43=Sampled1D 44=Image1D 45=SampledCubeArray 48=ImageMSArray \
     49=StorageImageExtendedFormats 50=ImageQuery 51=DerivativeControl \
-    56=StorageImageWriteWithoutFormat 61=GroupNonUniform 62=GroupNonUniformVote \
+    55=StorageImageReadWithoutFormat 56=StorageImageWriteWithoutFormat 61=GroupNonUniform 62=GroupNonUniformVote \
     63=GroupNonUniformArithmetic 64=GroupNonUniformBallot 65=GroupNonUniformShuffle \
     66=GroupNonUniformShuffleRelative 68=GroupNonUniformQuad 4174=TensorsARM \
     4175=StorageTensorArrayDynamicIndexingARM 4212=Float8EXT 4423=SubgroupBallotKHR \

@@ -33,6 +33,7 @@ pub mod capability {
     pub const INT64: u32 = 11;
     pub const INT16: u32 = 22;
     pub const INT8: u32 = 39;
+    pub const READ_WITHOUT_FORMAT: u32 = 55;
     pub const GROUP_NON_UNIFORM: u32 = 61;
     pub const TENSORS: u32 = 4174;
     pub const TENSOR_ARRAY_DYNAMIC_INDEXING: u32 = 4175;

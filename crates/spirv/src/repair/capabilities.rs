@@ -41,6 +41,11 @@ pub fn declare(module: &mut Module) -> Result<(), Diagnostic> {
             _ => continue,
         });
     }
+    let types = module.types();
+    for read in module.functions.iter().flatten().filter(|it| it.op == Op::ImageRead) {
+        let image = module.globals.get(types[read.word(0) as usize]);
+        needed.extend(image.filter(|image| image.word(6) == 0).map(|_| READ_WITHOUT_FORMAT));
+    }
     let built_ins = module.decorated(decoration::BUILT_IN);
     if built_ins.values().any(|&built_in| matches!(built_in, BASE_VERTEX | BASE_INSTANCE)) {
         needed.push(DRAW_PARAMETERS);

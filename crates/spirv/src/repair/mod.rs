@@ -2,6 +2,7 @@
 
 mod capabilities;
 mod division;
+mod instructions;
 mod interface;
 mod layout;
 mod tidy;
@@ -10,6 +11,9 @@ use crate::module::Module;
 use shaderlens_model::Diagnostic;
 
 pub fn repair(module: &mut Module, one_entry_point: bool) -> Result<(), Diagnostic> {
+    tidy::merge_equal_globals(module);
+    instructions::query_images_without_levels(module);
+    instructions::give_frexp_32_bit_exponents(module);
     division::divide_directly_by_constants(module);
     interface::make_sample_masks_arrays(module);
     interface::pass_handles_by_pointer(module);
@@ -18,6 +22,7 @@ pub fn repair(module: &mut Module, one_entry_point: bool) -> Result<(), Diagnost
     tidy::remove_unused(module, one_entry_point);
     layout::separate_layouts(module)?;
     capabilities::declare(module)?;
+    tidy::join_blocks(module);
     tidy::renumber(module);
     Ok(())
 }

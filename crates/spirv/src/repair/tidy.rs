@@ -1,9 +1,50 @@
 //! Removes what nothing uses, and numbers ids in the order of their definitions.
 
-use crate::grammar::{Op, class, read_string};
+use crate::grammar::{Op, class, decoration, read_string};
 use crate::module::{Id, Instruction, Module};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_model::output::LineOrigin;
+
+/// naga keeps an aliased array apart from the type that it stands for, yet assigns one to the other.
+pub fn merge_equal_globals(module: &mut Module) {
+    let strides = module.decorated(decoration::ARRAY_STRIDE);
+    let (mut first_with, mut merged) = (FxHashMap::default(), FxHashMap::default());
+    for mut global in module.globals.take() {
+        global.replace_uses(&mut |id| merged.get(&id).copied().unwrap_or(id));
+        let contents = (global.op, global.ty, global.words.clone(), strides.get(&global.id));
+        let first = *first_with.entry(contents).or_insert(global.id);
+        if first == global.id || matches!(global.op, Op::TypeStruct | Op::Variable) {
+            module.globals.push(global);
+        } else {
+            merged.insert(global.id, first);
+        }
+    }
+    for instruction in module.functions.iter_mut().flatten() {
+        instruction.replace_uses(&mut |id| merged.get(&id).copied().unwrap_or(id));
+    }
+}
+
+/// Removes each branch to the very next block, if nothing else refers to that block.
+pub fn join_blocks(module: &mut Module) {
+    let mut uses = vec![0u32; module.bound as usize];
+    module
+        .functions
+        .iter()
+        .flatten()
+        .flat_map(Instruction::uses)
+        .for_each(|id| uses[id as usize] += 1);
+    module.rewrite_code(&mut |code, label| match &code.out[..] {
+        [.., before, branch]
+            if label.op == Op::Label
+                && (branch.op, branch.word(0)) == (Op::Branch, label.id)
+                && before.op != Op::LoopMerge
+                && uses[label.id as usize] == 1 =>
+        {
+            code.out.pop();
+        }
+        _ => code.push(label),
+    });
+}
 
 /// The source's own functions stay even if nothing calls them, unless one entry point was picked.
 pub fn remove_unused(module: &mut Module, one_entry_point: bool) {

@@ -111,7 +111,45 @@ fn one_entry_point_can_be_picked() {
 }
 
 #[test]
-fn external_textures_are_refused() {
-    let source = "@group(0) @binding(0) var video: texture_external;";
-    assert!(try_wgsl(source, &version(5)).unwrap_err()[0].message.contains("external"));
+fn an_external_texture_is_a_2d_texture_with_a_note() {
+    let output = wgsl(
+        "@group(0) @binding(0) var video: texture_external;
+         @group(0) @binding(1) var plain: texture_2d<f32>;
+         @group(0) @binding(2) var s: sampler;
+         @fragment fn main() -> @location(0) vec4f {
+             return textureLoad(video, textureDimensions(video) - textureDimensions(plain))
+                 + textureSampleBaseClampToEdge(video, s, vec2(0.5));
+         }",
+    );
+    assert!(output.notes[0].message.contains("external"));
+}
+
+#[test]
+fn an_alias_of_an_array_is_the_same_type() {
+    let output = wgsl(
+        "alias Four = array<i32, 4>;
+         @compute @workgroup_size(1) fn main() { var a: array<i32, 4>; a = Four(); }",
+    );
+    assert_eq!(output.text.matches("OpTypeArray").count(), 1);
+}
+
+#[test]
+fn storage_textures_can_be_queried_and_read_without_a_format() {
+    let output = wgsl(
+        "@group(0) @binding(0) var t: texture_storage_2d_array<bgra8unorm, read>;
+         @compute @workgroup_size(1) fn main() { _ = textureLoad(t, vec2(0), textureNumLayers(t)); }",
+    );
+    assert!(output.text.contains("OpImageQuerySize ") && output.text.contains("ReadWithoutFormat"));
+}
+
+#[test]
+fn frexp_takes_floats_of_every_width() {
+    let output = wgsl(
+        "enable f16, wgpu_f64;
+         @compute @workgroup_size(1) fn main() {
+             var h = vec2(1.5h); var d = 1.5lf;
+             h = frexp(h).fract; d = frexp(d).fract;
+         }",
+    );
+    assert_eq!(output.text.matches("FrexpStruct").count(), 2);
 }

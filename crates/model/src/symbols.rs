@@ -1,1 +1,0 @@
-//! Names declared in a shader, for the editor.
