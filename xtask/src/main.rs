@@ -1,5 +1,6 @@
 //! Sets up tools, builds the site, and runs the tests and benchmarks.
 
+mod bench;
 mod checks;
 mod conformance;
 mod process;
@@ -17,6 +18,7 @@ usage: cargo xtask COMMAND
   serve [PORT]         build the optimised site and serve it on localhost (port 8080)
   dist                 build the optimised site into dist/
   test [PART...]       run every lint and test, or some of: lint, native, browser
+  bench [PART...]      measure beside the peers: native, browser or both
   conformance FOLDER   hold the suites in FOLDER at the levels in .ci/conformance
 
 Missing tools are installed into .tools/.";
@@ -40,6 +42,7 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
         ["serve", port] => site::serve(&tools, port),
         ["dist"] => site::build(&tools).map(drop),
         ["test", parts @ ..] => checks::run(&tools, parts),
+        ["bench", parts @ ..] => bench::run(&tools, parts),
         ["conformance", folder] => conformance::run(&tools, Path::new(folder)),
         [] | ["help" | "--help" | "-h"] => {
             println!("{USAGE}");
