@@ -8,6 +8,7 @@ pub mod messages;
 pub mod options;
 pub mod output;
 pub mod pasted;
+pub mod printf;
 pub mod reflection;
 pub mod results;
 pub mod scalar;

@@ -281,6 +281,7 @@ pub struct Summary {
     pub animated: bool,
     pub verdicts: Vec<Verdict>,
     pub printed: Printed,
+    pub observations: crate::debug::Observations,
     pub diagnostics: Vec<Diagnostic>,
     pub comparison: Option<Comparison>,
 }

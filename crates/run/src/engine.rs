@@ -71,6 +71,8 @@ pub enum Advance {
 pub struct EngineReport {
     pub gpu_milliseconds: Option<f64>,
     pub printed: Printed,
+    /// Of the whole run so far.
+    pub observations: shaderlens_model::debug::Observations,
     /// Warnings and notes. An error that ends the run is an `EngineError`.
     pub diagnostics: Vec<Diagnostic>,
 }
