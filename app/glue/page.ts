@@ -1,10 +1,15 @@
 // Starts the page. The compiler downloads alongside, and nothing waits for it.
 
 import init from "shaderlens-app";
+import { reportCrash } from "./rescue.ts";
 import { workerModule } from "./site.ts";
 
 // A failure is reported when a worker asks for the module.
 workerModule().catch(() => {});
+
+addEventListener("error", ({ error }) => {
+  if (error instanceof WebAssembly.RuntimeError) reportCrash();
+});
 
 try {
   await init({ module_or_path: new URL("page.wasm", import.meta.url) });

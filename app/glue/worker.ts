@@ -3,7 +3,10 @@
 import init, { receive } from "shaderlens-worker";
 import { reportFailure } from "./port.ts";
 
-addEventListener("unhandledrejection", (event) => reportFailure(event.reason));
+addEventListener("unhandledrejection", (event) => {
+  event.preventDefault();
+  reportFailure(event.reason);
+});
 addEventListener("error", (event) => {
   event.preventDefault();
   reportFailure(event.error ?? event.message);

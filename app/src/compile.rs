@@ -43,6 +43,8 @@ struct Job {
     input: Input,
     has_read: bool,
     unwritten: Vec<(usize, Target)>,
+    /// Whether it only finishes the targets that were left when another one failed.
+    after_failure: bool,
     slow: bool,
     slow_timer: Option<Timeout>,
 }
@@ -96,7 +98,7 @@ impl Compiler {
             self.show_read(&input, vec![Diagnostic::error(message, None)], None);
         } else {
             let outputs = input.outputs.clone();
-            self.send(input, outputs);
+            self.send(input, outputs, false);
         }
     }
 
@@ -104,14 +106,15 @@ impl Compiler {
         self.worker.get_value().expect("set on construction")
     }
 
-    fn send(self, input: Input, unwritten: Vec<(usize, Target)>) {
+    fn send(self, input: Input, unwritten: Vec<(usize, Target)>, after_failure: bool) {
         let request = Request {
             source: input.source.to_string(),
             read: input.read.clone(),
             write: WriteOptions { line_map: true, ..input.write.clone() },
             targets: unwritten.iter().map(|(_, target)| *target).collect(),
         };
-        let job = Job { input, has_read: false, unwritten, slow: false, slow_timer: None };
+        let job =
+            Job { input, has_read: false, unwritten, after_failure, slow: false, slow_timer: None };
         self.job.set_value(Some(job));
         let worker = self.worker();
         worker.post(&request, Vec::new());
@@ -188,8 +191,7 @@ impl Compiler {
         if !wanted {
             return self.compile();
         }
-        // After a target failed, only the others were asked for again.
-        if job.slow || !self.state.outputs.iter().any(|it| it.with(|it| !it.errors.is_empty())) {
+        if !job.after_failure {
             Guard::Compile.clear();
         }
         if self.state.status.get() == Status::Compiling {
@@ -215,7 +217,7 @@ impl Compiler {
         if job.unwritten.is_empty() {
             self.state.status.set(Status::Good);
         } else {
-            self.send(job.input, job.unwritten);
+            self.send(job.input, job.unwritten, true);
         }
     }
 

@@ -21,6 +21,9 @@ mod ui;
 mod worker;
 
 fn main() {
-    std::panic::set_hook(Box::new(|panic| web_sys::console::error_1(&panic.to_string().into())));
+    std::panic::set_hook(Box::new(|panic| {
+        web_sys::console::error_1(&panic.to_string().into());
+        site::report_crash();
+    }));
     leptos::mount::mount_to_body(shell::App);
 }

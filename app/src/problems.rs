@@ -3,7 +3,7 @@
 use crate::editor::{Editors, Positions};
 use crate::outputs::target_title;
 use crate::state::{ORIGINS, Pane, State, Status};
-use crate::ui::{Icon, icons};
+use crate::ui::{Icon, icons, with_code};
 use leptos::prelude::*;
 use shaderlens_model::diagnostic::Origin;
 use shaderlens_model::{Diagnostic, Severity, Span};
@@ -127,7 +127,7 @@ fn entry(problem: &Problem, editors: Editors) -> impl IntoView + use<> {
                 <Icon path=icon />
                 <span class="visually-hidden">{class}</span>
                 <span class="problem-place">{place.clone()}</span>
-                <span class="problem-message">{message.clone()}</span>
+                <span class="problem-message">{with_code(message)}</span>
                 {reporter.map(|name| view! { <span class="badge">{name}</span> })}
             </button>
         }

@@ -1,4 +1,4 @@
-//! The files of this build, from `app/glue/site.ts`.
+//! The files of this build, and the page's last resort, from `app/glue/`.
 
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -20,6 +20,12 @@ extern "C" {
 
     #[wasm_bindgen(js_name = keepOffline)]
     pub fn keep_offline();
+}
+
+#[wasm_bindgen(raw_module = "glue/rescue.ts")]
+extern "C" {
+    #[wasm_bindgen(js_name = reportCrash)]
+    pub fn report_crash();
 }
 
 pub async fn fetch_text(path: &str) -> Result<String, String> {

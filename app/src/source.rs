@@ -88,6 +88,8 @@ fn ReadControls() -> impl IntoView {
     let set_defines = move |event| {
         read.update(|read| read.defines = parse_defines(&event_target_value(&event)));
     };
+    let customised =
+        Signal::derive(move || read.with(|read| read.entry.is_some() || !read.defines.is_empty()));
     let defines = move || {
         let line = |(name, value): &(String, String)| format!("{name}={value}\n");
         read.with(|read| read.defines.iter().map(line).collect::<String>())
@@ -100,7 +102,7 @@ fn ReadControls() -> impl IntoView {
             value=Signal::derive(move || read.with(|it| it.stage.map_or("", Stage::id).to_owned()))
             on_change=move |id: String| read.update(|read| read.stage = Stage::from_id(&id))
         />
-        <Popover icon=icons::SLIDERS label="Source options">
+        <Popover icon=icons::SLIDERS label="Source options" active=customised>
             <label class="field stacked">
                 <span>"Entry function, if the source marks none"</span>
                 <input

@@ -13,6 +13,8 @@ use std::sync::Arc;
 
 pub use shaderlens_link::Pane;
 
+const LONGEST_TITLE: usize = 200;
+
 pub const OUTPUT_PANES: [Pane; 2] = [Pane::First, Pane::Second];
 pub const ORIGINS: [Origin; 4] = [Origin::Compiler, Origin::Script, Origin::Browser, Origin::Run];
 
@@ -214,7 +216,7 @@ impl State {
         }
         self.waits_for_run.set(mode.waits_for_run || Guard::Run.suspects(&source));
         self.edited(source.into());
-        self.title.set(title);
+        self.title.set(title.chars().take(LONGEST_TITLE).collect());
         self.read.set(read);
         self.write.set(write);
         self.run_options.set(run);

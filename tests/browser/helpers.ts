@@ -137,6 +137,7 @@ export class App {
       range.setStart(node, offset);
       range.setEnd(node, offset + 1);
       const scroller = element.closest(".cm-scroller") as Element;
+      scroller.scrollLeft = 0;
       scroller.scrollLeft += Math.max(0, range.getBoundingClientRect().right + 40 - scroller.getBoundingClientRect().right);
       const { x, y, width, height } = range.getBoundingClientRect();
       return [x + width / 3, y + height / 2];

@@ -9,16 +9,18 @@ function chromium(): string | undefined {
   return process.env.CHROMIUM ?? candidates.find((file) => fs.existsSync(file));
 }
 
+// Tests wait on conditions, so this only bounds a failure. It allows for a dev build on a busy machine.
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
+
 export default defineConfig({
   outputDir: "../../test-results",
-  // Tests wait on conditions, so these only bound a failure. They allow for a dev build on a busy machine.
-  timeout: 240_000,
-  expect: { timeout: 60_000 },
+  timeout: 4 * PATIENCE_MS,
+  expect: { timeout: PATIENCE_MS },
   workers: 1,
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   use: {
-    actionTimeout: 60_000,
+    actionTimeout: PATIENCE_MS,
     viewport: { width: 1440, height: 900 },
     permissions: ["clipboard-read", "clipboard-write"],
     serviceWorkers: "block",

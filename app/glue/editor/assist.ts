@@ -53,6 +53,15 @@ export function navigation(host: Host) {
   ];
 }
 
+/** Shows what stands between backticks as code, as the list of problems does. */
+export function diagnosticMessage(message: string): HTMLElement {
+  const element = document.createElement("span");
+  message.split(/`([^`]*)`/).forEach((textContent, index) => {
+    element.append(index % 2 ? Object.assign(document.createElement("code"), { className: "quoted", textContent }) : textContent);
+  });
+  return element;
+}
+
 function hoverCard({ code, text, link }: Hover, view: EditorView): HTMLElement {
   const card = document.createElement("div");
   card.className = "hover-card";

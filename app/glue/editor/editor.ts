@@ -19,7 +19,8 @@ import {
   type ViewUpdate,
 } from "@codemirror/view";
 import { StyleModule } from "style-mod";
-import { completion, navigation } from "./assist.ts";
+import { rescueFrom } from "../rescue.ts";
+import { completion, diagnosticMessage, navigation } from "./assist.ts";
 import { folding, folds } from "./folding.ts";
 import { breakpoints, debugGutters, heat, heatMarkers } from "./gutters.ts";
 import { highlighter, languageNamed } from "./highlight.ts";
@@ -58,6 +59,7 @@ export class Editor {
   readonly #settings = new Compartment();
   #syntax = "wgsl";
   #readOnly = true;
+  #wraps = false;
   #pendingReveal: number | undefined;
 
   constructor(host: Host, label: string, isSource: boolean) {
@@ -65,6 +67,7 @@ export class Editor {
     this.#label = label;
     this.#isSource = isSource;
     this.#view = new EditorView({ state: this.#state("") });
+    if (isSource) rescueFrom(() => ({ source: this.#view.state.doc.toString(), language: this.#syntax }));
   }
 
   attach(parent: HTMLElement): void {
@@ -82,15 +85,21 @@ export class Editor {
     this.#view.dispatch({ changes: { from, to, insert }, annotations: isolateHistory.of("full") });
   }
 
-  configure(syntax: string, readOnly: boolean): void {
+  configure(syntax: string, readOnly: boolean, wraps: boolean): void {
     this.#syntax = syntax;
     this.#readOnly = readOnly;
+    this.#wraps = wraps;
     this.#apply(this.#settings.reconfigure(this.#settingsExtension()));
   }
 
   setDiagnostics(json: string): void {
     const list: Diagnostic[] = JSON.parse(json);
-    const clamped = list.map((item) => ({ ...item, from: this.#clamp(item.from), to: this.#clamp(item.to) }));
+    const clamped = list.map((item) => ({
+      ...item,
+      from: this.#clamp(item.from),
+      to: this.#clamp(item.to),
+      renderMessage: () => diagnosticMessage(item.message),
+    }));
     this.#view.dispatch(setDiagnostics(this.#view.state, clamped));
   }
 
@@ -163,6 +172,7 @@ export class Editor {
     return [
       languageNamed(this.#syntax),
       indentUnit.of(this.#syntax === "wgsl" ? "  " : "    "),
+      this.#wraps ? EditorView.lineWrapping : [],
       EditorState.readOnly.of(this.#readOnly),
       EditorView.contentAttributes.of({ "aria-label": this.#label, tabindex: "0", inputmode: this.#readOnly ? "none" : "text" }),
       this.#readOnly ? [] : keymap.of([{ key: "Tab", run: acceptCompletion }, indentWithTab]),

@@ -72,8 +72,9 @@ export function revealPartners(view: EditorView, sourceLine: number): void {
   const lineAt = (height: number) => state.doc.lineAt(view.lineBlockAtHeight(height).from).number;
   const [top, bottom] = [lineAt(scrollDOM.scrollTop), lineAt(scrollDOM.scrollTop + scrollDOM.clientHeight)];
   const first = lines.indexOf(sourceLine);
-  if (first < 0 || lines.subarray(top > 1 ? top : 0, bottom - 1).includes(sourceLine)) return;
-  scrollDOM.scrollTop = view.lineBlockAt(state.doc.line(first + 1).from).top - scrollDOM.clientHeight / 3;
+  if (first < 0 || scrollDOM.clientHeight === 0 || lines.subarray(top > 1 ? top : 0, bottom - 1).includes(sourceLine)) return;
+  const [position, yMargin] = [state.doc.line(first + 1).from, scrollDOM.clientHeight / 3];
+  view.dispatch({ effects: EditorView.scrollIntoView(position, { y: "start", yMargin }) });
 }
 
 /** The last line of the run of generated code that starts at `line`, if one does. */

@@ -19,10 +19,13 @@ use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use shaderlens_link::{Document, Link};
+use shaderlens_model::pasted;
 use std::sync::Arc;
 use wasm_bindgen::JsValue;
 
 const SAVE_DELAY_MS: u32 = 300;
+/// How much of an example is looked for in its edited text, to tell whether it was replaced.
+const TITLE_SAMPLE_LINES: usize = 24;
 /// The draft that this tab last had open.
 const CURRENT_DRAFT: &str = "draft";
 
@@ -271,12 +274,25 @@ impl Documents {
                 );
                 drafts::new_id()
             }
-            None => drafts::new_id(),
+            None => {
+                self.retitle_if_replaced(&baseline, &source);
+                drafts::new_id()
+            }
         };
         self.store(&id);
         self.baseline.set_value(source);
         if self.home.get() != Home::Draft(id.clone()) {
             self.settle(Home::Draft(id));
+        }
+    }
+
+    /// A shader pasted over an example is not that example. It may bring its own file name along.
+    fn retitle_if_replaced(self, old: &str, new: &str) {
+        let kept = |line: &&str| line.len() > 3 && new.contains(*line);
+        let sample: Vec<_> = old.lines().take(TITLE_SAMPLE_LINES).collect();
+        if sample.iter().copied().filter(kept).count() * 4 < sample.len() {
+            let path = pasted::clean(new).path.unwrap_or_default();
+            self.state.title.set(path.rsplit(['/', '\\']).next().unwrap_or_default().into());
         }
     }
 

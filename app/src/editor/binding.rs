@@ -17,7 +17,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     pub fn replace(this: &Editor, from: u32, to: u32, insert: &str);
     #[wasm_bindgen(method)]
-    pub fn configure(this: &Editor, syntax: &str, read_only: bool);
+    pub fn configure(this: &Editor, syntax: &str, read_only: bool, wraps: bool);
     #[wasm_bindgen(method, js_name = setDiagnostics)]
     pub fn set_diagnostics(this: &Editor, json: &str);
     #[wasm_bindgen(method, js_name = setOrigins)]

@@ -11,7 +11,7 @@ pub use offsets::Positions;
 
 use crate::outputs::target_id;
 use crate::problems::Problems;
-use crate::shell::Mode;
+use crate::shell::{Mode, Preferences};
 use crate::state::{OUTPUT_PANES, Pane, State};
 use binding::Editor;
 use host::Host;
@@ -204,9 +204,13 @@ impl Editors {
 
     fn drive_syntax(self, pane: Pane) {
         let syntax = Memo::new(move |_| self.syntax(pane));
-        Effect::new(move || match syntax.get() {
-            Syntax::Source(it) => self.editor(pane).configure(it.id(), Mode::get().read_only),
-            Syntax::Output(target) => self.editor(pane).configure(target_id(target), true),
+        let wraps = Preferences::get().wraps;
+        Effect::new(move || {
+            let (id, read_only) = match syntax.get() {
+                Syntax::Source(language) => (language.id(), Mode::get().read_only),
+                Syntax::Output(target) => (target_id(target), true),
+            };
+            self.editor(pane).configure(id, read_only, wraps.get());
         });
     }
 

@@ -96,7 +96,7 @@ fn Lesson(entries: Vec<Entry>, at: usize) -> impl IntoView {
         };
         let entry = entry.get_value();
         spawn_local(async move {
-            match lesson_shader(&entry.id, &file, &entry.title).await {
+            match lesson_shader(&entry, &file).await {
                 Ok(shader) if file == entry.file => documents.open_exercise(&entry.id, shader),
                 Ok(mut shader) => {
                     shader.title = format!("{}: {file}", entry.title);

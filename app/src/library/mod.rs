@@ -11,7 +11,7 @@ use crate::site;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use serde::Deserialize;
-use shaderlens_link::Document;
+use shaderlens_link::{Document, Pane, View};
 use shaderlens_model::{Language, Stage};
 
 /// What a first visit opens on. It is built in, so that the page need not wait for it.
@@ -28,6 +28,7 @@ struct Entry {
     file: String,
     picture: Option<String>,
     tags: Vec<String>,
+    view: Option<View>,
 }
 
 pub fn first_example() -> Document {
@@ -46,16 +47,22 @@ pub fn starter(language: Language) -> Document {
 
 pub async fn example(id: &str) -> Result<Document, String> {
     let entry = find("examples", "example", id).await?;
-    Ok(document(&entry.title, &entry.file, fetch(&format!("examples/{}", entry.file)).await?))
+    let source = fetch(&format!("examples/{}", entry.file)).await?;
+    let view = entry.view.unwrap_or_default();
+    Ok(Document { view, ..document(&entry.title, &entry.file, source) })
 }
 
 pub async fn exercise(lesson: &str) -> Result<Document, String> {
     let entry = find("lessons", "lesson", lesson).await?;
-    lesson_shader(lesson, &entry.file, &entry.title).await
+    lesson_shader(&entry, &entry.file).await
 }
 
-async fn lesson_shader(lesson: &str, file: &str, title: &str) -> Result<Document, String> {
-    Ok(document(title, file, fetch(&format!("lessons/{lesson}/{file}")).await?))
+async fn lesson_shader(lesson: &Entry, file: &str) -> Result<Document, String> {
+    let source = fetch(&format!("lessons/{}/{file}", lesson.id)).await?;
+    // The lesson takes the room of a pane.
+    let beside_lesson = View { collapsed: vec![Pane::Second], ..View::default() };
+    let view = lesson.view.clone().unwrap_or(beside_lesson);
+    Ok(Document { view, ..document(&lesson.title, file, source) })
 }
 
 fn document(title: &str, file: &str, source: String) -> Document {

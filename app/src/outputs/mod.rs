@@ -12,7 +12,7 @@ use crate::ui::{self, Icon, IconButton, Notices, Popover, Select, icons};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use shaderlens_model::Diagnostic;
-use shaderlens_model::options::Target;
+use shaderlens_model::options::{Safety, Target};
 
 /// Each target with its id, its title and its file extension.
 const TARGETS: [(Target, &str, &str, &str); 6] = [
@@ -76,6 +76,7 @@ pub fn OutputPane(index: usize) -> impl IntoView {
         Status::Errors => Some("The output appears when the source has no errors."),
         Status::Failed(_) => Some("The source has not been compiled."),
     };
+    let guarded = Signal::derive(move || state.write.with(|it| it.safety != Safety::default()));
     let errors = Memo::new(move |_| output.with(|output| output.errors.clone()));
     let notes = Memo::new(move |_| {
         output.with(|output| output.good.as_ref().map_or(Vec::new(), |(_, it)| it.notes.clone()))
@@ -94,7 +95,7 @@ pub fn OutputPane(index: usize) -> impl IntoView {
             <options::EntrySelect />
             <span class="spacer"></span>
             <OutputTools pane />
-            <Popover icon=icons::SLIDERS label="Safety code">
+            <Popover icon=icons::SLIDERS label="Safety code" active=guarded>
                 <options::SafetyOptions />
             </Popover>
             <IconButton icon=icons::COPY label=labelled("Copy") disabled=empty on:click=copy />
@@ -145,7 +146,7 @@ fn banners(diagnostics: Vec<Diagnostic>, editors: Editors) -> impl IntoView {
         view! {
             <div class="banner" class:error=is_error>
                 <Icon path=if is_error { icons::ERROR } else { icons::INFO } />
-                <span>{diagnostic.message} " " {show}</span>
+                <span>{ui::with_code(&diagnostic.message)} " " {show}</span>
             </div>
         }
     };

@@ -147,6 +147,11 @@ fn menu(dialogs: Dialogs) -> impl IntoView {
             on_change=move |on| preferences.choose_bands(on)
         />
         <Switch
+            label="Wrap long lines"
+            checked=preferences.wraps
+            on_change=move |on| preferences.choose_wrapping(on)
+        />
+        <Switch
             label="Presentation mode"
             checked=preferences.presenting
             on_change=move |on| preferences.presenting.set(on)

@@ -9,6 +9,7 @@ mod splitter;
 mod workspace;
 
 pub use mode::Mode;
+pub use preferences::Preferences;
 pub use workspace::CollapseButton;
 
 use crate::compile::Compiler;
@@ -25,7 +26,7 @@ const NARROW: &str = "(max-width: 760px)";
 
 #[component]
 pub fn App() -> impl IntoView {
-    preferences::Preferences::provide();
+    Preferences::provide();
     Notices::provide();
     let state = State::provide();
     follow_window_width(state);

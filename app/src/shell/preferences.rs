@@ -8,6 +8,7 @@ use leptos::prelude::*;
 pub struct Preferences {
     pub theme: RwSignal<Theme>,
     pub bands: RwSignal<bool>,
+    pub wraps: RwSignal<bool>,
     pub presenting: RwSignal<bool>,
 }
 
@@ -26,6 +27,7 @@ impl Preferences {
         let preferences = Self {
             theme: RwSignal::new(theme.unwrap_or_default()),
             bands: RwSignal::new(storage::get("bands").as_deref() != Some("false")),
+            wraps: RwSignal::new(storage::get("wraps").as_deref() == Some("true")),
             presenting: RwSignal::new(mode.present),
         };
         Effect::new(move || {
@@ -44,6 +46,11 @@ impl Preferences {
     pub fn choose_theme(self, theme: Theme) {
         self.theme.set(theme);
         storage::set("theme", theme.id().into());
+    }
+
+    pub fn choose_wrapping(self, wraps: bool) {
+        self.wraps.set(wraps);
+        storage::set("wraps", wraps.to_string());
     }
 
     pub fn choose_bands(self, shown: bool) {

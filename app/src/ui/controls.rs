@@ -87,6 +87,9 @@ pub fn Switch(
 pub fn Popover(
     icon: &'static str,
     #[prop(into)] label: String,
+    /// Highlights the button, to show that something in the panel is not at its default.
+    #[prop(into, optional)]
+    active: Signal<bool>,
     children: Children,
 ) -> impl IntoView {
     static COUNT: AtomicU32 = AtomicU32::new(0);
@@ -110,6 +113,7 @@ pub fn Popover(
             class="icon-button"
             aria-label=label.clone()
             title=label.clone()
+            class:active=active
             popovertarget=id.clone()
             node_ref=button
             on:click=place

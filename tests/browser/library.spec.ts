@@ -1,0 +1,54 @@
+import { expect, projectFile, test } from "./helpers.ts";
+
+test("the gallery loads on demand, is searchable, and opens an example", async ({ app, page }) => {
+  const fetched: string[] = [];
+  page.on("request", (request) => fetched.push(request.url()));
+  await app.open("fn f() {}");
+  expect(fetched.filter((url) => /examples|lessons/.test(url))).toEqual([]);
+
+  await app.button("Examples").click();
+  const gallery = page.getByRole("dialog", { name: "Examples" });
+  await expect(gallery.getByRole("link")).toHaveCount(JSON.parse(projectFile("public/examples/index.json")).length);
+  await expect(page.getByLabel("Search examples")).toBeFocused();
+  await page.keyboard.type("JULIA fractal");
+  await gallery.getByRole("button", { name: "GLSL" }).click();
+  await expect(gallery).toContainText("No example matches");
+  await gallery.getByRole("button", { name: "All" }).click();
+  await gallery.getByRole("link", { name: /Julia set/ }).click();
+  await expect(page).toHaveURL(/#example=julia$/);
+  await expect(app.editor()).toContainText("Params");
+});
+
+test("a lesson keeps the work on its exercise while its other shaders are looked at", async ({ app, page }) => {
+  await app.goto("#lesson=invocations");
+  const lesson = page.getByRole("region", { name: "Lesson" });
+  await app.append("// my attempt");
+  await expect(app.button("Open the solution")).toBeHidden();
+  await lesson.getByText("Solution", { exact: true }).click();
+  await app.button("Open the solution").click();
+  await expect(app.editor()).toContainText("global_invocation_id");
+  await app.button("Back to the exercise").click();
+  await expect(app.editor()).toContainText("// my attempt");
+  await app.reload();
+  await expect(app.editor()).toContainText("// my attempt");
+
+  await app.button("Start over").click();
+  await expect(app.editor()).not.toContainText("// my attempt");
+  await app.editor().press("ControlOrMeta+z");
+  await expect(app.editor()).toContainText("// my attempt");
+  await app.button("Close the lesson").click();
+  await expect(lesson).toBeHidden();
+});
+
+test("an exercise is solved when its checks pass, and that is remembered", async ({ app, page }) => {
+  await app.goto("#lesson=invocations");
+  const status = page.getByRole("region", { name: "Lesson" }).getByRole("status");
+  await app.button("Run").click();
+  await expect(status).toHaveText("Not yet: 1 of 3 checks pass.");
+  await app.setSource(projectFile("public/lessons/invocations/solution.wgsl"));
+  await app.button("Run").click();
+  await expect(status).toHaveText("Solved: every check passes.");
+  await app.goto();
+  await app.button("Lessons").click();
+  await expect(page.getByRole("link", { name: /Invocations and workgroups/ })).toContainText("Solved");
+});
