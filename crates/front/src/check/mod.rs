@@ -12,6 +12,7 @@ use shaderlens_syntax::ast;
 pub struct Checker {
     pub module: Module,
     pub options: ReadOptions,
+    pub hlsl: crate::hlsl::State,
     /// Of the code being checked, which in a prelude may differ from the user's.
     pub language: Language,
     diagnostics: Vec<Diagnostic>,

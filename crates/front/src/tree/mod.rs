@@ -13,7 +13,7 @@ mod stmt;
 mod types;
 
 pub use expr::{BinaryOp, Expr, ExprKind, Literal, UnaryOp};
-pub use names::scalar_name;
+pub use names::{format_named, scalar_name};
 pub use ops::{AtomicOp, Level, Op, Sample};
 pub use stmt::{Block, Case, Stmt, StmtKind};
 pub use types::{
@@ -124,7 +124,10 @@ pub enum Storage {
     /// A scalar specialisation constant. With `derived`, a constant computed from others (as for
     /// the length `N * 2`), which a run cannot set. `init` uses only literals, constants, other
     /// overrides, operators and conversions.
-    Override { id: Option<u16>, derived: bool },
+    Override {
+        id: Option<u16>,
+        derived: bool,
+    },
     /// One for each invocation. `init` may be any expression without locals.
     Private,
     Workgroup,

@@ -2,7 +2,7 @@
 
 use super::{BufferKind, BufferType, Length, TextureType, Type, TypeId, Types};
 use shaderlens_model::reflection::{Access, Dimension};
-use shaderlens_model::{Language, Scalar};
+use shaderlens_model::{Language, Scalar, TexelFormat};
 
 impl Types {
     pub fn name(&self, ty: TypeId, language: Language) -> String {
@@ -147,4 +147,22 @@ fn prefix(scalar: Scalar) -> &'static str {
         Scalar::F32 => "",
         Scalar::F64 => "d",
     }
+}
+
+/// A format as GLSL's `layout` and Slang's `[format]` spell it: `rgba16f`, `r8_snorm`, `rg32ui`.
+pub fn format_named(name: &str) -> Option<TexelFormat> {
+    let (size, kind) = match name {
+        "r11f_g11f_b10f" | "r11g11b10f" => ("rg11b10", "ufloat"),
+        _ => [
+            ("_snorm", "snorm"),
+            ("snorm", "snorm"),
+            ("ui", "uint"),
+            ("i", "sint"),
+            ("f", "float"),
+            ("", "unorm"),
+        ]
+        .into_iter()
+        .find_map(|(suffix, kind)| Some((name.strip_suffix(suffix)?, kind)))?,
+    };
+    TexelFormat::from_name(&(size.replace('_', "") + kind))
 }

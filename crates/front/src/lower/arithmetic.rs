@@ -1,0 +1,251 @@
+//! Operators, which work component by component.
+
+use super::values::{is_small_float, wrap};
+use super::{Lowerer, Value};
+use crate::tree::{BinaryOp, Literal, Type, TypeId, UnaryOp};
+use naga::{BinaryOperator, Expression, RelationalFunction, UnaryOperator};
+use shaderlens_model::{Language, Scalar};
+
+impl Lowerer<'_> {
+    pub(super) fn unary(&mut self, op: UnaryOp, value: Value) -> Value {
+        let (scalar, ty) = (self.scalar(value.ty), value.ty);
+        if self.is_matrix(ty) {
+            return self.by_rows(ty, &[value], &mut |this, row| this.unary(op, row[0]));
+        }
+        if is_small_float(scalar) {
+            let bits = self.retype(value, Scalar::U32);
+            return Value {
+                ty,
+                ..self.binary_with(BinaryOp::Xor, bits, 1 << (8 * scalar.size() - 1))
+            };
+        }
+        let op = match (op, self.known(value)) {
+            (UnaryOp::Negate, Some(Literal::Int(x))) => return self.number(x.wrapping_neg(), ty),
+            (UnaryOp::Negate, Some(Literal::Float(x))) => {
+                return self.literal(Literal::Float(-x), ty);
+            }
+            (UnaryOp::Negate, _) if scalar.is_unsigned_integer() => {
+                let zero = self.zero(ty);
+                return self.binary(BinaryOp::Subtract, zero, value);
+            }
+            (UnaryOp::Negate, _) => UnaryOperator::Negate,
+            (UnaryOp::BitNot, _) if scalar != Scalar::Bool => UnaryOperator::BitwiseNot,
+            _ => UnaryOperator::LogicalNot,
+        };
+        let result = self.emit(Expression::Unary { op, expr: value.handle }, ty);
+        self.normalize(result)
+    }
+
+    /// With a number on the right.
+    pub(super) fn binary_with(&mut self, op: BinaryOp, left: Value, right: i64) -> Value {
+        use BinaryOp::*;
+        let ty = match (op, right) {
+            (Add | ShiftLeft | ShiftRight, 0) | (Multiply | Divide, 1) => return left,
+            (ShiftLeft | ShiftRight, _) => TypeId::U32,
+            _ => self.types.scalar(self.scalar(left.ty)),
+        };
+        let right = self.number(right, ty);
+        self.binary(op, left, right)
+    }
+
+    /// The type of whichever has the shape that the others spread to.
+    pub(super) fn widest(&self, values: &[Value]) -> TypeId {
+        let rank = |value: &&Value| (self.width(value.ty), self.is_matrix(value.ty));
+        values.iter().rev().max_by_key(rank).map_or(TypeId::U32, |value| value.ty)
+    }
+
+    pub(super) fn spread(&mut self, value: Value, shape: TypeId) -> Value {
+        if self.is_single(value.ty) { self.splat(value, shape) } else { value }
+    }
+
+    pub(super) fn binary(&mut self, op: BinaryOp, left: Value, right: Value) -> Value {
+        use BinaryOp::*;
+        let (scalar, shape) = (self.scalar(left.ty), self.widest(&[left, right]));
+        let result = if op.is_comparison() { Scalar::Bool } else { scalar };
+        let ty = self.types.with_scalar(shape, result);
+        let scales = op == Multiply && (self.is_single(left.ty) || self.is_single(right.ty));
+        if self.is_matrix(shape) {
+            let adds = matches!(op, Add | Subtract) && left.ty == right.ty;
+            if !(self.is_naga_matrix(shape) && (scales || adds)) {
+                return self.by_rows(shape, &[left, right], &mut |this, rows| {
+                    this.binary(op, rows[0], rows[1])
+                });
+            }
+        }
+        let counts = scalar == Scalar::Bool && !matches!(op, And | Or | Xor | Equal | NotEqual);
+        if is_small_float(scalar) || counts {
+            let wide = if counts { Scalar::I32 } else { Scalar::F32 };
+            let (left, right) = (self.cast(left, wide), self.cast(right, wide));
+            let value = self.binary(op, left, right);
+            return self.cast(value, result);
+        }
+        if let (Some(a), Some(b)) = (self.known(left), self.known(right))
+            && let Some(folded) = fold(op, a, b, scalar)
+        {
+            return self.literal(folded, ty);
+        }
+        let (mut left, mut right) = (left, right);
+        if matches!(op, ShiftLeft | ShiftRight) {
+            right = self.shift_count(right, scalar);
+        }
+        if matches!(op, Divide | Remainder) && !self.is_safe_divisor(right) {
+            right = self.opaque(right);
+        }
+        let may_fail = scalar.is_float() && !op.is_comparison() || op == ShiftLeft;
+        if may_fail && self.is_constant(right) {
+            left = self.opaque(left);
+        }
+        if !scales {
+            (left, right) = (self.spread(left, shape), self.spread(right, shape));
+        }
+        let logical = scalar == Scalar::Bool && self.is_single(shape);
+        let operator = match op {
+            Add => BinaryOperator::Add,
+            Subtract => BinaryOperator::Subtract,
+            Multiply => BinaryOperator::Multiply,
+            Divide => BinaryOperator::Divide,
+            Remainder => BinaryOperator::Modulo,
+            And if logical => BinaryOperator::LogicalAnd,
+            Or if logical => BinaryOperator::LogicalOr,
+            And => BinaryOperator::And,
+            Or => BinaryOperator::InclusiveOr,
+            Xor if scalar == Scalar::Bool => BinaryOperator::NotEqual,
+            Xor => BinaryOperator::ExclusiveOr,
+            ShiftLeft => BinaryOperator::ShiftLeft,
+            ShiftRight => BinaryOperator::ShiftRight,
+            Equal => BinaryOperator::Equal,
+            NotEqual => BinaryOperator::NotEqual,
+            Less => BinaryOperator::Less,
+            LessEqual => BinaryOperator::LessEqual,
+            Greater => BinaryOperator::Greater,
+            GreaterEqual => BinaryOperator::GreaterEqual,
+        };
+        let value = self.naga_binary(operator, left, right, ty);
+        match op {
+            Add | Subtract | Multiply | Divide | ShiftLeft => self.normalize(value),
+            _ => value,
+        }
+    }
+
+    pub(super) fn naga_binary(
+        &mut self,
+        op: BinaryOperator,
+        left: Value,
+        right: Value,
+        ty: TypeId,
+    ) -> Value {
+        self.emit(Expression::Binary { op, left: left.handle, right: right.handle }, ty)
+    }
+
+    fn is_safe_divisor(&self, divisor: Value) -> bool {
+        let nonzero = |value| !matches!(self.known_integer(value), Some(0 | -1) | None);
+        match &self.frame.function.expressions[divisor.handle] {
+            _ if self.scalar(divisor.ty).is_float() => true,
+            Expression::Compose { components, .. } => {
+                components.iter().all(|&handle| nonzero(Value { handle, ..divisor }))
+            }
+            _ => nonzero(divisor),
+        }
+    }
+
+    /// As a `uint`, modulo the width. GLSL leaves larger counts undefined.
+    fn shift_count(&mut self, count: Value, shifted: Scalar) -> Value {
+        let mask = i64::from(shifted.size() * 8 - 1);
+        let count = self.cast(count, Scalar::U32);
+        let is_masked = match self.frame.function.expressions[count.handle] {
+            _ if self.is_constant(count) => false,
+            Expression::Binary { op: BinaryOperator::And, right, .. } => {
+                self.known_integer(Value { handle: right, ..count }) == Some(mask)
+            }
+            _ => self.tree.language == Language::Glsl,
+        };
+        if is_masked { count } else { self.binary_with(BinaryOp::And, count, mask) }
+    }
+
+    pub(super) fn select(&mut self, condition: Value, accept: Value, reject: Value) -> Value {
+        if let Some(Literal::Bool(condition)) = self.known(condition)
+            && accept.ty == reject.ty
+            && !self.is_single(accept.ty)
+        {
+            return if condition { accept } else { reject };
+        }
+        if self.types.scalar_of(accept.ty).is_none() {
+            let chosen = self.temporary("chosen", reject);
+            self.when(condition, |this| this.store_pointer(chosen, accept));
+            let held = self.holdings.either(accept.held, reject.held);
+            return Value { held, ..self.load_pointer(chosen, accept.ty) };
+        }
+        let shape = self.widest(&[accept, reject, condition]);
+        if self.is_matrix(shape) {
+            return self.by_rows(shape, &[condition, accept, reject], &mut |this, rows| {
+                this.select(rows[0], rows[1], rows[2])
+            });
+        }
+        let (accept, reject) = (self.spread(accept, shape), self.spread(reject, shape));
+        let expression = Expression::Select {
+            condition: condition.handle,
+            accept: accept.handle,
+            reject: reject.handle,
+        };
+        self.emit(expression, accept.ty)
+    }
+
+    /// `all`, or `any`.
+    pub(super) fn reduce(&mut self, value: Value, all: bool) -> Value {
+        let value = self.cast(value, Scalar::Bool);
+        if self.is_matrix(value.ty) {
+            let rows: Vec<_> = self.parts(value).into_iter().map(|r| self.reduce(r, all)).collect();
+            let ty = self.types.vector(Scalar::Bool, rows.len() as u8);
+            let rows = self.compose(ty, &rows);
+            return self.reduce(rows, all);
+        }
+        if self.is_single(value.ty) {
+            return Value { ty: TypeId::BOOL, ..value };
+        }
+        let fun = if all { RelationalFunction::All } else { RelationalFunction::Any };
+        self.emit(Expression::Relational { fun, argument: value.handle }, TypeId::BOOL)
+    }
+
+    pub(super) fn equal(&mut self, left: Value, right: Value) -> Value {
+        if !matches!(self.types[left.ty], Type::Array(..) | Type::Struct(_)) {
+            let each = self.binary(BinaryOp::Equal, left, right);
+            return self.reduce(each, true);
+        }
+        let yes = self.number(1, TypeId::BOOL);
+        let so_far = self.temporary("equal", yes);
+        self.for_each_part(left.ty, &mut |this, step| {
+            let (left, right) = (this.select_part(left, step), this.select_part(right, step));
+            let (same, before) = (this.equal(left, right), this.load_pointer(so_far, TypeId::BOOL));
+            let both = this.binary(BinaryOp::And, before, same);
+            this.store_pointer(so_far, both);
+        });
+        self.load_pointer(so_far, TypeId::BOOL)
+    }
+}
+
+/// Offsets, indices and the lengths of arrays need integers folded.
+fn fold(op: BinaryOp, left: Literal, right: Literal, scalar: Scalar) -> Option<Literal> {
+    use BinaryOp::*;
+    let (Literal::Int(a), Literal::Int(b)) = (left, right) else { return None };
+    let widen = |x: i64| if scalar == Scalar::U64 { i128::from(x as u64) } else { x.into() };
+    let (a, b, count) = (widen(a), widen(b), b as u32 % (8 * scalar.size()));
+    let number = match op {
+        Add => a + b,
+        Subtract => a - b,
+        Multiply => a.wrapping_mul(b),
+        Divide => a.checked_div(b)?,
+        Remainder => a.checked_rem(b)?,
+        And => a & b,
+        Or => a | b,
+        Xor => a ^ b,
+        ShiftLeft => a << count,
+        ShiftRight => a >> count,
+        Equal => return Some(Literal::Bool(a == b)),
+        NotEqual => return Some(Literal::Bool(a != b)),
+        Less => return Some(Literal::Bool(a < b)),
+        LessEqual => return Some(Literal::Bool(a <= b)),
+        Greater => return Some(Literal::Bool(a > b)),
+        GreaterEqual => return Some(Literal::Bool(a >= b)),
+    };
+    Some(Literal::Int(wrap(number as i64, scalar)))
+}

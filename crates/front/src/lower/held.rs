@@ -1,0 +1,116 @@
+//! Which resources a value holds. No target can choose between bindings at run time, so this is
+//! followed through variables, members and calls while lowering.
+
+use super::place::Step;
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(super) struct HeldId(u32);
+
+impl HeldId {
+    pub const NOTHING: Self = Self(0);
+    pub const MIXED: Self = Self(1);
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Held {
+    /// Plain data, or a resource that was never set.
+    Nothing,
+    /// One of several, depending on what happens at run time.
+    Mixed,
+    /// An index into `Lowerer::resources`. For an array, it is in every element.
+    One(usize),
+    /// A texture and a sampler that the shader has combined. The value has the sampler's index in
+    /// its high half.
+    Pair(usize, usize),
+    /// Each member or element.
+    Parts(Vec<HeldId>),
+}
+
+pub(super) struct Holdings {
+    list: Vec<Held>,
+    ids: FxHashMap<Held, HeldId>,
+}
+
+impl Default for Holdings {
+    fn default() -> Self {
+        let mut holdings = Self { list: Vec::new(), ids: FxHashMap::default() };
+        holdings.intern(Held::Nothing);
+        holdings.intern(Held::Mixed);
+        holdings
+    }
+}
+
+impl Holdings {
+    pub fn get(&self, id: HeldId) -> &Held {
+        &self.list[id.0 as usize]
+    }
+
+    pub fn intern(&mut self, held: Held) -> HeldId {
+        *self.ids.entry(held).or_insert_with_key(|held| {
+            self.list.push(held.clone());
+            HeldId(self.list.len() as u32 - 1)
+        })
+    }
+
+    pub fn of_parts(&mut self, parts: Vec<HeldId>) -> HeldId {
+        match parts.iter().all(|&part| part == HeldId::NOTHING) {
+            true => HeldId::NOTHING,
+            false => self.intern(Held::Parts(parts)),
+        }
+    }
+
+    pub fn part(&mut self, whole: HeldId, step: Step) -> HeldId {
+        match (self.get(whole), step) {
+            (Held::Parts(parts), Step::Fixed(index)) => {
+                parts.get(index as usize).copied().unwrap_or_default()
+            }
+            (Held::Parts(parts), Step::Dynamic(_)) => {
+                parts.clone().into_iter().fold(HeldId::NOTHING, |a, b| self.either(a, b))
+            }
+            _ => whole,
+        }
+    }
+
+    /// `whole` after a store of `new` along a path, given as each step and how many parts it is among.
+    pub fn replace(&mut self, whole: HeldId, path: &[(Step, u32)], new: HeldId) -> HeldId {
+        let [(step, count), rest @ ..] = path else { return new };
+        let parts = (0..*count).map(|index| {
+            let old = self.part(whole, Step::Fixed(index));
+            match *step {
+                Step::Fixed(chosen) if chosen == index => self.replace(old, rest, new),
+                Step::Fixed(_) => old,
+                Step::Dynamic(_) => {
+                    let changed = self.replace(old, rest, new);
+                    self.either(old, changed)
+                }
+            }
+        });
+        let parts = parts.collect();
+        self.of_parts(parts)
+    }
+
+    /// What is held where two paths of control meet.
+    pub fn either(&mut self, a: HeldId, b: HeldId) -> HeldId {
+        let count = match (self.get(a), self.get(b)) {
+            _ if a == b => return a,
+            (Held::Nothing, _) => return b,
+            (_, Held::Nothing) => return a,
+            (Held::Parts(parts), _) | (_, Held::Parts(parts)) => parts.len() as u32,
+            _ => return HeldId::MIXED,
+        };
+        let parts = (0..count).map(|index| {
+            let (a, b) = (self.part(a, Step::Fixed(index)), self.part(b, Step::Fixed(index)));
+            self.either(a, b)
+        });
+        let parts = parts.collect();
+        self.of_parts(parts)
+    }
+
+    pub fn is_mixed(&self, id: HeldId) -> bool {
+        match self.get(id) {
+            Held::Parts(parts) => parts.iter().any(|&part| self.is_mixed(part)),
+            held => *held == Held::Mixed,
+        }
+    }
+}
