@@ -17,6 +17,8 @@ pub struct Arguments {
 pub enum Command {
     /// Translate a shader
     Compile(Compile),
+    /// Run a compute shader as its `//!` lines say, and print the results
+    Run(Run),
     /// Print a link that opens a shader in the playground
     Link(Link),
 }
@@ -87,6 +89,56 @@ pub enum TargetName {
 }
 
 #[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    pub source: Source,
+    /// auto takes the GPU where it can run the shader; compare runs both
+    #[arg(long, default_value = "auto")]
+    pub engine: EngineName,
+    /// Run one dispatch of this many workgroups, in place of the script's
+    #[arg(long, value_name = "X,Y,Z", value_parser = groups)]
+    pub groups: Option<[u32; 3]>,
+    /// Load a buffer, texture or tensor from raw bytes
+    #[arg(long = "input", value_name = "NAME=FILE", value_parser = named_file)]
+    pub inputs: Vec<(String, PathBuf)>,
+    /// Save one after the run: as CSV or JSON if FILE ends so, else as raw bytes
+    #[arg(long = "output", value_name = "NAME=FILE", value_parser = named_file)]
+    pub outputs: Vec<(String, PathBuf)>,
+    /// Print the results as JSON
+    #[arg(long)]
+    pub json: bool,
+    /// Print values as their bits
+    #[arg(long)]
+    pub hex: bool,
+    /// Rows to print of each table; 0 prints them all
+    #[arg(long, value_name = "N", default_value_t = 32)]
+    pub rows: usize,
+    /// Look for races and other faults, on the CPU engine
+    #[arg(long)]
+    pub check: bool,
+    /// Lanes in a subgroup on the CPU engine [default: 32]
+    #[arg(long, value_name = "N", value_parser = subgroup_size)]
+    pub subgroup_size: Option<u32>,
+    /// Steps that one workgroup may take on the CPU engine
+    #[arg(long, value_name = "N")]
+    pub step_budget: Option<u64>,
+    /// Turns of the script's `frame` block
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    pub frames: u32,
+    /// Move one of the script's sliders
+    #[arg(long = "slider", value_name = "NAME=VALUE", value_parser = named_number)]
+    pub sliders: Vec<(String, f64)>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum EngineName {
+    Auto,
+    Cpu,
+    Gpu,
+    Compare,
+}
+
+#[derive(Args)]
 pub struct Link {
     #[command(flatten)]
     pub source: Source,
@@ -108,4 +160,35 @@ fn version(text: &str) -> Result<Version, &'static str> {
     let parse =
         |(major, minor): (&str, &str)| Some(Version(major.parse().ok()?, minor.parse().ok()?));
     text.split_once(['.', '_']).and_then(parse).ok_or("expected two numbers, such as 6.2")
+}
+
+fn groups(text: &str) -> Result<[u32; 3], &'static str> {
+    match text
+        .split(',')
+        .map(|count| count.trim().parse())
+        .collect::<Result<Vec<u32>, _>>()
+        .as_deref()
+    {
+        Ok(&[x]) => Ok([x, 1, 1]),
+        Ok(&[x, y]) => Ok([x, y, 1]),
+        Ok(&[x, y, z]) => Ok([x, y, z]),
+        _ => Err("expected one to three whole numbers, such as 8,8,1"),
+    }
+}
+
+fn named_file(text: &str) -> Result<(String, PathBuf), &'static str> {
+    let (name, file) = text.split_once('=').ok_or("expected NAME=FILE")?;
+    Ok((name.into(), file.into()))
+}
+
+fn named_number(text: &str) -> Result<(String, f64), &'static str> {
+    let parse = |(name, value): (&str, &str)| {
+        Some((name.into(), value.parse().ok().filter(|value: &f64| value.is_finite())?))
+    };
+    text.split_once('=').and_then(parse).ok_or("expected NAME=NUMBER")
+}
+
+fn subgroup_size(text: &str) -> Result<u32, &'static str> {
+    let is_allowed = |size: &u32| size.is_power_of_two() && (4..=128).contains(size);
+    text.parse().ok().filter(is_allowed).ok_or("expected a power of two from 4 to 128")
 }

@@ -3,7 +3,9 @@
 mod arguments;
 mod compile;
 mod link;
+mod run;
 mod shader;
+mod tables;
 
 use arguments::{Arguments, Command};
 use clap::Parser;
@@ -30,6 +32,7 @@ fn main() -> ExitCode {
     let command = Arguments::parse().command;
     let work = move || match command {
         Command::Compile(arguments) => compile::compile(&arguments),
+        Command::Run(arguments) => run::run(&arguments),
         Command::Link(arguments) => link::link(&arguments),
     };
     let thread = std::thread::Builder::new().stack_size(shaderlens_model::limits::STACK_BYTES);

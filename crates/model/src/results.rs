@@ -1,5 +1,6 @@
 //! What a run reports. The bytes themselves stay with the engine, and are asked for in windows.
 
+use crate::debug::Observations;
 use crate::reflection::Dimension;
 use crate::{Diagnostic, Scalar, Span, TexelFormat, Type};
 use serde::{Deserialize, Serialize};
@@ -99,7 +100,7 @@ pub enum Layout {
         untyped: bool,
     },
     Texture(TextureLayout),
-    /// Elements are tightly packed, the last index changing fastest. A bool takes one byte.
+    /// Elements are tightly packed, the last index changing fastest.
     Tensor {
         element: Scalar,
         shape: Vec<u32>,
@@ -281,9 +282,10 @@ pub struct Summary {
     pub animated: bool,
     pub verdicts: Vec<Verdict>,
     pub printed: Printed,
-    pub observations: crate::debug::Observations,
     pub diagnostics: Vec<Diagnostic>,
     pub comparison: Option<Comparison>,
+    /// What the checks and the heat map saw.
+    pub observations: Observations,
 }
 
 impl Summary {
@@ -291,6 +293,7 @@ impl Summary {
     pub fn succeeded(&self) -> bool {
         self.finished
             && !self.diagnostics.iter().any(Diagnostic::is_error)
+            && self.observations.findings.is_empty()
             && self.verdicts.iter().all(|verdict| verdict.passed)
     }
 }

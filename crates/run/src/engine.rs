@@ -2,6 +2,7 @@
 
 use shaderlens_ir::Program;
 use shaderlens_model::Diagnostic;
+use shaderlens_model::debug::Observations;
 use shaderlens_model::results::{EngineInfo, Memory, MemoryId, Printed, RunSettings};
 use shaderlens_script::Dispatch;
 use std::any::Any;
@@ -35,6 +36,11 @@ pub struct Job {
 /// `report` must still work then, and after an error.
 pub trait Engine: Any {
     fn info(&self) -> EngineInfo;
+
+    /// The lanes in a subgroup, where the hardware fixes them.
+    fn subgroup_size(&self) -> Option<u32> {
+        None
+    }
 
     /// Forgets any earlier job. `contents` holds the starting bytes of each of `job.memories`.
     fn load<'a>(&'a mut self, job: &'a Job, contents: Vec<Vec<u8>>) -> Pending<'a, ()>;
@@ -71,10 +77,10 @@ pub enum Advance {
 pub struct EngineReport {
     pub gpu_milliseconds: Option<f64>,
     pub printed: Printed,
-    /// Of the whole run so far.
-    pub observations: shaderlens_model::debug::Observations,
     /// Warnings and notes. An error that ends the run is an `EngineError`.
     pub diagnostics: Vec<Diagnostic>,
+    /// Over the whole run so far.
+    pub observations: Observations,
 }
 
 /// Why an engine cannot go on. Under Auto, any error of WebGPU's hands the run to the CPU.

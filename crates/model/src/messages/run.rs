@@ -3,6 +3,7 @@
 //! The worker keeps the last run's memories. The page gets a summary, and asks for what it shows.
 
 use crate::Scalar;
+use crate::debug::{DebugRequest, DebugResponse};
 use crate::options::ReadOptions;
 use crate::results::{Field, MemoryId, Progress, RunSettings, Summary};
 use serde::{Deserialize, Serialize};
@@ -29,6 +30,8 @@ pub enum RunRequest {
     Export { memory: MemoryId, format: ExportFormat, view_as: Option<Scalar> },
     /// Answered by `Done`, unless the command says otherwise.
     Live(LiveCommand),
+    /// Answered by any number of `Progress`, then `Debug`.
+    Debug(DebugRequest),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -152,6 +155,7 @@ pub enum RunResponse {
         file_name: String,
         media_type: String,
     },
+    Debug(DebugResponse),
     Done,
     /// The request could not be answered, as when there is no run to read from.
     Failed(String),

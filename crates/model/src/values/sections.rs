@@ -194,9 +194,8 @@ impl Memory {
             }
             (Layout::Buffer { ty, .. }, None) => sections(ty),
             (Layout::Tensor { element, shape }, None) => {
-                let stored = if *element == Scalar::Bool { Scalar::U8 } else { *element };
                 let shape: Vec<_> = shape.iter().map(|&length| length as usize).collect();
-                vec![Section::packed(stored, &shape)]
+                vec![Section::packed(*element, &shape)]
             }
             (Layout::Texture(_), None) => Vec::new(),
         }

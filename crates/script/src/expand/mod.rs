@@ -1,0 +1,169 @@
+//! Expands statements to a plan: first the memories, then the steps.
+
+mod declarations;
+mod dispatch;
+mod layout;
+mod names;
+mod steps;
+mod views;
+
+use crate::formula::Number;
+use crate::syntax::{Command, Statement, comments, parse};
+use crate::{Bound, Fill, Input, Plan, Result, Step, error, slang};
+use shaderlens_model::results::{Memory, MemoryId};
+use shaderlens_model::{Diagnostic, Reflection};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+use std::sync::Arc;
+
+/// What a run takes from outside the source text.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct PlanOptions {
+    /// What runs when the script has no `run` line, or when `groups` is given.
+    pub entry: Option<String>,
+    /// One dispatch of this size, in place of the script's own.
+    pub groups: Option<[u32; 3]>,
+    pub inputs: Vec<Input>,
+    /// Where sliders have been moved to, by name.
+    pub sliders: Vec<(String, f64)>,
+}
+
+/// There is a plan exactly when no diagnostic is an error.
+#[derive(Default)]
+pub struct Planning {
+    pub plan: Option<Plan>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// What `frame` blocks can read.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct FrameInputs {
+    pub time: f64,
+    pub frame: u32,
+    pub mouse: [f64; 2],
+    pub mouse_down: bool,
+}
+
+/// Plans a run of the shader that `source` holds. Nothing large is allocated.
+pub fn plan(source: &str, reflection: &Reflection, options: &PlanOptions) -> Planning {
+    let mut diagnostics = Vec::new();
+    let comments = comments(source, reflection.language);
+    let mut statements = parse(&comments, &mut diagnostics);
+    let test =
+        slang::add_statements(&comments, reflection, options, &mut statements, &mut diagnostics);
+    if diagnostics.iter().any(Diagnostic::is_error) {
+        return Planning { plan: None, diagnostics };
+    }
+    let plan =
+        expand(statements, &test, reflection, options).map_err(|error| diagnostics.push(*error));
+    Planning { plan: plan.ok(), diagnostics }
+}
+
+/// What is wrong with the script, for underlining as the user types. Faults that are not the
+/// script's, such as that nothing can run, wait for Run.
+pub fn check(source: &str, reflection: &Reflection) -> Vec<Diagnostic> {
+    let mut diagnostics = plan(source, reflection, &PlanOptions::default()).diagnostics;
+    let lines = comments(source, reflection.language);
+    let in_comment =
+        |at: u32| lines.iter().any(|line| (line.span().start..=line.span().end).contains(&at));
+    diagnostics.retain(|diagnostic| diagnostic.span.is_some_and(|span| in_comment(span.start)));
+    diagnostics
+}
+
+/// The state of a script as it is carried out.
+#[derive(Clone)]
+pub struct Planner {
+    reflection: Rc<Reflection>,
+    memories: Vec<Memory>,
+    /// For each memory, the resource that gave it its type.
+    templates: Vec<usize>,
+    by_name: BTreeMap<String, MemoryId>,
+    bindings: Arc<[Bound]>,
+    overrides: Arc<[Option<f64>]>,
+    /// Names from `let`, `for` and `slider`.
+    variables: BTreeMap<String, Number>,
+    /// The number last set for each single scalar, by its path.
+    known: BTreeMap<String, Number>,
+    inputs: FrameInputs,
+    frame: Option<Rc<[Statement]>>,
+    sliders: Vec<Statement>,
+    /// Work done since the start, or since the frame began.
+    spent: steps::Spent,
+}
+
+fn expand(
+    mut statements: Vec<Statement>,
+    test: &slang::Test,
+    reflection: &Reflection,
+    options: &PlanOptions,
+) -> Result<Plan> {
+    let mut planner = Planner {
+        reflection: Rc::new(reflection.clone()),
+        memories: Vec::new(),
+        templates: Vec::new(),
+        by_name: BTreeMap::new(),
+        bindings: Arc::new([]),
+        overrides: vec![None; reflection.overrides.len()].into(),
+        variables: BTreeMap::new(),
+        known: BTreeMap::new(),
+        inputs: FrameInputs::default(),
+        frame: None,
+        sliders: Vec::new(),
+        spent: steps::Spent::default(),
+    };
+    views::give_sliders_their_starts(&mut statements);
+    let written = statements.clone();
+    dispatch::ensure_a_run(&mut statements, reflection, options)?;
+    let mut fills = planner.declare(&written, &statements, options)?;
+    let mut setup = Vec::new();
+    let sliders = planner.place_sliders(&statements, options, &mut setup)?;
+
+    let is_frame = |statement: &Statement| matches!(statement.command, Command::Frame(_));
+    let (before, rest) =
+        statements.split_at(statements.iter().position(is_frame).unwrap_or(statements.len()));
+    planner.carry_out(before, &mut setup)?;
+    let (mut first_frame, mut closing) = (Vec::new(), Vec::new());
+    let mut ahead = planner.clone();
+    if let [Statement { command: Command::Frame(body), .. }, after @ ..] = rest {
+        if let Some(second) = after.iter().find(|statement| is_frame(statement)) {
+            return Err(error("a script can have only one `frame` block", second.span));
+        }
+        planner.frame = Some(body.as_slice().into());
+        ahead.carry_out(body, &mut first_frame)?;
+        ahead.carry_out(after, &mut closing)?;
+    }
+    let last = if planner.frame.is_some() { &mut closing } else { &mut setup };
+    last.extend(test.expectation(&|name| planner.by_name.get(name).copied()).map(Step::Expect));
+
+    let leading = setup.iter().take_while(|step| matches!(step, Step::Set(_))).count();
+    let loaded: Vec<_> =
+        options.inputs.iter().filter_map(|input| planner.locate(&input.name)).collect();
+    for step in setup.drain(..leading) {
+        if let Step::Set(assignment) = step
+            && !loaded.iter().any(|(memory, bytes)| {
+                *memory == assignment.memory() && bytes.contains(&assignment.bytes().start)
+            })
+        {
+            fills[assignment.memory()].push(Fill::Values(assignment));
+        }
+    }
+    planner.mark_writable(setup.iter().chain(&first_frame).chain(&closing));
+    ahead.memories.clone_from(&planner.memories);
+    let shows = ahead.shows(&statements, &test.outputs)?;
+    Ok(Plan { memories: planner.memories.clone(), fills, setup, closing, shows, sliders, planner })
+}
+
+impl Planner {
+    /// Whether the script has a `frame` block.
+    pub fn is_animated(&self) -> bool {
+        self.frame.is_some()
+    }
+
+    /// The steps of one frame.
+    pub fn frame(&mut self, inputs: FrameInputs) -> Result<Vec<Step>> {
+        (self.inputs, self.spent) = (inputs, steps::Spent::default());
+        let mut steps = Vec::new();
+        self.carry_out(&self.frame.clone().unwrap_or_default(), &mut steps)?;
+        Ok(steps)
+    }
+}
