@@ -1,1 +1,6 @@
-//! Explains shaders: memory layouts, SPIR-V listings, differences and source symbols.
+//! Explains shaders and their translations. The page links this, so it knows nothing of naga.
+
+pub mod diff;
+pub mod language;
+pub mod layout;
+pub mod spirv;

@@ -1,4 +1,5 @@
 use crate::{assert_reads_like_spirv_dis, kernels, try_wgsl, wgsl};
+use shaderlens_explain::spirv::Reference;
 use shaderlens_model::output::LineOrigin;
 
 #[test]
@@ -76,4 +77,11 @@ fn a_real_debug_printf_is_kept() {
     );
     assert_eq!(output.text.matches("OpString").count(), 1);
     assert_reads_like_spirv_dis(&output);
+}
+
+#[test]
+fn every_instruction_is_explained() {
+    let reference = Reference::parse(include_str!("../../../../public/reference/spirv.txt"));
+    let missing = shaderlens_spirv::instruction_names().filter(|name| !reference.knows(name));
+    assert_eq!(missing.collect::<Vec<_>>(), [""; 0]);
 }

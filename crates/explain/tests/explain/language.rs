@@ -1,0 +1,181 @@
+use shaderlens_explain::language::{Analysis, Builtins};
+use shaderlens_model::Language::{self, *};
+
+/// `$` marks the place that is asked about.
+fn at(language: Language, source: &str) -> (Analysis, usize, Builtins) {
+    let builtins =
+        Builtins::parse(include_str!("../../../../public/reference/builtins.txt"), language);
+    (Analysis::new(source.replace('$', "").into(), language), source.find('$').unwrap(), builtins)
+}
+
+fn labels(language: Language, source: &str) -> Vec<String> {
+    let (analysis, offset, builtins) = at(language, source);
+    analysis
+        .complete(offset, &builtins)
+        .map_or(Vec::new(), |(_, items)| items.into_iter().map(|it| it.label).collect())
+}
+
+fn hover(language: Language, source: &str) -> String {
+    let (analysis, offset, builtins) = at(language, source);
+    analysis.hover(offset, &builtins).map(|hover| hover.code).unwrap_or_default()
+}
+
+/// The definition must be the word after `/*here*/`.
+fn assert_defined_here(language: Language, source: &str) {
+    let (analysis, offset, builtins) = at(language, source);
+    let expected = source.replace('$', "").find("/*here*/").unwrap() + 8;
+    assert_eq!(
+        analysis.definition(offset, &builtins).map(|span| span.start as usize),
+        Some(expected),
+        "{source}"
+    );
+}
+
+const WGSL: &str = "struct Body { @align(16) position: vec3f, mass: f32 }
+    alias Bodies = array<Body>;
+    @group(0) @binding(0) var<storage> bodies: Bodies;
+    @group(0) @binding(1) var image: texture_2d<u32>;
+    const N = 4;
+    fn weight(body: Body, m: mat3x2f) -> f32 {";
+
+#[test]
+fn names_are_offered_only_where_they_are_in_scope() {
+    let found = labels(
+        Wgsl,
+        &format!(
+            "{WGSL} {{ let gone = 1; }} for (var i = 0; i < N; i++) {{ $ }} let later = 2; }} fn after() {{}}"
+        ),
+    );
+    assert_eq!(found[0], "i");
+    for name in ["body", "bodies", "after", "Body", "return", "textureLoad", "vec3f"] {
+        assert!(found.iter().any(|it| it == name), "{name}");
+    }
+    assert!(
+        !["gone", "later", "mass", "lerp"].iter().any(|name| found.iter().any(|it| it == name))
+    );
+}
+
+#[test]
+fn members_are_offered_in_broken_source() {
+    assert_eq!(
+        labels(Wgsl, &format!("{WGSL} let b = &bodies[(1 + ]; if (b.$")),
+        ["position", "mass"]
+    );
+    assert_eq!(
+        labels(Wgsl, &format!("{WGSL} body.position.xy.$")),
+        ["x", "y", "xy", "r", "g", "rg"]
+    );
+    assert_eq!(labels(Wgsl, &format!("{WGSL} body.position.z$ }}"))[..3], ["zx", "zy", "zz"]);
+    let hlsl = "struct A { int a; }; struct B : A { float b, c[2]; void f() {} }; RWStructuredBuffer<B> all;
+        void main() { float x = \n all[0].$\n int y; }";
+    assert_eq!(labels(Hlsl, hlsl), ["a", "b", "c", "f"]);
+    assert!(labels(Hlsl, &hlsl.replace("[0].$", ".$")).contains(&"GetDimensions".into()));
+    assert_eq!(
+        labels(Glsl, "layout(std430) buffer B { vec2 p; uint n[]; } data; void main() { data.$ }"),
+        ["p", "n"]
+    );
+    let slang = "enum E { One, Two = 2 } struct S<T> { var v: T; } extension S { func g() -> int { return 1; } }";
+    assert_eq!(labels(Slang, &format!("{slang} void f() {{ let s = S<int>(); s.$")), ["v", "g"]);
+    assert_eq!(labels(Slang, &format!("{slang} void f() {{ E.$")), ["One", "Two"]);
+}
+
+#[test]
+fn nothing_is_offered_in_comments_and_numbers() {
+    for source in ["//! buffer $", "/* /* */ a$ */", "const a = 1.$", "const a = 12u$"] {
+        assert_eq!(labels(Wgsl, source), [""; 0], "{source}");
+    }
+    assert!(labels(Wgsl, "@$").contains(&"workgroup_size".into()));
+}
+
+#[test]
+fn the_types_of_values_are_inferred() {
+    for (value, ty) in [
+        ("bodies[0].position * 2", ": vec3<f32>"),
+        ("m * body.position + vec2(1, 2)", ": vec2<f32>"),
+        ("N * 2u << 1 + 1", ": u32"),
+        ("1 + 2.5", ": f32"),
+        ("body.position >= vec3(0.0)", ": vec3<bool>"),
+        ("weight(body, m) < 1 || true", ": bool"),
+        ("dot(body.position, body.position)", ": f32"),
+        ("max(1, arrayLength(&bodies))", ": u32"),
+        ("textureLoad(image, vec2(0), 0).rg", ": vec2<u32>"),
+        ("bitcast<vec2<i32>>(body.position.xy).x", ": i32"),
+        ("unknown + 1", ""),
+    ] {
+        assert_eq!(
+            hover(Wgsl, &format!("{WGSL} let v = {value}; $v")),
+            format!("let v{ty}"),
+            "{value}"
+        );
+    }
+    assert_eq!(
+        hover(Slang, "Texture2D t; void f() { let c = t.Load(0).a > 0 ? 1.5 : (half)2; $c }"),
+        "let c: half"
+    );
+}
+
+#[test]
+fn hovers_show_declarations_and_signatures() {
+    assert_eq!(hover(Wgsl, &format!("{WGSL} $weight")), "fn weight(body: Body, m: mat3x2f) -> f32");
+    assert_eq!(hover(Wgsl, &format!("{WGSL} $N")), "const N = 4");
+    assert_eq!(hover(Wgsl, "$mix"), "fn mix(a: T, b: T, t: T) -> T");
+    assert_eq!(hover(Glsl, "$packHalf2x16"), "uint packHalf2x16(vec2 v)");
+    assert_eq!(hover(Glsl, "void main() { gl_GlobalInvocationID.$xy }"), "uvec2 xy");
+    assert_eq!(
+        hover(Hlsl, "#define TWO 2\nint f(int a); float f(float a) { $f"),
+        "int f(int a)\nfloat f(float a)"
+    );
+    assert_eq!(hover(Hlsl, "#define TWO 2\nint a = $TWO;"), "#define TWO 2");
+    let (analysis, offset, builtins) =
+        at(Hlsl, "// Größe\n// in texels.\n[x]\nstatic const uint size = 4; int a = $size;");
+    let hover = analysis.hover(offset, &builtins).unwrap();
+    assert_eq!((&*hover.code, &*hover.text), ("static const uint size = 4", "Größe in texels."));
+}
+
+#[test]
+fn definitions_follow_scopes() {
+    assert_defined_here(Wgsl, "fn f() { let /*here*/a = 1; { let a = $a + 1; } }");
+    assert_defined_here(Wgsl, "fn f() { $g(); } fn /*here*/g() {}");
+    assert_defined_here(
+        Wgsl,
+        "struct A { x: f32 } struct B { /*here*/x: f32 } fn f(p: ptr<function, B>) { (*p).$x = 1; }",
+    );
+    assert_defined_here(
+        Hlsl,
+        "cbuffer C : register(b0) { float /*here*/k; }; void f() { for (int k = 0;;) k++; $k; }",
+    );
+    assert_defined_here(
+        Hlsl,
+        "namespace N { int /*here*/f(); } int f(); int g(in int a : A) { return N::$f(); }",
+    );
+    assert_defined_here(Slang, "struct S { int /*here*/n; int get() { return this.$n; } }");
+    assert_defined_here(
+        Glsl,
+        "uniform tensorARM<int, 2> /*here*/t; void main() { int a = (\n tensorSizeARM($t",
+    );
+}
+
+#[test]
+fn every_prefix_of_a_shader_can_be_asked_about() {
+    let source = format!(
+        "{WGSL} /* é */ let s = \"ü; #x\n#define\n enum {{ , }} ] ) a.b::c<d>(1e+3)[0]. }} }}"
+    );
+    for language in [Wgsl, Hlsl, Slang, Glsl] {
+        let builtins = at(language, "$").2;
+        for (end, _) in source.char_indices() {
+            let analysis = Analysis::new(source[..end].into(), language);
+            let from = analysis.complete(end, &builtins).map_or(end, |(from, _)| from);
+            assert!(
+                from <= end
+                    && analysis.hover(end, &builtins).is_none_or(|it| it.span.end as usize <= end)
+            );
+        }
+    }
+}
+
+#[test]
+fn a_chain_that_doubles_at_each_step_gives_up() {
+    let chain: String = (0..60).map(|n| format!("let v{} = v{n} + v{n};", n + 1)).collect();
+    assert_eq!(hover(Wgsl, &format!("fn f(v0: f32) {{ {chain} $v60 }}")), "let v60");
+    assert_eq!(hover(Wgsl, &format!("fn f(v0: f32) {{ {chain} $v5 }}")), "let v5: f32");
+}

@@ -1,0 +1,4 @@
+mod diff;
+mod language;
+mod layout;
+mod spirv;
