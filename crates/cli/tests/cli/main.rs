@@ -1,0 +1,7 @@
+//! Tests through the `shaderlens` command.
+
+mod commands;
+mod kernels;
+mod script;
+mod slang_tests;
+mod support;
