@@ -122,22 +122,6 @@ impl Run {
         }
     }
 
-    pub fn write(
-        &mut self,
-        memory: MemoryId,
-        offset: usize,
-        bytes: &[u8],
-    ) -> Result<(), Diagnostic> {
-        let range = offset..offset.saturating_add(bytes.len());
-        if let Some(watch) =
-            self.world.observer.watch.as_mut().filter(|watch| range.contains(&watch.offset))
-        {
-            watch.writers[memory] = Default::default();
-        }
-        self.bytes(memory, range)?.copy_from_slice(bytes);
-        Ok(())
-    }
-
     pub fn swap(&mut self, first: MemoryId, second: MemoryId) {
         self.world.memories.swap(first, second);
         if let Some(watch) = &mut self.world.observer.watch {
@@ -217,7 +201,8 @@ impl Engine for CpuEngine {
     }
 
     fn write(&mut self, memory: MemoryId, offset: usize, bytes: &[u8]) -> Result<(), EngineError> {
-        self.with_run(|run| run.write(memory, offset, bytes))
+        let range = offset..offset.saturating_add(bytes.len());
+        self.with_run(|run| run.bytes(memory, range).map(|old| old.copy_from_slice(bytes)))
     }
 
     fn swap(&mut self, first: MemoryId, second: MemoryId) {

@@ -289,11 +289,6 @@ impl Registers {
     }
 
     #[inline]
-    pub fn is_uniform(&self, reg: Reg) -> bool {
-        self.spreads[reg.0 as usize].get() == 0
-    }
-
-    #[inline]
     pub fn get(&self, reg: Reg, lane: usize) -> u32 {
         self.source(reg).lane(lane)
     }

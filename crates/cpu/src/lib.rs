@@ -6,6 +6,7 @@
 
 mod code;
 mod compile;
+mod debug;
 mod describe;
 mod engine;
 mod halves;
@@ -15,4 +16,5 @@ pub mod limits;
 mod machine;
 mod observe;
 
+pub use debug::{Debugger, Recording, WriterSearch};
 pub use engine::CpuEngine;

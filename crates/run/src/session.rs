@@ -383,6 +383,11 @@ impl Session {
         Ok(true)
     }
 
+    /// Every step so far. `None` when the run cannot be repeated from its start.
+    pub fn history(&self) -> Option<&[Step]> {
+        self.history.as_deref()
+    }
+
     pub fn summary(&self) -> &Summary {
         &self.summary
     }

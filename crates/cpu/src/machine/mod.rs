@@ -60,6 +60,8 @@ pub struct Machine {
     pub position: usize,
     /// Statements and barriers that the batch has reached.
     pub tick: u64,
+    /// The tick at which the running statement began.
+    statement_tick: u64,
     pub stops_at_statements: bool,
     steps: u64,
     budget: u64,
@@ -104,6 +106,7 @@ impl Machine {
             waiting_depth: 0,
             position: 0,
             tick: 0,
+            statement_tick: 0,
             stops_at_statements: false,
             steps: 0,
             budget: world.job.settings.step_budget.unwrap_or(crate::limits::STEP_BUDGET),
@@ -157,7 +160,7 @@ impl Machine {
         Moment {
             dispatch: self.dispatch,
             invocation: self.global_id(self.serial(lane)),
-            tick: self.tick,
+            tick: self.statement_tick,
         }
     }
 
@@ -223,6 +226,7 @@ impl Machine {
                 }
                 Op::Statement => {
                     self.tick += 1;
+                    self.statement_tick = self.tick;
                     world.observer.count(self, instr.site);
                     if self.stops_at_statements {
                         break Pause::Statement;
