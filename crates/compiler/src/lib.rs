@@ -2,13 +2,15 @@
 //!
 //! Call it on a stack of `shaderlens_model::limits::STACK_BYTES`.
 
+mod passes;
 mod runnable;
 mod targets;
+mod text;
 mod wgsl;
 
 pub use runnable::{Consumer, Runnable, runnable_wgsl, wgsl_for_browser};
 pub use shaderlens_front::Includes;
-pub use targets::write;
+pub use targets::{write, write_spirv_binary};
 
 use shaderlens_ir::Program;
 use shaderlens_ir::passes::validate;

@@ -1,10 +1,12 @@
 //! WGSL for the GPU engine to run.
 
-use crate::targets::failed;
-use naga::back::wgsl;
+use crate::targets::{Translation, wgsl};
 use shaderlens_ir::Program;
-use shaderlens_ir::passes::specialize;
+use shaderlens_ir::passes::resolve_overrides;
+use shaderlens_model::options::{Safety, Target, WriteOptions};
 use shaderlens_model::{Diagnostic, pasted};
+
+const STAGES: [&str; 3] = ["@compute", "@vertex", "@fragment"];
 
 /// The WGSL compiler that will read the text. They disagree on which directives exist.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,17 +34,19 @@ pub fn runnable_wgsl(
     overrides: &[(String, f64)],
     consumer: Consumer,
 ) -> Result<Runnable, Vec<Diagnostic>> {
-    let mut specialized =
-        specialize(program, Some(entry), overrides).map_err(|error| vec![error])?;
-    let entry = "main".to_owned();
-    specialized.module.entry_points[0].name.clone_from(&entry);
-    let mut wgsl =
-        wgsl::write_string(&specialized.module, &specialized.info, wgsl::WriterFlags::empty())
-            .map_err(failed)?;
-    if consumer == Consumer::Browser && wgsl.contains("subgroup") {
-        wgsl.insert_str(0, "enable subgroups;\n");
-    }
-    Ok(Runnable { wgsl, entry, module: specialized.module })
+    let options =
+        WriteOptions { entry: Some(entry.into()), safety: Safety::WGPU, ..Default::default() };
+    let generate = || {
+        let mut translation = Translation::new(program, "", Target::Wgsl, &options)?;
+        resolve_overrides(&mut translation.module, overrides)?;
+        let wgsl = wgsl::listing(&mut translation, consumer)?.into_output(false).text;
+        let mut from_attributes =
+            wgsl.lines().skip_while(|line| !STAGES.iter().any(|it| line.starts_with(it)));
+        let signature = from_attributes.find_map(|line| line.strip_prefix("fn ")?.split_once('('));
+        let entry = signature.map_or(entry, |(name, _)| name).to_owned();
+        Ok(Runnable { wgsl, entry, module: translation.module })
+    };
+    generate().map_err(|error| vec![error])
 }
 
 /// A user's WGSL as the browser should get it: only pasted lines and retired directives are

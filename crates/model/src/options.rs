@@ -26,6 +26,19 @@ pub enum Target {
     Reflection,
 }
 
+impl Target {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Hlsl => "HLSL",
+            Self::Spirv => "SPIR-V",
+            Self::Msl => "MSL",
+            Self::Glsl => "GLSL",
+            Self::Wgsl => "WGSL",
+            Self::Reflection => "Reflection",
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct WriteOptions {
@@ -42,6 +55,22 @@ pub struct WriteOptions {
 /// A major and a minor number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Version(pub u8, pub u8);
+
+impl Version {
+    pub const SHADER_MODELS: [Self; 11] = [
+        Self(5, 1),
+        Self(6, 0),
+        Self(6, 1),
+        Self(6, 2),
+        Self(6, 3),
+        Self(6, 4),
+        Self(6, 5),
+        Self(6, 6),
+        Self(6, 7),
+        Self(6, 8),
+        Self(6, 9),
+    ];
+}
 
 /// Code that guards against a faulty shader. It is off for reading, and always on for running.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

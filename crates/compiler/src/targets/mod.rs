@@ -1,77 +1,69 @@
 //! Writes a program for each target.
 
-use naga::back::{glsl, hlsl, msl, wgsl};
+mod glsl;
+mod hlsl;
+mod msl;
+mod translation;
+pub mod wgsl;
+
+pub use translation::Translation;
+
 use shaderlens_ir::Program;
-use shaderlens_ir::passes::{Specialized, sentence, specialize};
+use shaderlens_ir::passes::validate;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::options::{Target, WriteOptions};
 use shaderlens_model::output::Output;
 
+type Written = Result<Output, Vec<Diagnostic>>;
+
 /// Translates `program`, which was read from `source`.
-pub fn write(
-    program: &Program,
-    source: &str,
-    target: Target,
-    options: &WriteOptions,
-) -> Result<Output, Vec<Diagnostic>> {
-    let Specialized { module, info } =
-        specialize(program, options.entry.as_deref(), &crate::placeholder_values(&program.module))
-            .map_err(|error| vec![error])?;
-    let mut text = String::new();
-    match target {
-        Target::Spirv => {
-            let reflection = &program.reflection;
-            let input =
-                shaderlens_spirv::Input { module: &module, info: &info, reflection, source };
-            return shaderlens_spirv::write(input, options);
-        }
-        Target::Hlsl => {
-            let options = hlsl::Options {
-                shader_model: hlsl::ShaderModel::V6_6,
-                immediates_target: Some(hlsl::BindTarget::default()),
-                ..Default::default()
-            };
-            let pipeline = hlsl::PipelineOptions::default();
-            hlsl::Writer::new(&mut text, &options, &pipeline)
-                .write(&module, &info, None)
-                .map_err(failed)?;
-        }
-        Target::Msl => {
-            let options = msl::Options { lang_version: (3, 1), ..Default::default() };
-            text =
-                msl::write_string(&module, &info, &options, &Default::default()).map_err(failed)?.0;
-        }
-        Target::Glsl => {
-            for entry in &module.entry_points {
-                let options =
-                    glsl::Options { version: glsl::Version::Desktop(460), ..Default::default() };
-                let pipeline = glsl::PipelineOptions {
-                    shader_stage: entry.stage,
-                    entry_point: entry.name.clone(),
-                    multiview: None,
-                };
-                glsl::Writer::new(
-                    &mut text,
-                    &module,
-                    &info,
-                    &options,
-                    &pipeline,
-                    Default::default(),
-                )
-                .and_then(|mut writer| writer.write())
-                .map_err(failed)?;
-            }
-        }
-        Target::Wgsl => {
-            text = wgsl::write_string(&module, &info, wgsl::WriterFlags::empty()).map_err(failed)?
-        }
-        Target::Reflection => {
-            text = serde_json::to_string_pretty(&program.reflection).map_err(failed)?
-        }
-    }
-    Ok(Output { text, ..Output::default() })
+pub fn write(program: &Program, source: &str, target: Target, options: &WriteOptions) -> Written {
+    let writer = match target {
+        Target::Spirv => return spirv(program, source, options, shaderlens_spirv::write),
+        Target::Reflection => return reflection(program, options).map_err(|error| vec![error]),
+        Target::Hlsl => hlsl::write,
+        Target::Msl => msl::write,
+        Target::Glsl => glsl::write,
+        Target::Wgsl => wgsl::write,
+    };
+    Translation::new(program, source, target, options).and_then(writer).map_err(|error| vec![error])
 }
 
-pub(crate) fn failed(error: impl std::fmt::Display) -> Vec<Diagnostic> {
-    vec![Diagnostic::error(sentence(&error.to_string()), None)]
+/// SPIR-V without its disassembly.
+pub fn write_spirv_binary(program: &Program, source: &str, options: &WriteOptions) -> Written {
+    spirv(program, source, options, shaderlens_spirv::write_binary)
+}
+
+fn spirv(
+    program: &Program,
+    source: &str,
+    options: &WriteOptions,
+    writer: fn(shaderlens_spirv::Input, &WriteOptions) -> Written,
+) -> Written {
+    let prepare = || {
+        let mut translation = Translation::new(program, source, Target::Spirv, options)?;
+        translation.resolve_overrides()?;
+        Ok((validate(&translation.module)?, translation))
+    };
+    let (info, Translation { module, notes, .. }) = prepare().map_err(|error| vec![error])?;
+    let reflection = &program.reflection;
+    let mut output = writer(
+        shaderlens_spirv::Input { module: &module, info: &info, reflection, source },
+        options,
+    )?;
+    output.notes.extend(notes);
+    Ok(output)
+}
+
+fn reflection(program: &Program, options: &WriteOptions) -> Result<Output, Diagnostic> {
+    let mut reflection = program.reflection.clone();
+    if let Some(name) = &options.entry {
+        reflection.entry_points.retain(|entry| entry.name == *name);
+        if reflection.entry_points.is_empty() {
+            return Err(Diagnostic::error(format!("there is no entry point named `{name}`"), None));
+        }
+    }
+    let text = serde_json::to_string_pretty(&reflection)
+        .map_err(|error| Diagnostic::error(error.to_string(), None))?;
+    Ok(Output { text: text + "\n", ..Output::default() })
 }

@@ -16,4 +16,4 @@ pub use derive_inputs::{compute_input, derive_inputs, leaves};
 pub use retype::retype;
 pub use rewrite::{Rewrite, retarget_calls, rewrite, rewrite_function, without_blocks};
 pub use specialize::{Specialized, drop_unused, narrow, resolve_overrides, specialize};
-pub use validate::{sentence, validate};
+pub use validate::{sentence, validate, validate_with};

@@ -10,9 +10,16 @@ use std::error::Error;
 
 /// Checks a module with every capability allowed, and works out its expressions' types.
 pub fn validate(module: &Module) -> Result<ModuleInfo, Diagnostic> {
+    validate_with(module, Capabilities::all())
+}
+
+pub fn validate_with(
+    module: &Module,
+    capabilities: Capabilities,
+) -> Result<ModuleInfo, Diagnostic> {
     // naga's uniformity analysis refuses shaders that WGSL, HLSL and GLSL all allow.
     let flags = ValidationFlags::all() - ValidationFlags::CONTROL_FLOW_UNIFORMITY;
-    let mut validator = Validator::new(flags, Capabilities::all());
+    let mut validator = Validator::new(flags, capabilities);
     validator.validate(module).map_err(|error| describe(module, &error))
 }
 

@@ -1,0 +1,258 @@
+//! What all targets have in common: a copy of the module to rewrite, and the steps around the writer.
+
+use crate::passes::stand_ins::StandIns;
+use crate::passes::{deep_expressions, flatten, long_chains, polyfills};
+use crate::text::{Listing, Marks};
+use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
+use naga::valid::{Capabilities, ModuleInfo};
+use naga::{GlobalVariable, Module, Scalar};
+use shaderlens_ir::passes::{narrow, resolve_overrides, sentence, validate, validate_with, visit};
+use shaderlens_ir::{Program, from_naga_span, to_naga_span};
+use shaderlens_model::options::{Safety, Target, WriteOptions};
+use shaderlens_model::output::{Output, OutputBinding};
+use shaderlens_model::reflection::{Binding, ResourceKind};
+use shaderlens_model::{Diagnostic, Severity, Span};
+
+/// Features of naga's WGSL that only some of its writers have.
+const FEATURES: [(Capabilities, &str); 8] = [
+    (Capabilities::RAY_QUERY, "ray queries"),
+    (Capabilities::RAY_HIT_VERTEX_POSITION, "the vertex positions of a ray's hit"),
+    (Capabilities::RAY_TRACING_PIPELINE, "ray tracing pipelines"),
+    (Capabilities::RAY_TRACING_INVOCATION_REORDER, "hit objects"),
+    (Capabilities::COOPERATIVE_MATRIX, "cooperative matrices"),
+    (Capabilities::MESH_SHADER.union(Capabilities::MESH_SHADER_POINT_TOPOLOGY), "this mesh shader"),
+    (Capabilities::SHADER_FLOAT32_ATOMIC, "atomics on floats"),
+    (Capabilities::TEXTURE_EXTERNAL, "external textures"),
+];
+
+pub struct Translation<'a> {
+    pub program: &'a Program,
+    pub source: &'a str,
+    pub target: Target,
+    pub options: &'a WriteOptions,
+    pub module: Module,
+    pub notes: Vec<Diagnostic>,
+    pub stand_ins: StandIns,
+    /// No part of any name in the source.
+    unique: String,
+}
+
+impl<'a> Translation<'a> {
+    pub fn new(
+        program: &'a Program,
+        source: &'a str,
+        target: Target,
+        options: &'a WriteOptions,
+    ) -> Result<Self, Diagnostic> {
+        let module = narrow(&program.module, options.entry.as_deref())?;
+        let taken = source.match_indices("shaderlens").map(|(at, word)| {
+            source[at + word.len()..].bytes().take_while(|&byte| byte == b'x').count() + 1
+        });
+        let unique = format!("shaderlens{}", "x".repeat(taken.max().unwrap_or(0)));
+        let stand_ins = StandIns::new(&unique);
+        Ok(Self { program, source, target, options, module, notes: Vec::new(), stand_ins, unique })
+    }
+
+    pub fn note(&mut self, message: impl Into<String>, span: impl Into<Option<Span>>) {
+        self.notes.push(Diagnostic::new(Severity::Note, message, span));
+    }
+
+    /// An error for something that the target, or naga's writer for it, does not have.
+    pub fn lacks(&self, what: &str, span: naga::Span) -> Diagnostic {
+        Diagnostic::error(
+            format!("{what} cannot be translated to {}", self.target.title()),
+            from_naga_span(span),
+        )
+    }
+
+    pub fn writer_failed(&self, error: &dyn std::fmt::Display) -> Diagnostic {
+        let reason = sentence(&error.to_string());
+        Diagnostic::error(
+            format!("this cannot be translated to {}: {reason}", self.target.title()),
+            None,
+        )
+    }
+
+    /// Gives overrides their defaults.
+    pub fn resolve_overrides(&mut self) -> Result<(), Diagnostic> {
+        let values = crate::placeholder_values(&self.module);
+        for (name, _) in &values {
+            let reflected = self.program.reflection.overrides.iter().find(|it| it.name == *name);
+            let message = format!("the override `{name}` has no default, so it is 1 here");
+            self.notes.push(Diagnostic::warning(message, reflected.map(|it| it.span)));
+        }
+        resolve_overrides(&mut self.module, &values)
+    }
+
+    /// Asking for every guard asks for what wgpu emits, so nothing is done just for the reader.
+    pub fn is_for_reading(&self) -> bool {
+        self.options.safety != Safety::WGPU
+    }
+
+    pub fn bounds_checks(&self) -> BoundsCheckPolicies {
+        let policy = match self.options.safety.clamp_indices {
+            true => BoundsCheckPolicy::Restrict,
+            false => BoundsCheckPolicy::Unchecked,
+        };
+        BoundsCheckPolicies {
+            index: policy,
+            buffer: policy,
+            image_load: policy,
+            ..Default::default()
+        }
+    }
+
+    /// The passes that every text target starts with.
+    pub fn simplify(&mut self) {
+        polyfills::run(&mut self.module, self.target);
+        if self.is_for_reading() {
+            flatten::run(&mut self.module);
+        }
+        long_chains::run(&mut self.module);
+        deep_expressions::run(&mut self.module);
+    }
+
+    /// Names the feature behind a validation error, if it is one that the writer would panic on.
+    fn explain(&self, supported: Capabilities, error: Diagnostic) -> Diagnostic {
+        if validate(&self.module).is_err() {
+            return Diagnostic {
+                message: format!("this could not be translated: {}", error.message),
+                ..error
+            };
+        }
+        let mut missing = FEATURES.iter().filter(|(feature, _)| !supported.contains(*feature));
+        let found = missing.find_map(|&(feature, name)| {
+            let error = validate_with(&self.module, Capabilities::all() - feature).err()?;
+            Some(self.lacks(name, error.span.map_or(naga::Span::UNDEFINED, to_naga_span)))
+        });
+        found.unwrap_or(error)
+    }
+
+    /// Has `writer` write the module as it now is, and reads the text back with its origins.
+    pub fn run_writer(
+        &mut self,
+        supported: Capabilities,
+        writer: &mut dyn FnMut(&Module, &ModuleInfo) -> Result<String, String>,
+    ) -> Result<Listing, Diagnostic> {
+        let marks =
+            Marks::insert(&mut self.module, &self.program.reflection, self.source, &self.unique);
+        let optional =
+            FEATURES.iter().fold(Capabilities::empty(), |all, (feature, _)| all | *feature);
+        let info = validate_with(&self.module, !optional | supported)
+            .map_err(|error| self.explain(supported, error))?;
+        let text = writer(&self.module, &info).map_err(|error| self.writer_failed(&error))?;
+        let mut listing = marks.read(&text);
+        self.stand_ins.expand(&mut listing);
+        Ok(listing)
+    }
+
+    pub fn finish(
+        self,
+        mut listing: Listing,
+        commands: Vec<String>,
+        bindings: Vec<OutputBinding>,
+    ) -> Output {
+        if self.is_for_reading() {
+            listing.tidy();
+        }
+        Output {
+            commands,
+            bindings,
+            notes: self.notes,
+            ..listing.into_output(self.options.line_map)
+        }
+    }
+
+    /// A row of the binding table.
+    pub fn binding_row(
+        &self,
+        global: &GlobalVariable,
+        name: &str,
+        output_slot: String,
+    ) -> OutputBinding {
+        let binding = global.binding.map(|it| Binding { group: it.group, binding: it.binding });
+        let resources = self.program.reflection.resources.iter().filter(|it| it.binding == binding);
+        let resource = resources.min_by_key(|it| Some(&it.name) != global.name.as_ref());
+        let companion = self.program.reflection.resources.iter().find_map(|it| match &it.kind {
+            ResourceKind::Buffer(buffer) if buffer.counter == binding => {
+                Some(format!("the counter of `{}`", it.name))
+            }
+            ResourceKind::Texture(texture) if texture.sampler == binding => {
+                Some(format!("the sampler of `{}`", it.name))
+            }
+            _ => None,
+        });
+        let type_name = resource.map(|it| it.type_name.clone()).or(companion);
+        let source_slot = match binding {
+            _ if type_name.is_none() => "none".into(),
+            Some(Binding { group, binding }) => format!("group {group}, binding {binding}"),
+            None => "immediate data".into(),
+        };
+        OutputBinding {
+            name: name.into(),
+            type_name: type_name.unwrap_or_default(),
+            source_slot,
+            output_slot,
+        }
+    }
+
+    /// Where the module first has a scalar for which `wanted` holds, and which scalar that is.
+    pub fn find_scalar(&self, wanted: fn(Scalar) -> bool) -> Option<(Scalar, naga::Span)> {
+        let module = &self.module;
+        let mut holds: Vec<Option<Scalar>> = Vec::with_capacity(module.types.len());
+        for (_, ty) in module.types.iter() {
+            holds.push(match &ty.inner {
+                naga::TypeInner::Struct { members, .. } => {
+                    members.iter().find_map(|it| holds[it.ty.index()])
+                }
+                naga::TypeInner::Array { base, .. }
+                | naga::TypeInner::BindingArray { base, .. }
+                | naga::TypeInner::Pointer { base, .. } => holds[base.index()],
+                naga::TypeInner::Atomic(scalar) => Some(*scalar).filter(|&it| wanted(it)),
+                inner => inner.scalar().filter(|&it| wanted(it)),
+            });
+        }
+        let in_expression = |expression: &naga::Expression| match *expression {
+            naga::Expression::Literal(literal) => Some(literal.scalar()).filter(|&it| wanted(it)),
+            naga::Expression::As { target, .. } => Some(target).filter(|&it| wanted(it)),
+            naga::Expression::Bitcast { ty, .. } | naga::Expression::ZeroValue(ty) => {
+                holds[ty.index()]
+            }
+            _ => None,
+        };
+        let mut found = Vec::new();
+        let globals = &module.global_variables;
+        found.extend(
+            globals
+                .iter()
+                .filter_map(|(it, global)| Some((holds[global.ty.index()]?, globals.get_span(it)))),
+        );
+        for function in visit::functions(module) {
+            let (locals, expressions) = (&function.local_variables, &function.expressions);
+            found.extend(
+                locals.iter().filter_map(|(it, local)| {
+                    Some((holds[local.ty.index()]?, locals.get_span(it)))
+                }),
+            );
+            found.extend(
+                expressions.iter().filter_map(|(it, value)| {
+                    Some((in_expression(value)?, expressions.get_span(it)))
+                }),
+            );
+        }
+        found.extend(
+            module
+                .types
+                .iter()
+                .filter_map(|(it, _)| Some((holds[it.index()]?, module.types.get_span(it)))),
+        );
+        let order = |span: naga::Span| span.to_range().map_or(usize::MAX, |range| range.start);
+        found.into_iter().min_by_key(|&(_, span)| order(span))
+    }
+}
+
+/// How a message names a scalar that not every target has.
+pub fn scalar_name(scalar: Scalar) -> String {
+    let kind = if scalar.kind == naga::ScalarKind::Float { "float" } else { "integer" };
+    format!("a {}-bit {kind}", scalar.width * 8)
+}

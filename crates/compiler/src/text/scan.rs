@@ -1,0 +1,155 @@
+//! Finds words, brackets and calls in one line of generated code. String literals are skipped.
+
+use std::ops::Range;
+
+fn is_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
+}
+
+/// The position after the string literal that starts at `at`.
+fn skip_string(bytes: &[u8], mut at: usize) -> usize {
+    at += 1;
+    while at < bytes.len() && bytes[at] != b'"' {
+        at += if bytes[at] == b'\\' { 2 } else { 1 };
+    }
+    at + 1
+}
+
+pub fn word_ranges(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        while at < bytes.len() && !is_word(bytes[at]) {
+            at = if bytes[at] == b'"' { skip_string(bytes, at) } else { at + 1 };
+        }
+        let start = at;
+        while at < bytes.len() && is_word(bytes[at]) {
+            at += 1;
+        }
+        (at > start).then_some(start..at)
+    })
+}
+
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    word_ranges(text).map(|range| &text[range])
+}
+
+/// Words that do not follow a dot, and so are not members.
+pub fn names(text: &str) -> impl Iterator<Item = &str> {
+    word_ranges(text).filter(|range| !text[..range.start].ends_with('.')).map(|range| &text[range])
+}
+
+/// Replaces the words that `names` gives, where `replacement` has something for them.
+pub fn replace_words(text: &str, replacement: &mut dyn FnMut(&str) -> Option<String>) -> String {
+    let (mut result, mut copied) = (String::new(), 0);
+    for range in word_ranges(text).filter(|range| !text[..range.start].ends_with('.')) {
+        if let Some(new) = replacement(&text[range.clone()]) {
+            result.push_str(&text[copied..range.start]);
+            result.push_str(&new);
+            copied = range.end;
+        }
+    }
+    result + &text[copied..]
+}
+
+/// The first of `wanted` from `at` on that is in no bracket opened since, or else the bracket that
+/// closes the one around `at`, or else the end.
+pub fn find_outside_brackets(text: &str, mut at: usize, wanted: &[u8]) -> usize {
+    let (bytes, mut depth) = (text.as_bytes(), 0);
+    while at < bytes.len() {
+        match bytes[at] {
+            byte if depth == 0 && (wanted.contains(&byte) || b")]}".contains(&byte)) => break,
+            b'(' | b'[' | b'{' => depth += 1,
+            b')' | b']' | b'}' => depth -= 1,
+            b'"' => at = skip_string(bytes, at) - 1,
+            _ => {}
+        }
+        at += 1;
+    }
+    at.min(bytes.len())
+}
+
+/// What is inside the parentheses, if one pair surrounds all of it.
+pub fn unwrapped(mut text: &str) -> &str {
+    while text.starts_with('(') && find_outside_brackets(text, 1, &[]) == text.len() - 1 {
+        text = &text[1..text.len() - 1];
+    }
+    text
+}
+
+/// Whether it can stand as an operand without parentheses.
+pub fn is_operand(text: &str) -> bool {
+    find_outside_brackets(text, 0, b" +-*&") == text.len()
+}
+
+/// Replaces calls for which `replacement`, given the name and arguments, has something. Inner calls
+/// go first. Methods are left alone.
+pub fn replace_calls(
+    text: &str,
+    replacement: &mut dyn FnMut(&str, &[String]) -> Option<String>,
+) -> String {
+    let (mut result, mut copied) = (String::new(), 0);
+    for range in word_ranges(text) {
+        if range.start < copied || !text[range.end..].starts_with('(') {
+            continue;
+        }
+        let (mut arguments, mut at) = (Vec::new(), range.end);
+        while at < text.len() && !matches!(text.as_bytes()[at], b')' | b']' | b'}') {
+            let end = find_outside_brackets(text, at + 1, b",");
+            arguments.push(replace_calls(text[at + 1..end].trim_start(), replacement));
+            at = end;
+        }
+        if at == text.len() {
+            break;
+        }
+        arguments.retain(|argument| !argument.is_empty());
+        let name = &text[range.clone()];
+        result.push_str(&text[copied..range.start]);
+        let new = replacement(name, &arguments).filter(|_| !text[..range.start].ends_with('.'));
+        result.push_str(&new.unwrap_or_else(|| format!("{name}({})", arguments.join(", "))));
+        copied = at + 1;
+    }
+    result + &text[copied..]
+}
+
+/// The name that a declaration such as `float a[2] = b;` or `var a: f32;` declares.
+pub fn declared_name(text: &str) -> Option<&str> {
+    let declaration = text
+        .strip_prefix("@id(")
+        .map_or(text, |rest| rest.split_once(") ").map_or(rest, |it| it.1));
+    let end = [" = ", ": ", " :", ";", " {"].iter().filter_map(|it| declaration.find(it)).min()?;
+    let head = &declaration[..end];
+    let last = head.rsplit(' ').next()?;
+    words(last).next()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn calls_are_replaced_from_the_inside_out() {
+        let mut swap =
+            |name: &str, it: &[String]| (name == "f").then(|| format!("g({}, {})", it[1], it[0]));
+        assert_eq!(
+            replace_calls(r#"h(f(f(1, a[2]), "f(,"), x.f(3, 4));"#, &mut swap),
+            r#"h(g("f(,", g(a[2], 1)), x.f(3, 4));"#
+        );
+    }
+
+    #[test]
+    fn only_matching_parentheses_are_unwrapped() {
+        assert_eq!(unwrapped("((a + b))"), "a + b");
+        assert_eq!(unwrapped("(a) + (b)"), "(a) + (b)");
+    }
+
+    #[test]
+    fn declarations_give_their_names_in_every_target() {
+        let lines = [
+            "const float a[2] = b;",
+            "var<private> a: f32;",
+            "struct a {",
+            "Texture2D<float4> a : register(t0);",
+        ];
+        assert_eq!(lines.map(declared_name), [Some("a"); 4]);
+    }
+}
