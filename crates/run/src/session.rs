@@ -8,13 +8,15 @@ use shaderlens_model::results::{
     EngineChoice, Memory, MemoryId, PRINTED_LINES, Progress, RunSettings, Summary,
 };
 use shaderlens_model::{Diagnostic, Severity};
-use shaderlens_script::{FrameInputs, Plan, PlanOptions, Planner, Step, limits};
+use shaderlens_script::{FrameInputs, Plan, PlanOptions, Planner, Step};
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
 
 /// The clock of frames that are run at once, as on the command line.
 const SECONDS_PER_FRAME: f64 = 1.0 / 60.0;
+/// Steps past the setup that are remembered, for Compare and the debugger to run again.
+const FRAME_STEPS: usize = 50_000;
 
 pub struct Session {
     job: Job,
@@ -193,7 +195,7 @@ impl Session {
     /// Runs on the CPU what WebGPU has run, with the adapter's subgroups.
     async fn catch_up_on_cpu(&mut self, host: &dyn Host) -> Result<(), Halt> {
         let too_long =
-            || EngineError::new(format!("Compare is limited to runs of {} steps", limits::STEPS));
+            || EngineError::new(format!("Compare is limited to {FRAME_STEPS} steps of frames"));
         let history = self.history.as_ref().ok_or_else(too_long)?;
         let settings = &mut self.job.settings;
         settings.subgroup_size = settings.subgroup_size.or(self.main.engine.subgroup_size());
@@ -205,7 +207,8 @@ impl Session {
     }
 
     async fn carry_out(&mut self, steps: Vec<Step>, host: &dyn Host) -> Result<(), Halt> {
-        self.history.take_if(|history| history.len() + steps.len() > 2 * limits::STEPS);
+        self.history
+            .take_if(|history| history.len() + steps.len() > self.plan.setup.len() + FRAME_STEPS);
         self.history.iter_mut().for_each(|history| history.extend_from_slice(&steps));
         for lane in std::iter::once(&mut self.main).chain(&mut self.other) {
             lane.carry_out(&steps, &self.job.memories, host).await?;

@@ -17,8 +17,11 @@ pub const STEPS: usize = 200_000;
 /// The same, by the length of the lines in bytes.
 pub const UNROLLED_BYTES: usize = 16 << 20;
 /// Operations in the expressions of fills, `set` and `expect`, over all the values that they cover.
-pub const OPERATIONS: u64 = 1 << 31;
+pub const OPERATIONS: u64 = 1 << 30;
 /// Blocks, or brackets, inside one another.
 pub const NESTING: usize = 32;
 /// Operands in one expression. A list may be of any length.
 pub const OPERANDS: usize = 256;
+/// `//!` lines, and `//TEST_INPUT` lines.
+pub const LINES: usize = 4096;
+pub const SLIDERS: usize = 64;

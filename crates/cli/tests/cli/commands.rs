@@ -17,11 +17,20 @@ struct Point { at: vec2f, id: i32 }
 #[test]
 fn compile_writes_text_and_binaries() {
     let shader = Shader::new("a.wgsl", DOUBLE);
-    assert!(shader.command("compile --target hlsl").succeeds().stdout.contains("[numthreads(2, 1, 1)]"));
-    assert!(shader.command("compile --target spirv-asm").succeeds().stdout.contains("OpEntryPoint GLCompute"));
+    assert!(
+        shader.command("compile --target hlsl").succeeds().stdout.contains("[numthreads(2, 1, 1)]")
+    );
+    assert!(
+        shader
+            .command("compile --target spirv-asm")
+            .succeeds()
+            .stdout
+            .contains("OpEntryPoint GLCompute")
+    );
     shader.command("compile --target spirv -o a.spv").succeeds();
     assert_eq!(words(&shader.file("a.spv"))[0], 0x0723_0203);
-    let json: serde_json::Value = serde_json::from_str(&shader.command("compile -t hlsl --json").succeeds().stdout).unwrap();
+    let json: serde_json::Value =
+        serde_json::from_str(&shader.command("compile -t hlsl --json").succeeds().stdout).unwrap();
     assert!(json["output"]["text"].as_str().unwrap().contains("numthreads"));
 }
 
@@ -43,7 +52,7 @@ fn wrong_usage_exits_with_2() {
     shader.command("run --input data=missing.bin").fails(2, &["cannot read missing.bin"]);
     shader.command("run --engine cpu --output nothing=out.bin").fails(2, &["`nothing`"]);
     shader.command("run --engine gpu --check").fails(2, &["--check"]);
-    Shader::new("a.txt", DOUBLE).command("compile --target hlsl").fails(2, &["--language"]);
+    Shader::new("a.txt", "").command("compile --target hlsl").fails(2, &["--language"]);
     Shader::new("a.txt", DOUBLE).command("compile --target hlsl --language wgsl").succeeds();
 }
 
@@ -59,10 +68,17 @@ fn includes_and_macros_come_from_flags() {
 #[test]
 fn an_input_replaces_the_scripts_length_and_fill() {
     let input: Vec<u8> = [1u32, 2, 3, 4, 5].into_iter().flat_map(u32::to_le_bytes).collect();
-    let shader = Shader::new("a.wgsl", &format!("//! buffer data 64 = 9\n//! set data[0] = 8\n//! run main 32\n{DOUBLE}"));
+    let shader = Shader::new(
+        "a.wgsl",
+        &format!("//! buffer data 64 = 9\n//! set data[0] = 8\n//! run main 32\n{DOUBLE}"),
+    );
     let shader = shader.with_file("in.bin", input);
     for engine in ENGINES {
-        shader.command(&format!("run --engine {engine} --groups 2 --input data=in.bin --output data=out.bin")).succeeds();
+        shader
+            .command(&format!(
+                "run --engine {engine} --groups 2 --input data=in.bin --output data=out.bin"
+            ))
+            .succeeds();
         assert_eq!(words(&shader.file("out.bin")), [2, 4, 6, 8, 5]);
     }
 }
@@ -72,7 +88,9 @@ fn an_input_longer_than_a_fixed_type_comes_back_whole() {
     let source = "@group(0) @binding(0) var<storage, read_write> x: f32; @compute @workgroup_size(1) fn main() { x = 1; }";
     let shader = Shader::new("a.wgsl", source).with_file("in.bin", [7; 10]);
     for engine in ENGINES {
-        shader.command(&format!("run --engine {engine} --input x=in.bin --output x=out.bin")).succeeds();
+        shader
+            .command(&format!("run --engine {engine} --input x=in.bin --output x=out.bin"))
+            .succeeds();
         let bytes = shader.file("out.bin");
         assert_eq!((floats(&bytes)[0], &bytes[4..]), (1.0, &[7; 6][..]));
     }
@@ -82,8 +100,12 @@ fn an_input_longer_than_a_fixed_type_comes_back_whole() {
 fn results_print_as_typed_tables() {
     let shader = Shader::new("a.wgsl", POINTS);
     let table = shader.command("run --engine cpu").succeeds().stdout;
-    let rows: Vec<Vec<&str>> = table.lines().skip(1).map(|line| line.split_whitespace().collect()).collect();
-    assert_eq!(rows, [&["at.x", "at.y", "id"][..], &["[0]", "0.5", "0", "-1"], &["[1]", "1.5", "-1", "7"]]);
+    let rows: Vec<Vec<&str>> =
+        table.lines().skip(1).map(|line| line.split_whitespace().collect()).collect();
+    assert_eq!(
+        rows,
+        [&["at.x", "at.y", "id"][..], &["[0]", "0.5", "0", "-1"], &["[1]", "1.5", "-1", "7"]]
+    );
     let hex = shader.command("run --engine cpu --hex --rows 1").succeeds().stdout;
     assert!(hex.contains("0x3f000000") && hex.contains("… 1 more"), "{hex}");
 }
@@ -91,11 +113,18 @@ fn results_print_as_typed_tables() {
 #[test]
 fn results_export_as_json_and_csv() {
     let shader = Shader::new("a.wgsl", POINTS);
-    let json: serde_json::Value = serde_json::from_str(&shader.command("run --engine cpu --json").succeeds().stdout).unwrap();
-    assert_eq!(json["values"]["points"], serde_json::json!([{"at": [0.5, 0], "id": -1}, {"at": [1.5, -1], "id": 7}]));
+    let json: serde_json::Value =
+        serde_json::from_str(&shader.command("run --engine cpu --json").succeeds().stdout).unwrap();
+    assert_eq!(
+        json["values"]["points"],
+        serde_json::json!([{"at": [0.5, 0], "id": -1}, {"at": [1.5, -1], "id": 7}])
+    );
     assert_eq!(json["summary"]["engine"]["kind"], "cpu");
     shader.command("run --engine cpu --output points=out.csv").succeeds();
-    assert_eq!(String::from_utf8(shader.file("out.csv")).unwrap(), "index,at.x,at.y,id\n0,0.5,0,-1\n1,1.5,-1,7\n");
+    assert_eq!(
+        String::from_utf8(shader.file("out.csv")).unwrap(),
+        "index,at.x,at.y,id\n0,0.5,0,-1\n1,1.5,-1,7\n"
+    );
 }
 
 #[test]
@@ -108,19 +137,33 @@ fn compare_reports_agreement() {
 fn check_fails_on_a_race() {
     let racy = Shader::new("a.wgsl", &DOUBLE.replace("data[id.x] *= 2u", "data[0] = id.x"));
     racy.command("run --check").fails(1, &["a.wgsl:2"]);
-    assert!(Shader::new("a.wgsl", DOUBLE).command("run --check").succeeds().stdout.contains("found nothing"));
+    assert!(
+        Shader::new("a.wgsl", DOUBLE)
+            .command("run --check")
+            .succeeds()
+            .stdout
+            .contains("found nothing")
+    );
 }
 
 #[test]
 fn an_endless_loop_ends_at_the_step_budget() {
-    let shader = Shader::new("a.wgsl", &DOUBLE.replace("data[id.x] *= 2u;", "\nwhile data[0] == 0u { data[1]++; }"));
+    let shader = Shader::new(
+        "a.wgsl",
+        &DOUBLE.replace("data[id.x] *= 2u;", "\nwhile data[0] == 0u { data[1]++; }"),
+    );
     shader.command("run --engine cpu --step-budget 10000").fails(1, &["a.wgsl:3"]);
 }
 
 #[test]
 fn a_link_holds_the_source() {
-    let link = Shader::new("a.wgsl", DOUBLE).command("link --base https://example.org/play/").succeeds().stdout;
+    let link = Shader::new("a.wgsl", DOUBLE)
+        .command("link --base https://example.org/play/")
+        .succeeds()
+        .stdout;
     let fragment = link.trim().strip_prefix("https://example.org/play/#").unwrap();
-    let Ok(shaderlens_link::Link::Document(document)) = shaderlens_link::decode(fragment) else { panic!("{link}") };
+    let Ok(shaderlens_link::Link::Document(document)) = shaderlens_link::decode(fragment) else {
+        panic!("{link}")
+    };
     assert_eq!((document.source.as_str(), document.title.as_str()), (DOUBLE, "a.wgsl"));
 }

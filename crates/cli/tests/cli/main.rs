@@ -3,5 +3,6 @@
 mod commands;
 mod kernels;
 mod script;
+mod session;
 mod slang_tests;
 mod support;

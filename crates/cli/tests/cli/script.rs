@@ -23,7 +23,11 @@ override OFFSET: u32 = 0;
 ";
 
 fn source(script: &str) -> String {
-    script.split(';').map(|line| format!("//! {}\n", line.trim())).chain([SHADER.to_owned()]).collect()
+    script
+        .split(';')
+        .map(|line| format!("//! {}\n", line.trim()))
+        .chain([SHADER.to_owned()])
+        .collect()
 }
 
 /// Semicolons separate the script's lines.
@@ -50,24 +54,37 @@ fn fills_take_expressions_and_lists() {
     assert_eq!(src("2 * 1 = [5]"), [5.0, 0.0]);
     assert_eq!(src("4 = i % 2 == 0 ? 1 << i : max(i, 2)"), [1.0, 2.0, 4.0, 3.0]);
     assert_eq!(words(&initial("buffer counts 2 = -1 - i / 2", "counts")), [u32::MAX, u32::MAX - 1]);
-    assert_eq!(initial("texture image 2 1 = x, y, 0.5, 1", "image"), [0, 0, 128, 255, 255, 0, 128, 255]);
+    assert_eq!(
+        initial("texture image 2 1 = x, y, 0.5, 1", "image"),
+        [0, 0, 128, 255, 255, 0, 128, 255]
+    );
 }
 
 #[test]
 fn rand_never_changes() {
     // Seed 0 is plain SplitMix64 from state 0, whose first outputs begin with these 24 bits.
-    assert_eq!(words(&initial("buffer counts 3 = rand(0, 0, 1 << 24)", "counts")), [0xe220a8, 0x6e789e, 0x06c45d]);
+    assert_eq!(
+        words(&initial("buffer counts 3 = rand(0, 0, 1 << 24)", "counts")),
+        [0xe220a8, 0x6e789e, 0x06c45d]
+    );
     let values = floats(&initial("buffer src 4096 = rand(1, -1, 1)", "src"));
-    assert!(values.iter().all(|value| (-1.0..1.0).contains(value)) && values.iter().sum::<f32>().abs() < 150.0);
+    assert!(
+        values.iter().all(|value| (-1.0..1.0).contains(value))
+            && values.iter().sum::<f32>().abs() < 150.0
+    );
 }
 
 #[test]
 fn set_reaches_fields_ranges_and_components() {
     let script = "buffer items 3; set items.id = i + 10; set items[1..3].at.y = 1; set items[2].tags = -1, 5; set items.tags[0] = 9";
     let one = 1f32.to_bits();
-    let expected = [[0, 0, 0, 10, 9, 0, 0, 0], [0, one, 0, 11, 9, 0, 0, 0], [0, one, 0, 12, 9, 5, 0, 0]];
+    let expected =
+        [[0, 0, 0, 10, 9, 0, 0, 0], [0, one, 0, 11, 9, 0, 0, 0], [0, one, 0, 12, 9, 5, 0, 0]];
     assert_eq!(words(&initial(script, "items")), expected.as_flattened());
-    assert_eq!(floats(&initial("set tint = c + 1; set params.scale = 0.5", "params")), [0.5, 0.0, 0.0, 0.0, 1.0, 2.0, 3.0, 0.0]);
+    assert_eq!(
+        floats(&initial("set tint = c + 1; set params.scale = 0.5", "params")),
+        [0.5, 0.0, 0.0, 0.0, 1.0, 2.0, 3.0, 0.0]
+    );
 }
 
 #[test]
@@ -89,19 +106,37 @@ fn with_no_script_the_first_entry_point_runs_once() {
 
 #[test]
 fn frames_and_sliders() {
-    let shader = shader("frame; set params.count = frame * gain; run count; end; slider gain 0 10 1 = 2");
+    let shader =
+        shader("frame; set params.count = frame * gain; run count; end; slider gain 0 10 1 = 2");
     let total = |flags: &str| {
-        shader.command(&format!("run --engine cpu --frames 4 --output counts=out.bin {flags}")).succeeds();
+        shader
+            .command(&format!("run --engine cpu --frames 4 --output counts=out.bin {flags}"))
+            .succeeds();
         words(&shader.file("out.bin"))[0]
     };
     assert_eq!((total(""), total("--slider gain=5")), (12, 30));
-    assert_eq!(floats(&initial("set params.scale = 0.25; run scale; slider params.scale 0 1", "params"))[0], 0.25);
+    assert_eq!(
+        floats(&initial("set params.scale = 0.25; run scale; slider params.scale 0 1", "params"))
+            [0],
+        0.25
+    );
 }
 
 #[test]
 fn expect_gives_the_exit_status() {
-    let run = |check: &str| shader(&format!("buffer src 4 = i; buffer dst 4; set scale = 0.1; run scale; expect {check}")).command("run --engine cpu");
-    for check in ["dst = 0, 0.1, 0.2", "dst = src[i] / 10 within 1 ulp", "dst[3] = 0.31 within 5%", "dst[1..4] > dst[i - 1]", "src[3] = sum(src) / 2"] {
+    let run = |check: &str| {
+        shader(&format!(
+            "buffer src 4 = i; buffer dst 4; set scale = 0.1; run scale; expect {check}"
+        ))
+        .command("run --engine cpu")
+    };
+    for check in [
+        "dst = 0, 0.1, 0.2",
+        "dst = src[i] / 10 within 1 ulp",
+        "dst[3] = 0.31 within 5%",
+        "dst[1..4] > dst[i - 1]",
+        "src[3] = sum(src) / 2",
+    ] {
         assert!(run(check).succeeds().stdout.contains(&format!("✓ expect {check}")));
     }
     run("dst = 0").fails(1, &["a.wgsl:5:5", "dst[1] is 0.1, not 0; 3 of 4 values fail"]);
@@ -146,7 +181,9 @@ fn errors_point_at_their_cause() {
 
 #[test]
 fn prose_and_block_comments_do_not_stop_a_run() {
-    let source = format!("\u{feff}//! buffer counts 1\r\n//! \\brief Scales.\r\n/*\r\n//! run nothing\r\n*/\r\n{SHADER}");
+    let source = format!(
+        "\u{feff}//! buffer counts 1\r\n//! \\brief Scales.\r\n/*\r\n//! run nothing\r\n*/\r\n{SHADER}"
+    );
     assert_eq!(Shader::new("a.wgsl", &source).output("cpu", "counts"), [0; 4]);
 }
 
@@ -159,18 +196,35 @@ fn the_form_edits_only_its_own_part_of_a_line() {
         source.replace_range(edit.span.range(), &edit.text);
         let fields = shaderlens_script::form(&source, &reflection).fields;
         assert_eq!(fields.iter().find(|field| field.key == key).unwrap().value, text);
-        source.replace(SHADER, "").lines().map(|line| line.trim_start_matches("//! ")).collect::<Vec<_>>().join("; ")
+        source
+            .replace(SHADER, "")
+            .lines()
+            .map(|line| line.trim_start_matches("//! "))
+            .collect::<Vec<_>>()
+            .join("; ")
     };
     let (size, fill) = (FieldKey::Size("src".into()), FieldKey::Fill("src".into()));
-    assert_eq!(edited("buffer src 4 = i // ramp", size.clone(), "2 * 8"), "buffer src 2 * 8 = i // ramp");
+    assert_eq!(
+        edited("buffer src 4 = i // ramp", size.clone(), "2 * 8"),
+        "buffer src 2 * 8 = i // ramp"
+    );
     assert_eq!(edited("buffer src 4 = i", size.clone(), ""), "buffer src = i");
     assert_eq!(edited("buffer src 4 = i", fill.clone(), ""), "buffer src 4");
     assert_eq!(edited("buffer src 4", fill, "rand(1)"), "buffer src 4 = rand(1)");
     assert_eq!(edited("run scale", size, "8"), "buffer src 8; run scale");
-    assert_eq!(edited("run scale dst=counts", FieldKey::Groups(0), "2 3"), "run scale 2 3 dst=counts");
+    assert_eq!(
+        edited("run scale dst=counts", FieldKey::Groups(0), "2 3"),
+        "run scale 2 3 dst=counts"
+    );
     assert_eq!(edited("buffer src 4", FieldKey::Groups(0), "2"), "buffer src 4; run scale 2");
-    assert_eq!(edited("run scale", FieldKey::Value("params.tint".into()), "1, 0, 0"), "set params.tint = 1, 0, 0; run scale");
-    assert_eq!(edited("set OFFSET = 1; run scale", FieldKey::Value("OFFSET".into()), ""), "run scale");
+    assert_eq!(
+        edited("run scale", FieldKey::Value("params.tint".into()), "1, 0, 0"),
+        "set params.tint = 1, 0, 0; run scale"
+    );
+    assert_eq!(
+        edited("set OFFSET = 1; run scale", FieldKey::Value("OFFSET".into()), ""),
+        "run scale"
+    );
 }
 
 #[rustfmt::skip]
@@ -197,4 +251,11 @@ proptest! {
             prop_assert!((0..plan.memories.len()).all(|id| plan.initial_contents(id).len() == plan.memories[id].size));
         }
     }
+}
+
+#[test]
+fn an_override_without_a_value_runs_as_1_and_says_so() {
+    let shader = Shader::new("a.wgsl", &SHADER.replace("OFFSET: u32 = 0", "OFFSET: u32"));
+    assert!(shader.command("run --engine cpu").succeeds().stderr.contains("set OFFSET = 1"));
+    assert_eq!(floats(&shader.output("cpu", "dst"))[0], 1.0);
 }

@@ -8,11 +8,11 @@ mod steps;
 mod views;
 
 use crate::formula::Number;
-use crate::syntax::{Command, Statement, comments, parse};
-use crate::{Bound, Fill, Input, Plan, Result, Step, error, slang};
+use crate::syntax::{Command, Comment, Statement, comments, parse, parse_generated, walk};
+use crate::{Bound, Fill, Input, Plan, Result, Step, error, limits, slang, warning};
 use shaderlens_model::results::{Memory, MemoryId};
 use shaderlens_model::{Diagnostic, Reflection};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -48,15 +48,51 @@ pub struct FrameInputs {
 pub fn plan(source: &str, reflection: &Reflection, options: &PlanOptions) -> Planning {
     let mut diagnostics = Vec::new();
     let comments = comments(source, reflection.language);
+    let is_script =
+        |comment: &&Comment| comment.text.starts_with('!') || comment.text.contains("TEST_INPUT");
+    if let Some(line) = comments.iter().filter(is_script).nth(limits::LINES) {
+        let too_long =
+            error(format!("the script is past the limit of {} lines", limits::LINES), line.span());
+        return Planning { plan: None, diagnostics: vec![*too_long] };
+    }
     let mut statements = parse(&comments, &mut diagnostics);
     let test =
         slang::add_statements(&comments, reflection, options, &mut statements, &mut diagnostics);
     if diagnostics.iter().any(Diagnostic::is_error) {
         return Planning { plan: None, diagnostics };
     }
+    diagnostics.extend(give_overrides_values(&mut statements, reflection));
     let plan =
         expand(statements, &test, reflection, options).map_err(|error| diagnostics.push(*error));
     Planning { plan: plan.ok(), diagnostics }
+}
+
+/// An override with no default and no `set` line is 1, which also suits a size.
+fn give_overrides_values(
+    statements: &mut Vec<Statement>,
+    reflection: &Reflection,
+) -> Vec<Diagnostic> {
+    let mut given = BTreeSet::new();
+    walk(statements, &mut |statement| {
+        if let Command::Set { target, .. } | Command::Slider { target, .. } = &statement.command {
+            given.insert(target.text.clone());
+        }
+    });
+    let missing = reflection
+        .overrides
+        .iter()
+        .filter(|declared| !declared.has_default && !given.contains(&declared.name));
+    let lines: Vec<_> =
+        missing.map(|declared| (format!("set {} = 1", declared.name), declared.span)).collect();
+    statements
+        .splice(0..0, lines.iter().filter_map(|(line, span)| parse_generated(line, *span).ok()));
+    let remark = |(line, span): &(String, _)| {
+        warning(
+            format!("this override has no value, so it runs as if with `//! {line}`"),
+            Some(*span),
+        )
+    };
+    lines.iter().map(remark).collect()
 }
 
 /// What is wrong with the script, for underlining as the user types. Faults that are not the
@@ -111,7 +147,7 @@ fn expand(
         sliders: Vec::new(),
         spent: steps::Spent::default(),
     };
-    views::give_sliders_their_starts(&mut statements);
+    views::give_sliders_their_starts(&mut statements)?;
     let written = statements.clone();
     dispatch::ensure_a_run(&mut statements, reflection, options)?;
     let mut fills = planner.declare(&written, &statements, options)?;

@@ -8,7 +8,15 @@ use crate::{Result, Step, error, limits};
 use shaderlens_model::results::{Field, Layout, MemoryId, Show, Slider, View};
 
 /// A `set` line for a slider's target says where the slider starts, and does nothing else.
-pub fn give_sliders_their_starts(statements: &mut Vec<Statement>) {
+pub fn give_sliders_their_starts(statements: &mut Vec<Statement>) -> Result<()> {
+    let mut sliders =
+        statements.iter().filter(|statement| matches!(statement.command, Command::Slider { .. }));
+    if let Some(extra) = sliders.nth(limits::SLIDERS) {
+        return Err(error(
+            format!("this is past the limit of {} sliders", limits::SLIDERS),
+            extra.span,
+        ));
+    }
     let mut at = 0;
     while at < statements.len() {
         if let Command::Slider { target, .. } = &statements[at].command
@@ -30,6 +38,7 @@ pub fn give_sliders_their_starts(statements: &mut Vec<Statement>) {
         }
         at += 1;
     }
+    Ok(())
 }
 
 impl Planner {
