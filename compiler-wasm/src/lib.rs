@@ -3,3 +3,4 @@
 pub mod compile;
 pub mod port;
 pub mod run;
+mod start;

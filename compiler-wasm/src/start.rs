@@ -1,0 +1,35 @@
+//! From source text to a run.
+
+use shaderlens_compiler::Reading;
+use shaderlens_ir::Program;
+use shaderlens_model::Diagnostic;
+use shaderlens_model::options::ReadOptions;
+use shaderlens_model::results::RunSettings;
+use shaderlens_run::{Host, Session};
+use shaderlens_script::PlanOptions;
+
+/// The error holds the diagnostics of a run that could not start.
+pub async fn session(
+    source: &str,
+    read: &ReadOptions,
+    settings: RunSettings,
+    options: PlanOptions,
+    host: &dyn Host,
+) -> Result<Session, Vec<Diagnostic>> {
+    let Reading { program, diagnostics, declarations, .. } =
+        shaderlens_compiler::read(source, read, None);
+    // WGSL that naga refuses may still be taken by the browser.
+    let only_declared = || Some(Program { reflection: declarations?, ..Program::default() });
+    let was_read = program.is_some();
+    let Some(program) = program.or_else(only_declared) else { return Err(diagnostics) };
+    let options = PlanOptions { entry: read.entry.clone(), ..options };
+    match Session::run(source.into(), program.into(), settings, options, host).await {
+        Ok(mut session) => {
+            if was_read {
+                session.prepend_diagnostics(diagnostics);
+            }
+            Ok(session)
+        }
+        Err(errors) => Err([diagnostics, errors].concat()),
+    }
+}
