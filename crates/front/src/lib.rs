@@ -3,6 +3,7 @@
 use shaderlens_ir::Program;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::options::ReadOptions;
+use shaderlens_syntax::IncludedFile;
 
 pub mod builtins;
 pub mod check;
@@ -24,7 +25,34 @@ pub struct Reading {
 pub type Includes<'a> = &'a dyn Fn(&str, Option<&str>) -> Result<(String, String), String>;
 
 /// Reads HLSL, Slang or GLSL, as `options.language` says.
-pub fn read(_source: &str, options: &ReadOptions, _includes: Option<Includes>) -> Reading {
-    let message = format!("{} cannot be read yet", options.language.title());
-    Reading { program: None, diagnostics: vec![Diagnostic::error(message, None)] }
+pub fn read(source: &str, options: &ReadOptions, includes: Option<Includes>) -> Reading {
+    let files = includes.map(Files);
+    let parse_options = shaderlens_syntax::Options {
+        language: options.language,
+        stage: options.stage,
+        defines: &options.defines,
+        includes: files.as_ref().map(|files| files as &dyn shaderlens_syntax::Includes),
+    };
+    let parsed = shaderlens_syntax::parse(source, &parse_options);
+    let (tree, mut later) = check::check(&parsed.module, options);
+    let mut program = None;
+    if parsed.has_errors() {
+        // What is missing from the whole file may be in the part that could not be read.
+        later.retain(|diagnostic| diagnostic.span.is_some());
+    } else if !later.iter().any(Diagnostic::is_error) {
+        let lowered = lower::lower(tree, &|span| parsed.sources.locate(span));
+        later.extend(lowered.diagnostics);
+        program = lowered.program;
+    }
+    let mut diagnostics = parsed.diagnostics;
+    diagnostics.extend(later.into_iter().map(|diagnostic| parsed.sources.trace(diagnostic)));
+    Reading { program, diagnostics }
+}
+
+struct Files<'a>(Includes<'a>);
+
+impl shaderlens_syntax::Includes for Files<'_> {
+    fn read(&self, path: &str, from: Option<&str>) -> Result<IncludedFile, String> {
+        self.0(path, from).map(|(name, text)| IncludedFile { name, text })
+    }
 }

@@ -1,26 +1,176 @@
 //! Checks a syntax tree and builds the typed tree.
+//!
+//! Everything is checked on concrete types. A template or generic is kept as syntax and checked
+//! afresh for each set of arguments, in a scope that binds its parameters, so monomorphisation needs
+//! no pass of its own. A fault gives the error type, which silences whatever follows from it.
 
+mod access;
+pub(crate) mod assign;
+pub(crate) mod body;
+mod calls;
+mod constant;
+pub(crate) mod construct;
+pub(crate) mod convert;
+mod declare;
 mod dialect;
+mod fold;
+pub(crate) mod functions;
+pub(crate) mod generics;
+mod infer;
+pub(crate) mod jumps;
+mod limits;
+pub(crate) mod lists;
+pub(crate) mod meaning;
+mod operators;
+mod overload;
+mod prelude;
+pub(crate) mod scope;
+mod statements;
+pub(crate) mod structs;
+pub(crate) mod types;
+mod variables;
 
 pub use dialect::{Call, Dialect, GenericArg, Signature};
+pub use scope::suggest;
 
-use crate::tree::{Block, Expr, Literal, Member, Module, TypeId};
+use crate::tree::{Expr, GlobalId, Module, Struct, TypeId};
+use crate::{glsl, hlsl, slang};
+use rustc_hash::{FxHashMap, FxHashSet};
+use scope::{Scope, ScopeId, Setting};
 use shaderlens_model::options::ReadOptions;
 use shaderlens_model::{Diagnostic, Language, Span};
 use shaderlens_syntax::ast;
+use std::collections::VecDeque;
+
+/// Checks a whole file. The tree is fit for lowering when no diagnostic is an error.
+pub fn check(syntax: &ast::Module, options: &ReadOptions) -> (Module, Vec<Diagnostic>) {
+    let mut cx = Checker::new(options);
+    if options.language == Language::Slang {
+        cx.begin_slang(syntax);
+    }
+    cx.dialect().begin(&mut cx, syntax);
+    cx.declare_all(&syntax.declarations);
+    cx.settle_waiting();
+    cx.check_queued();
+    cx.try_unused_generics();
+    if !cx.budget.exhausted {
+        cx.dialect().finish(&mut cx);
+    }
+    cx.diagnostics.sort_by_key(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
+    (cx.module, cx.diagnostics)
+}
 
 pub struct Checker {
     pub module: Module,
     pub options: ReadOptions,
-    pub hlsl: crate::hlsl::State,
     /// Of the code being checked, which in a prelude may differ from the user's.
     pub language: Language,
+    /// Cleared by GLSL ES, where every conversion must be written out.
+    pub implicit_conversions: bool,
+    pub hlsl: hlsl::State,
+    pub glsl: glsl::State,
+    pub(crate) slang: slang::State,
+
+    pub(crate) scopes: Vec<Scope>,
+    pub(crate) scope: ScopeId,
+    /// The user's outermost scope.
+    pub(crate) file_scope: ScopeId,
+    /// The function being checked, and those whose checking it interrupted.
+    pub(crate) body: body::Body,
+    pub(crate) outer_bodies: Vec<body::Body>,
+    pub(crate) generics: Vec<generics::Generic>,
+    pub(crate) callables: Vec<functions::Callable>,
+    pub(crate) instances: Vec<functions::Instance>,
+    pub(crate) structs: FxHashMap<TypeId, structs::StructInfo>,
+    /// The type of `{a, b}` until it is converted to something.
+    pub(crate) list_type: TypeId,
+    pub(crate) budget: limits::Budget,
+    pending: Vec<declare::Pending>,
+    /// Declarations that have a name in their scope, and are yet to be checked.
+    waiting: VecDeque<declare::Waiting>,
+    queue: VecDeque<functions::Job>,
+    /// The values of constant globals, and the specialisation constants that they rest on.
+    constants: FxHashMap<GlobalId, (constant::Constant, Vec<GlobalId>)>,
+    /// The constant globals whose values are known only at run time.
+    runtime_constants: FxHashSet<GlobalId>,
+    preludes: Vec<(&'static str, ScopeId)>,
+    /// The operators that the user's text overloads.
+    overloaded_operators: FxHashSet<ast::Name>,
     diagnostics: Vec<Diagnostic>,
 }
 
 impl Checker {
+    fn new(options: &ReadOptions) -> Self {
+        let language = options.language;
+        let mut module = Module { language, ..Module::default() };
+        let list = Struct { name: "initialiser list".into(), ..Struct::default() };
+        let setting = Setting { language, ..Setting::default() };
+        Self {
+            list_type: module.types.structure(list),
+            module,
+            options: options.clone(),
+            language,
+            implicit_conversions: true,
+            hlsl: Default::default(),
+            glsl: Default::default(),
+            slang: Default::default(),
+            scopes: vec![Scope { setting, ..Scope::default() }],
+            scope: ScopeId(0),
+            file_scope: ScopeId(0),
+            body: Default::default(),
+            outer_bodies: Vec::new(),
+            generics: Vec::new(),
+            callables: Vec::new(),
+            instances: Vec::new(),
+            structs: FxHashMap::default(),
+            budget: Default::default(),
+            pending: Vec::new(),
+            waiting: VecDeque::new(),
+            queue: VecDeque::new(),
+            constants: FxHashMap::default(),
+            runtime_constants: FxHashSet::default(),
+            preludes: Vec::new(),
+            overloaded_operators: FxHashSet::default(),
+            diagnostics: Vec::new(),
+        }
+    }
+
+    pub(crate) fn dialect(&self) -> &'static dyn Dialect {
+        if self.language == Language::Glsl { &glsl::Glsl } else { &hlsl::Hlsl }
+    }
+
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        self.diagnostics.push(diagnostic);
+        if !self.setting().trial {
+            self.report_even_in_trial(diagnostic);
+        }
+    }
+
+    fn report_even_in_trial(&mut self, mut diagnostic: Diagnostic) {
+        let Setting { prelude, depth, site, trial, .. } = self.setting();
+        if self.budget.exhausted || (prelude && !diagnostic.is_error()) {
+            return;
+        }
+        let is_hidden = |span: Span| span.start == span.end && span.start == 0;
+        if prelude || diagnostic.span.is_some_and(is_hidden) {
+            diagnostic.span = Some(site).filter(|site| !is_hidden(*site));
+        } else if depth > 0 && !trial && !is_hidden(site) {
+            diagnostic = diagnostic.with_note("in the instantiation asked for here", site);
+        }
+        for note in &mut diagnostic.notes {
+            note.span = note.span.filter(|span| !is_hidden(*span));
+        }
+        let count = |errors| self.diagnostics.iter().filter(|d| d.is_error() == errors).count();
+        let same =
+            |old: &Diagnostic| old.span == diagnostic.span && old.message == diagnostic.message;
+        if count(diagnostic.is_error()) < limits::DIAGNOSTICS {
+            if !self.diagnostics.iter().any(same) {
+                self.diagnostics.push(diagnostic);
+            }
+        } else if diagnostic.is_error() {
+            let message = format!("stopped after {} errors", limits::DIAGNOSTICS);
+            self.diagnostics.push(Diagnostic::error(message, None));
+            self.budget.exhausted = true;
+        }
     }
 
     /// Reports an error, and gives the expression that stands for it.
@@ -37,101 +187,31 @@ impl Checker {
         self.diagnostics.iter().any(Diagnostic::is_error)
     }
 
+    /// Runs an attempt that may fail, and takes back what it reported if it does.
+    pub(crate) fn tentatively<T>(&mut self, attempt: impl FnOnce(&mut Self) -> T) -> Option<T> {
+        let before = self.diagnostics.len();
+        let result = attempt(self);
+        if self.budget.exhausted || !self.diagnostics[before..].iter().any(Diagnostic::is_error) {
+            return Some(result);
+        }
+        self.diagnostics.truncate(before);
+        None
+    }
+
     pub fn type_name(&self, ty: TypeId) -> String {
         self.module.types.name(ty, self.module.language)
     }
 
     /// Whether the code being checked is a prelude's.
     pub fn in_prelude(&self) -> bool {
-        false
+        self.setting().prelude
     }
 
-    pub fn resolve_type(&mut self, ty: &ast::TypeExpr) -> TypeId {
-        self.expression(ty).ty
+    pub(crate) fn is_slang(&self) -> bool {
+        self.language == Language::Slang
     }
 
-    /// An array of this size, or with `Length::Runtime`.
-    pub fn array_type(&mut self, element: TypeId, _size: Option<&ast::Expr>) -> TypeId {
-        element
-    }
-
-    /// The variables among the declarations of a block, each through [`Dialect::member`].
-    pub fn block_members(&mut self, _declarations: &[ast::Decl]) -> Vec<Member> {
-        Vec::new()
-    }
-
-    /// Makes a name in the current scope stand for an expression, such as a member of a block.
-    pub fn define_value(&mut self, _name: &ast::Ident, _value: Expr) {}
-
-    pub fn expression(&mut self, expr: &ast::Expr) -> Expr {
-        self.error("expressions cannot be checked yet", expr.span)
-    }
-
-    /// Converts implicitly, or reports why not.
-    pub fn coerce(&mut self, value: Expr, ty: TypeId) -> Expr {
-        value.convert(ty)
-    }
-
-    /// Whether [`Checker::coerce`] would succeed.
-    pub fn converts(&mut self, value: &Expr, ty: TypeId) -> bool {
-        value.ty == ty
-    }
-
-    /// `T(args)`.
-    pub fn construct(&mut self, _ty: TypeId, _args: Vec<Expr>, span: Span) -> Expr {
-        Expr::error(span)
-    }
-
-    /// `left op right` by the language's rules.
-    pub fn binary(&mut self, _op: ast::BinaryOp, left: Expr, _right: Expr, _span: Span) -> Expr {
-        left
-    }
-
-    /// The type that both take in arithmetic, heeding literals without a suffix.
-    pub fn common_type(&mut self, left: &Expr, _right: &Expr) -> Option<TypeId> {
-        Some(left.ty)
-    }
-
-    /// The value of a constant scalar. Reports nothing.
-    pub fn literal(&mut self, _value: &Expr) -> Option<Literal> {
-        None
-    }
-
-    /// A constant as `Literal` and `Construct` alone. Reports nothing.
-    pub fn constant(&mut self, _value: &Expr) -> Option<Expr> {
-        None
-    }
-
-    /// Checks an expression that must be a constant integer from 0 to `u32::MAX`.
-    pub fn constant_u32(&mut self, _expr: &ast::Expr) -> Option<u32> {
-        None
-    }
-
-    /// Evaluates `value` once, at the end of `before`, and gives an expression that can be cloned.
-    pub fn temporary(&mut self, value: Expr, _before: &mut Block) -> Expr {
-        value
-    }
-
-    /// Whether the place can be written. Reports why not.
-    pub fn writable(&mut self, _place: &Expr) -> bool {
-        true
-    }
-
-    /// The index of the best overload and the arguments converted for it, or reports the candidates.
-    pub fn choose(&mut self, _call: &Call, _overloads: &[Signature]) -> Option<(usize, Vec<Expr>)> {
-        None
-    }
-
-    /// Calls the function `name` of a prelude: source text in any language, parsed on first use,
-    /// that may hold overloads, templates and helpers, and sees no name of the user's.
-    pub fn call_prelude(
-        &mut self,
-        _language: Language,
-        _source: &'static str,
-        _name: &str,
-        _args: Vec<Expr>,
-        span: Span,
-    ) -> Expr {
-        Expr::error(span)
+    pub(crate) fn is_glsl(&self) -> bool {
+        self.language == Language::Glsl
     }
 }

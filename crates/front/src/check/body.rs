@@ -1,0 +1,169 @@
+//! The state of the function being checked: its locals and temporaries.
+
+use super::Checker;
+use super::constant::Constant;
+use super::jumps::{Deferred, Target};
+use super::scope::{Entity, ScopeId};
+use crate::slang::Closure;
+use crate::tree::{Block, Expr, ExprKind, GlobalId, Local, LocalId, Stmt, StmtKind, TypeId};
+use shaderlens_model::Span;
+use shaderlens_syntax::ast::Ident;
+
+#[derive(Default)]
+pub(crate) struct Body {
+    pub id: usize,
+    pub locals: Vec<Local>,
+    pub facts: Vec<Facts>,
+    /// `None` outside a function.
+    pub result: Option<Returns>,
+    pub this: Option<LocalId>,
+    pub this_written: bool,
+    pub has_returned: bool,
+    /// The parameters through which a function that throws reports it: a flag and the error.
+    pub throws: Option<(Expr, Expr)>,
+    /// Whether a `try` covers the call being checked.
+    pub trying: bool,
+    pub closure: Option<Closure>,
+    pub targets: Vec<Target>,
+    pub(super) deferred: Vec<Deferred>,
+    pub(super) labels: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Returns {
+    Type(TypeId),
+    /// What the `return` statements give, once one has been seen.
+    Inferred(Option<TypeId>),
+    /// A constructor returns this local.
+    Constructed(LocalId),
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct Facts {
+    /// Why it cannot be written.
+    pub fixed: Option<&'static str>,
+    pub constant: Option<Constant>,
+    /// Its value with these specialisation constants at their defaults.
+    pub specialised: Option<(Constant, Vec<GlobalId>)>,
+    /// Declared with an interface as its type, and given the type of its first value.
+    pub existential: bool,
+}
+
+impl Body {
+    pub fn is_detached(&self) -> bool {
+        self.result.is_none()
+    }
+}
+
+impl Checker {
+    /// Runs in another scope, outside the function being checked.
+    pub(crate) fn detached<T>(&mut self, scope: ScopeId, run: impl FnOnce(&mut Self) -> T) -> T {
+        self.budget.steps += 1;
+        let fresh = Body { id: self.budget.steps, ..Body::default() };
+        self.outer_bodies.push(std::mem::replace(&mut self.body, fresh));
+        let expansion = self.slang.expansion.take();
+        let result = self.within(scope, run);
+        self.slang.expansion = expansion;
+        self.body = self.outer_bodies.pop().unwrap_or_default();
+        result
+    }
+
+    pub(crate) fn new_local(&mut self, name: &str, ty: TypeId, span: Span) -> (LocalId, Expr) {
+        let id = LocalId(self.body.locals.len() as u32);
+        self.body.locals.push(Local::new(name, ty, span));
+        self.body.facts.push(Facts::default());
+        (id, Expr::new(ExprKind::Local(id), ty, span))
+    }
+
+    pub(crate) fn define_local(&mut self, name: &Ident, local: LocalId) {
+        self.define(name, Entity::Local { body: self.body.id, local });
+    }
+
+    pub(crate) fn local_value(&mut self, body: usize, local: LocalId, span: Span) -> Expr {
+        if body == self.body.id {
+            return Expr::new(ExprKind::Local(local), self.body.locals[local.index()].ty, span);
+        }
+        let Some(home) = self.outer_bodies.iter().rfind(|outer| outer.id == body) else {
+            return self.error("a variable of another function cannot be used here", span);
+        };
+        let Local { name, ty, .. } = home.locals[local.index()].clone();
+        if let Some(constant) = home.facts[local.index()].constant.clone() {
+            return self.constant_expr(&constant, ty, span);
+        }
+        match self.capture(body, local, &name, ty, span) {
+            Some(captured) => captured,
+            None => {
+                self.error(format!("`{name}` is a local variable and cannot be used here"), span)
+            }
+        }
+    }
+
+    /// Evaluates `value` once, at the end of `before`, and gives a copy that can be cloned.
+    pub fn temporary(&mut self, value: Expr, before: &mut Block) -> Expr {
+        if matches!(value.kind, ExprKind::Literal(_) | ExprKind::Zero | ExprKind::Error) {
+            return value;
+        }
+        self.variable(value, before)
+    }
+
+    /// A new place that starts with this value.
+    pub(crate) fn variable(&mut self, value: Expr, before: &mut Block) -> Expr {
+        let span = value.span;
+        let (local, place) = self.new_local("", value.ty, span);
+        before.push(Stmt::new(StmtKind::Declare(local, Some(value)), span));
+        place
+    }
+
+    /// Like [`Checker::temporary`], but a constant stays one and a plain variable is not copied.
+    pub(crate) fn reusable(&mut self, value: Expr, before: &mut Block) -> Expr {
+        let mut root = &value;
+        while let ExprKind::Member(base, _) = &root.kind {
+            root = base;
+        }
+        if matches!(root.kind, ExprKind::Local(_) | ExprKind::Global(_)) {
+            return value;
+        }
+        self.constant(&value).unwrap_or_else(|| self.temporary(value, before))
+    }
+
+    /// Evaluates a place once, and gives another name for it.
+    pub(crate) fn alias(&mut self, place: Expr, before: &mut Block) -> Expr {
+        if matches!(place.kind, ExprKind::Local(_) | ExprKind::Global(_)) {
+            return place;
+        }
+        let span = place.span;
+        let (local, name) = self.new_local("", place.ty, span);
+        before.push(Stmt::new(StmtKind::Alias(local, place), span));
+        name
+    }
+}
+
+/// The statements, and then the value.
+pub(crate) fn sequence(before: Block, value: Expr) -> Expr {
+    if before.is_empty() || value.ty == TypeId::ERROR {
+        return value;
+    }
+    let (ty, span) = (value.ty, value.span);
+    Expr::new(ExprKind::Sequence(before, value.into()), ty, span)
+}
+
+pub(crate) fn zero(ty: TypeId, span: Span) -> Expr {
+    Expr::new(ExprKind::Zero, ty, span)
+}
+
+pub(crate) fn any_error(values: &[Expr]) -> bool {
+    values.iter().any(|value| value.ty == TypeId::ERROR)
+}
+
+/// Whether evaluating it may change anything.
+pub(crate) fn has_effects(value: &Expr) -> bool {
+    use crate::tree::Op;
+    let mut found = match &value.kind {
+        ExprKind::Op(op, _) => !matches!(op, Op::Multiply | Op::Select | Op::Bitcast),
+        kind => {
+            matches!(kind, ExprKind::Assign { .. } | ExprKind::Call(..) | ExprKind::Sequence(..))
+        }
+    };
+    value.for_each_operand(&mut |operand| found = found || has_effects(operand));
+    found
+}

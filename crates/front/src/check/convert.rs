@@ -1,0 +1,419 @@
+//! Implicit conversions and their costs, and casts.
+
+use super::Checker;
+use super::body::zero;
+use super::fold;
+use super::types::Shape;
+use crate::tree::{BufferType, Expr, ExprKind, Length, Literal, Mode, TextureType, Type, TypeId};
+use shaderlens_model::reflection::Access;
+use shaderlens_model::{Language, Scalar, Span};
+
+/// What conversions cost when overloads are compared. The order follows Slang's.
+pub(crate) mod cost {
+    pub const TRIVIAL: u32 = 1;
+    pub const LITERAL: u32 = 20;
+    pub const BASE: u32 = 50;
+    pub const FROM_BOOL: u32 = 120;
+    pub const WIDEN: u32 = 150;
+    pub const TO_WIDER_SIGNED: u32 = 200;
+    pub const TO_UNSIGNED: u32 = 250;
+    pub const TO_SIGNED: u32 = 300;
+    pub const TO_FLOAT: u32 = 400;
+    pub const CONSTRUCTOR: u32 = 700;
+    pub const NARROW: u32 = 900;
+    /// DXC spreads a scalar only when no overload takes it as a scalar.
+    pub const HLSL_SPLAT: u32 = 2000;
+    pub const TRUNCATE: u32 = 8000;
+}
+
+impl Checker {
+    /// Whether [`Checker::coerce`] would succeed.
+    pub fn converts(&mut self, value: &Expr, ty: TypeId) -> bool {
+        self.conversion_cost(value, ty).is_some()
+    }
+
+    pub(crate) fn conversion_cost(&mut self, value: &Expr, to: TypeId) -> Option<u32> {
+        let from = value.ty;
+        if from == to || from == TypeId::ERROR || to == TypeId::ERROR {
+            return Some(0);
+        }
+        if let (Some((scalar, shape)), Some((to_scalar, to_shape))) =
+            (self.number_of(from), self.numeric(to))
+        {
+            let from_enum = if self.numeric(from).is_none() { cost::BASE } else { 0 };
+            return Some(
+                from_enum
+                    + self.scalar_cost(value, scalar, to_scalar)?
+                    + self.shape_cost(shape, to_shape)?,
+            );
+        }
+        if from == self.list_type {
+            let probe = |cx: &mut Self| cx.tentatively(|cx| cx.coerce(value.clone(), to));
+            return self.spend(1, value.span).then(|| probe(self))?.map(|_| cost::TRIVIAL);
+        }
+        if self.derives(from, to) {
+            return Some(cost::BASE);
+        }
+        if self.resource_converts(from, to) {
+            return Some(cost::TRIVIAL);
+        }
+        if let Some(contents) = self.seen_through(from).filter(|_| !self.is_glsl()) {
+            return Some(cost::TRIVIAL + self.conversion_cost(&zero(contents, value.span), to)?);
+        }
+        self.conversion_operator(value, to).or_else(|| self.implicit_constructor_cost(value, to))
+    }
+
+    /// For an `out` or `inout` argument, which converts back as well.
+    pub(super) fn write_back_cost(
+        &mut self,
+        place: &Expr,
+        param: TypeId,
+        mode: Mode,
+    ) -> Option<u32> {
+        if self.derives(place.ty, param) {
+            return Some(if place.ty == param { 0 } else { cost::BASE });
+        }
+        let (shape, param_shape) = (self.numeric(place.ty)?.1, self.numeric(param)?.1);
+        if shape.components() != param_shape.components()
+            && (mode == Mode::InOut || self.is_slang())
+        {
+            return None;
+        }
+        let back = self.conversion_cost(&zero(param, place.span), place.ty)?;
+        Some(if mode == Mode::InOut { back.max(self.conversion_cost(place, param)?) } else { back })
+    }
+
+    /// Like [`Checker::numeric`], and an enum that needs no cast counts as its scalar.
+    pub(super) fn number_of(&self, ty: TypeId) -> Option<(Scalar, Shape)> {
+        match self.module.types[ty] {
+            Type::Enum(_, scalar) if self.structs.get(&ty)?.converts => {
+                Some((scalar, Shape::Scalar))
+            }
+            _ => self.numeric(ty),
+        }
+    }
+
+    fn scalar_cost(&self, value: &Expr, from: Scalar, to: Scalar) -> Option<u32> {
+        let gap = from.size().abs_diff(to.size());
+        if from == to {
+            return Some(0);
+        }
+        if self.is_glsl() {
+            let kind = match () {
+                _ if !from.is_float() && to.is_float() => cost::TO_FLOAT,
+                _ if from.is_signed_integer() != to.is_signed_integer() => cost::TO_UNSIGNED,
+                _ => cost::WIDEN,
+            };
+            return (self.implicit_conversions && glsl_converts(from, to)).then_some(kind + gap);
+        }
+        let is_exotic = |scalar| matches!(scalar, Scalar::E4M3 | Scalar::E5M2 | Scalar::BF16);
+        let in_range = matches!(value.kind, ExprKind::Literal(Literal::Int(n)) if fold::wrap(n, to) == n && (n >= 0 || to.is_signed_integer()));
+        let kind = match () {
+            _ if is_exotic(to) => 2 * cost::NARROW,
+            _ if value.untyped && from.is_float() && to.is_float() => {
+                cost::LITERAL + u32::from(to == Scalar::F16) * 8
+            }
+            _ if value.untyped && from.is_integer() && to.is_integer() => cost::LITERAL,
+            _ if from == Scalar::I32 && to.is_integer() && in_range => {
+                cost::LITERAL + u32::from(to.size() < 4) * cost::BASE
+            }
+            _ if from == Scalar::Bool && to.is_integer() => {
+                cost::FROM_BOOL + u32::from(to != Scalar::I32)
+            }
+            _ if !from.is_float() && to.is_float() => {
+                return Some(cost::TO_FLOAT + [100, 0, 10][(to.size() / 4).min(2) as usize]);
+            }
+            _ if to == Scalar::Bool || from.is_float() != to.is_float() => {
+                cost::NARROW + 20 + u32::from(to != Scalar::I32)
+            }
+            _ if to.size() < from.size() => {
+                cost::NARROW + u32::from(from.is_signed_integer() != to.is_signed_integer())
+            }
+            _ if from.is_signed_integer() == to.is_signed_integer() => cost::WIDEN,
+            _ if from.is_signed_integer() => cost::TO_UNSIGNED,
+            _ if gap > 0 => cost::TO_WIDER_SIGNED,
+            _ => cost::TO_SIGNED,
+        };
+        Some(kind + gap)
+    }
+
+    fn shape_cost(&self, from: Shape, to: Shape) -> Option<u32> {
+        let hlsl = self.language == Language::Hlsl;
+        let is_line = |shape| !matches!(shape, Shape::Matrix(2.., 2..));
+        let (have, want) = (from.components(), to.components());
+        match (from, to) {
+            _ if from == to => Some(0),
+            _ if self.is_glsl() => None,
+            _ if have == 1 && want == 1 => Some(cost::TRIVIAL),
+            _ if have == 1 => {
+                Some(if hlsl { cost::HLSL_SPLAT } else { 2 * cost::TRIVIAL } + u32::from(want))
+            }
+            (Shape::Matrix(outer, inner), Shape::Matrix(to_outer, to_inner)) => (to_outer <= outer
+                && to_inner <= inner)
+                .then(|| cost::TRUNCATE + u32::from(have - want)),
+            _ if have == want && hlsl => Some(cost::HLSL_SPLAT),
+            _ if have > want && hlsl && (want == 1 || is_line(from) && is_line(to)) => {
+                Some(cost::TRUNCATE + u32::from(have - want))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether two resources differ only in qualifiers that the second may drop or add.
+    fn resource_converts(&self, from: TypeId, to: TypeId) -> bool {
+        let allows = |have: Access, want: Access| have == want || have == Access::ReadWrite;
+        match (self.module.types[from], self.module.types[to]) {
+            (Type::Buffer(a), Type::Buffer(b)) => {
+                let same =
+                    BufferType { access: b.access, layout: b.layout, major: b.major, ..a } == b;
+                same && (a.access == b.access || self.is_glsl() && allows(a.access, b.access))
+            }
+            (Type::Texture(a), Type::Texture(b)) if self.is_glsl() => {
+                TextureType { storage: b.storage, ..a } == b
+                    && a.storage.zip(b.storage).is_some_and(|(a, b)| allows(a, b))
+            }
+            (Type::Sampler { .. }, Type::Sampler { .. }) => self.is_glsl(),
+            (
+                Type::Tensor { element, rank, access },
+                Type::Tensor { element: to_element, rank: to_rank, access: want },
+            ) => (element, rank) == (to_element, to_rank) && allows(access, want),
+            (Type::Array(a, length), Type::Array(b, to_length)) => {
+                let is_unsized =
+                    to_length == Length::Runtime && a == b && self.module.types.is_resource(a);
+                is_unsized || length == to_length && self.resource_converts(a, b)
+            }
+            _ => false,
+        }
+    }
+
+    /// HLSL's `operator float()`.
+    fn conversion_operator(&mut self, value: &Expr, to: TypeId) -> Option<u32> {
+        self.conversion_instance(value.ty, to, value.span).map(|_| cost::CONSTRUCTOR)
+    }
+
+    fn conversion_instance(
+        &mut self,
+        from: TypeId,
+        to: TypeId,
+        span: Span,
+    ) -> Option<super::functions::InstanceId> {
+        self.structs.get(&from).filter(|_| self.language == Language::Hlsl)?;
+        let super::scope::Entity::Callables(all) =
+            self.find_member(from, "operator", super::scope::Want::Anything)?
+        else {
+            return None;
+        };
+        let costs = all.into_iter().filter_map(|ranked| {
+            let instance = self.instance(ranked.callable, Vec::new(), span)?;
+            let result = self.instances[instance.0].result?;
+            let cost = if self.numeric(result).is_some() {
+                self.conversion_cost(&zero(result, span), to)
+            } else {
+                (result == to).then_some(0)
+            };
+            Some((cost?, instance))
+        });
+        costs.min_by_key(|(cost, _)| *cost).map(|(_, instance)| instance)
+    }
+
+    /// Converts implicitly, or reports why not.
+    pub fn coerce(&mut self, value: Expr, ty: TypeId) -> Expr {
+        let span = value.span;
+        if value.ty == TypeId::ERROR || ty == TypeId::ERROR {
+            return Expr::error(span);
+        }
+        if value.ty == ty {
+            return self.settled(value);
+        }
+        if value.ty == self.list_type {
+            return self.initialise(ty, value);
+        }
+        let Some(cost) = self.conversion_cost(&value, ty) else {
+            let (from, to) = (self.type_name(value.ty), self.type_name(ty));
+            let castable = self
+                .module
+                .types
+                .components(ty)
+                .is_some_and(|want| self.module.types.components(value.ty) >= Some(want));
+            let hint = if castable { " implicitly" } else { "" };
+            return self.error(format!("cannot{hint} convert `{from}` to `{to}`"), span);
+        };
+        if cost >= cost::TRUNCATE {
+            let (from, to) = (self.type_name(value.ty), self.type_name(ty));
+            self.warning(format!("`{from}` is cut down to `{to}` implicitly"), span);
+        }
+        if self.number_of(value.ty).is_some() && self.numeric(ty).is_some() {
+            return self.convert_number(value, ty);
+        }
+        if self.resource_converts(value.ty, ty) {
+            return value.convert(ty);
+        }
+        let value = match self.upcast(value, ty) {
+            Ok(base) => return base,
+            Err(value) => value,
+        };
+        if self.seen_through(value.ty).is_some() {
+            return self.coerce(self.see_through(value), ty);
+        }
+        if let Some(instance) = self.conversion_instance(value.ty, ty, span) {
+            let name = shaderlens_syntax::ast::Ident { name: "operator".into(), span };
+            let result = self.invoke(instance, Some(value), Vec::new(), &name, span);
+            return self.coerce(result, ty);
+        }
+        self.construct_implicitly(value, ty)
+    }
+
+    /// A literal without a suffix, fixed at its default type.
+    pub(super) fn settled(&mut self, value: Expr) -> Expr {
+        let ty = value.ty;
+        if value.untyped { self.convert_number(value, ty) } else { value }
+    }
+
+    /// Converts among scalars, enums, vectors and matrices, folding literals.
+    pub(crate) fn convert_number(&mut self, value: Expr, ty: TypeId) -> Expr {
+        let (types, span) = (&mut self.module.types, value.span);
+        let (Some(from), Some(to)) = (types.scalar_of(value.ty), types.scalar_of(ty)) else {
+            return Expr::error(span);
+        };
+        match value.kind {
+            ExprKind::Literal(literal) => {
+                let from = if value.untyped { fold::widest(from) } else { from };
+                let is_single = matches!(types[ty], Type::Scalar(_) | Type::Enum(..));
+                let scalar = if is_single { ty } else { types.scalar(to) };
+                match fold::convert(literal, from, to) {
+                    Some(literal) => Expr::literal(literal, scalar, span).convert(ty),
+                    None => Expr { untyped: false, ..value }.convert(ty),
+                }
+            }
+            ExprKind::Conditional(condition, accept, reject) if value.untyped => {
+                let [accept, reject] =
+                    [accept, reject].map(|arm| Box::new(self.convert_number(*arm, ty)));
+                Expr::new(ExprKind::Conditional(condition, accept, reject), ty, span)
+            }
+            _ => Expr { untyped: false, ..value }.convert(ty),
+        }
+    }
+
+    /// `(T)value`
+    pub fn cast(&mut self, value: Expr, ty: TypeId, span: Span) -> Expr {
+        if value.ty == TypeId::ERROR || ty == TypeId::ERROR {
+            return Expr::error(span);
+        }
+        if ty == TypeId::VOID {
+            return self.after(value, zero(ty, span));
+        }
+        let value = if self.seen_through(ty).is_none() { self.see_through(value) } else { value };
+        let shape = |cx: &Self, ty| {
+            cx.numeric(ty).map(|(_, shape)| shape).or(cx
+                .module
+                .types
+                .scalar_of(ty)
+                .map(|_| Shape::Scalar))
+        };
+        let is_direct = match (shape(self, value.ty), shape(self, ty)) {
+            (Some(Shape::Matrix(outer, inner)), Some(Shape::Matrix(to_outer, to_inner)))
+                if outer * inner > 1 =>
+            {
+                to_outer <= outer && to_inner <= inner
+            }
+            (Some(Shape::Vector(have)), Some(Shape::Vector(want))) => have == 1 || want <= have,
+            (Some(from), Some(to)) => {
+                from.components() == 1
+                    || to.components() == 1
+                    || from.components() == to.components()
+            }
+            _ => false,
+        };
+        if is_direct {
+            return Expr { span, ..self.convert_number(value, ty) };
+        }
+        if self.numeric(ty).is_none() && value.ty == ty || value.ty == self.list_type {
+            return self.coerce(value, ty);
+        }
+        if self.is_slang() {
+            return self.slang_cast(value, ty, span);
+        }
+        if self.converts(&value, ty) && self.numeric(value.ty).is_none() {
+            return self.coerce(value, ty);
+        }
+        self.flat_cast(value, ty, span)
+    }
+
+    pub(crate) fn report_bad_cast(&mut self, from: TypeId, to: TypeId, span: Span) -> Expr {
+        self.error(
+            format!("cannot convert `{}` to `{}`", self.type_name(from), self.type_name(to)),
+            span,
+        )
+    }
+
+    /// The type that both take in arithmetic, heeding literals without a suffix.
+    pub fn common_type(&mut self, left: &Expr, right: &Expr) -> Option<TypeId> {
+        if left.ty == right.ty {
+            return Some(left.ty);
+        }
+        let (scalar, shape) =
+            (self.common_scalar(left, right)?, self.common_shape(left.ty, right.ty)?);
+        Some(self.shaped(scalar, shape))
+    }
+
+    pub(super) fn common_scalar(&self, left: &Expr, right: &Expr) -> Option<Scalar> {
+        let (a, b) = (self.number_of(left.ty)?.0, self.number_of(right.ty)?.0);
+        if a == b {
+            return Some(a);
+        }
+        if self.is_glsl() {
+            let reaches =
+                |to: &Scalar| [a, b].iter().all(|from| from == to || glsl_converts(*from, *to));
+            return [a, b, Scalar::F32, Scalar::F64]
+                .into_iter()
+                .find(reaches)
+                .filter(|_| self.implicit_conversions);
+        }
+        let follows = |literal: &Expr, own: Scalar, other: Scalar| {
+            literal.untyped
+                && (other.is_float()
+                    || own.is_integer() && other.is_integer() && own.size() <= other.size().max(4))
+        };
+        Some(match () {
+            _ if !right.untyped && follows(left, a, b) => b,
+            _ if !left.untyped && follows(right, b, a) => a,
+            _ => std::cmp::max_by_key(a, b, |scalar| {
+                (
+                    scalar.is_float(),
+                    *scalar != Scalar::Bool,
+                    scalar.size(),
+                    !scalar.is_signed_integer(),
+                )
+            }),
+        })
+    }
+
+    pub(super) fn common_shape(&self, left: TypeId, right: TypeId) -> Option<Shape> {
+        let (a, b) = (self.number_of(left)?.1, self.number_of(right)?.1);
+        match (a, b) {
+            _ if a == b => Some(a),
+            (Shape::Scalar, other) | (other, Shape::Scalar) => Some(other),
+            _ if self.is_glsl() => None,
+            _ if a.components() == 1 => Some(b),
+            _ if b.components() == 1 => Some(a),
+            _ if self.is_slang() => None,
+            (Shape::Matrix(outer, inner), Shape::Matrix(other_outer, other_inner)) => {
+                Some(Shape::Matrix(outer.min(other_outer), inner.min(other_inner)))
+            }
+            _ => [(a, b), (b, a)]
+                .into_iter()
+                .find_map(|(from, to)| self.shape_cost(from, to).map(|_| to)),
+        }
+    }
+}
+
+/// The implicit conversions of GLSL and its explicit arithmetic types.
+fn glsl_converts(from: Scalar, to: Scalar) -> bool {
+    match (from, to) {
+        (Scalar::Bool, _) | (_, Scalar::Bool | Scalar::E4M3 | Scalar::E5M2) => false,
+        _ if from.is_float() => to.is_float() && to.size() > from.size(),
+        (_, Scalar::BF16) => false,
+        _ if to.is_float() => to.size() >= from.size(),
+        _ => to.size() > from.size() || to.size() == from.size() && from.is_signed_integer(),
+    }
+}

@@ -1,0 +1,528 @@
+//! Functions: their declarations, their instances, and checking their bodies.
+
+use super::Checker;
+use super::body::Returns;
+use super::generics::Arg;
+use super::meaning::Meaning;
+use super::scope::{Entity, Ranked, ScopeId};
+use crate::slang::InterfaceId;
+use crate::tree::{Function, FunctionId, Local, LocalId, Mode, TypeId};
+use rustc_hash::FxHashMap;
+use shaderlens_model::{Language, Span};
+use shaderlens_syntax::ast::{self, FunctionKind, Ident, Modifiers};
+use std::rc::Rc;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct CallableId(pub usize);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct InstanceId(pub usize);
+
+/// A function as it is declared: perhaps generic, perhaps a method, constructor or accessor.
+pub(crate) struct Callable {
+    pub decl: Rc<ast::Function>,
+    /// The first declaration, which holds the default arguments.
+    pub first: Rc<ast::Function>,
+    pub modifiers: Modifiers,
+    pub scope: ScopeId,
+    /// The type of `this`, or what a constructor builds.
+    pub owner: Option<TypeId>,
+    pub receiver: Receiver,
+    /// For the getter of a property or subscript.
+    pub setter: Option<CallableId>,
+    pub specializations: Vec<CallableId>,
+    /// `None` where the signature failed, or is still being resolved.
+    pub instances: FxHashMap<Vec<Arg>, Option<InstanceId>>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Receiver {
+    None,
+    Read,
+    Written,
+    /// An HLSL method, which changes its object exactly when its body does.
+    Inferred,
+}
+
+/// A function with every generic argument known.
+#[derive(Clone)]
+pub(crate) struct Instance {
+    pub callable: CallableId,
+    pub args: Vec<Arg>,
+    /// Binds the generic parameters.
+    pub scope: ScopeId,
+    pub params: Vec<Param>,
+    /// `None` until the body tells, as for a lambda.
+    pub result: Option<TypeId>,
+    pub function: Option<FunctionId>,
+    pub started: bool,
+    pub writes_this: bool,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Param {
+    pub ty: TypeId,
+    pub mode: Mode,
+    /// Its place among the declared parameters, of which a pack makes several.
+    pub declared: usize,
+    pub in_pack: bool,
+    /// Declared with an interface: each argument's type makes an instance of its own.
+    pub open: Option<InterfaceId>,
+}
+
+/// Checking that can wait, and so need not deepen the stack.
+pub(crate) enum Job {
+    Body(InstanceId),
+    /// Whether a struct meets its interfaces.
+    Struct(TypeId, Span),
+    /// Whether the arguments bound in a scope meet a generic's constraints.
+    Constraints(super::generics::GenericId, ScopeId, Span),
+}
+
+impl Checker {
+    pub(crate) fn new_callable(
+        &mut self,
+        decl: Rc<ast::Function>,
+        modifiers: &Modifiers,
+    ) -> CallableId {
+        let owner = self.scopes[self.scope.0].owner;
+        let marked = |name| modifiers.attribute(name).is_some();
+        let receiver = match () {
+            _ if owner.is_none() || modifiers.has("static") => Receiver::None,
+            _ if decl.kind == FunctionKind::Constructor => Receiver::None,
+            _ if marked("mutating") || marked("__ref") => Receiver::Written,
+            _ if self.is_slang() || decl.is_const => Receiver::Read,
+            _ => Receiver::Inferred,
+        };
+        self.callables.push(Callable {
+            first: decl.clone(),
+            decl,
+            modifiers: modifiers.clone(),
+            scope: self.scope,
+            owner,
+            receiver,
+            setter: None,
+            specializations: Vec::new(),
+            instances: FxHashMap::default(),
+        });
+        CallableId(self.callables.len() - 1)
+    }
+
+    pub(crate) fn add_overload(&mut self, name: &Ident, callable: CallableId) {
+        self.define(name, Entity::Callables(vec![Ranked { callable, rank: 0, distance: 0 }]));
+    }
+
+    pub(crate) fn settle_later(&mut self, callable: CallableId) {
+        self.wait(super::declare::Waiting::Function(callable));
+    }
+
+    pub(super) fn declare_function(&mut self, decl: &Rc<ast::Function>, modifiers: &Modifiers) {
+        let id = self.new_callable(decl.clone(), modifiers);
+        if decl.kind == FunctionKind::Constructor && self.language == Language::Hlsl {
+            self.error("HLSL has no constructors", decl.name.span);
+        }
+        if decl.kind == FunctionKind::Operator && !self.in_prelude() {
+            self.overloaded_operators.insert(decl.name.name.clone());
+        }
+        if decl.specialization.is_none() {
+            self.add_overload(&decl.name, id);
+            return self.settle_later(id);
+        }
+        let primaries = self.siblings(id);
+        if primaries.is_empty() {
+            self.error(format!("`{}` is not a template", decl.name.name), decl.name.span);
+        }
+        primaries
+            .into_iter()
+            .for_each(|primary| self.callables[primary.0].specializations.push(id));
+    }
+
+    /// `void S::f() { }`
+    pub(super) fn define_outside_type(&mut self, decl: &Rc<ast::Function>, modifiers: &Modifiers) {
+        let Some(owner) = &decl.owner else { return };
+        let scope = match self.meaning(owner) {
+            Meaning::Namespace(scope) => scope,
+            Meaning::Type(ty) if self.structs.contains_key(&ty) => self.structs[&ty].scope,
+            meaning if meaning.is_error() => return,
+            _ => return drop(self.error("expected a struct or a namespace", owner.span)),
+        };
+        self.within(scope, |cx| cx.declare_function(decl, modifiers));
+    }
+
+    /// The overloads declared before this one in its own scope.
+    fn siblings(&self, id: CallableId) -> Vec<CallableId> {
+        let callable = &self.callables[id.0];
+        match self.scopes[callable.scope.0].names.get(&callable.decl.name.name) {
+            Some((Entity::Callables(all), _)) => {
+                all.iter().map(|ranked| ranked.callable).take_while(|other| *other != id).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// Resolves a declaration's signature, joins it to its prototype, and queues its body.
+    pub(super) fn settle_function(&mut self, mut id: CallableId) {
+        if let Some(earlier) =
+            self.siblings(id).into_iter().find(|other| self.same_signature(*other, id))
+        {
+            if !self.join(earlier, id) {
+                return;
+            }
+            id = earlier;
+        }
+        let Callable { decl, scope, owner, .. } = &self.callables[id.0];
+        let (decl, scope, is_free) = (decl.clone(), *scope, owner.is_none());
+        let plain =
+            decl.generics.params.is_empty().then(|| self.instance(id, Vec::new(), decl.name.span));
+        let is_open = |instance: &InstanceId| {
+            self.instances[instance.0].params.iter().any(|p| p.open.is_some())
+        };
+        let Some(instance) = plain.flatten().filter(|instance| !is_open(instance)) else { return };
+        if decl.body.is_some() {
+            let function = self.function_of(instance);
+            let failed =
+                self.instances[instance.0].params.iter().any(|param| param.ty == TypeId::ERROR);
+            if is_free && !failed && self.module[function].result != TypeId::ERROR {
+                let modifiers = self.callables[id.0].modifiers.clone();
+                self.detached(scope, |cx| cx.dialect().function(cx, function, &modifiers, &decl));
+            }
+        }
+    }
+
+    fn same_signature(&mut self, a: CallableId, b: CallableId) -> bool {
+        let (first, second) = (self.callables[a.0].decl.clone(), self.callables[b.0].decl.clone());
+        let counts =
+            |decl: &ast::Function| (decl.params.len(), decl.generics.params.len(), decl.is_const);
+        if counts(&first) != counts(&second) || first.kind == FunctionKind::Conversion {
+            return false;
+        }
+        if !first.generics.params.is_empty() {
+            return first.body.is_none() && second.body.is_some();
+        }
+        let mut types = |id, span| {
+            let instance = self.instance(id, Vec::new(), span)?;
+            let params = self.instances[instance.0].params.iter();
+            params
+                .map(|param| Some(param.ty).filter(|ty| *ty != TypeId::ERROR))
+                .collect::<Option<Vec<_>>>()
+        };
+        let types = (types(a, first.name.span), types(b, second.name.span));
+        types.0.is_some() && types.0 == types.1
+    }
+
+    /// Makes a later declaration part of an earlier one. True if it brings the body.
+    fn join(&mut self, earlier: CallableId, later: CallableId) -> bool {
+        let Callable { decl, modifiers, scope, .. } = &self.callables[later.0];
+        let (decl, modifiers) = (decl.clone(), modifiers.clone());
+        if let Some((Entity::Callables(all), _)) =
+            self.scopes[scope.0].names.get_mut(&decl.name.name)
+        {
+            all.retain(|ranked| ranked.callable != later);
+        }
+        let first = self.callables[earlier.0].decl.clone();
+        let shape = |id: CallableId| {
+            let instance = &self.instances[(*self.callables[id.0].instances.get(&[][..])?)?.0];
+            Some((instance.result, instance.params.clone()))
+        };
+        if first.body.is_some() && decl.body.is_some() {
+            self.report_redefinition(&decl.name, first.name.span);
+            return false;
+        }
+        if decl.generics.params.is_empty() && shape(earlier) != shape(later) {
+            let message = format!(
+                "`{}` was declared with another result or other qualifiers",
+                decl.name.name
+            );
+            self.error(message, decl.name.span);
+        }
+        if decl.body.is_none() {
+            return false;
+        }
+        let callable = &mut self.callables[earlier.0];
+        (callable.decl, callable.modifiers) = (decl, modifiers);
+        let mut made: Vec<_> = callable.instances.values().flatten().copied().collect();
+        made.retain(|instance| self.instances[instance.0].function.is_some());
+        made.sort_by_key(|instance| instance.0);
+        self.queue.extend(made.into_iter().map(Job::Body));
+        true
+    }
+
+    /// The signature for these generic arguments.
+    pub(crate) fn instance(
+        &mut self,
+        id: CallableId,
+        args: Vec<Arg>,
+        site: Span,
+    ) -> Option<InstanceId> {
+        if let Some(known) = self.callables[id.0].instances.get(&args) {
+            return *known;
+        }
+        self.callables[id.0].instances.insert(args.clone(), None);
+        let (decl, outer) = (self.callables[id.0].decl.clone(), self.callables[id.0].scope);
+        let scope =
+            if args.is_empty() { outer } else { self.bind(outer, &decl.generics, &args, site) };
+        let resolve = |cx: &mut Self| cx.detached(scope, |cx| cx.signature(id, &decl));
+        let (params, result) = self.nested_declaration(site, resolve)?;
+        let instance = Instance {
+            callable: id,
+            args,
+            scope,
+            params,
+            result,
+            function: None,
+            started: false,
+            writes_this: true,
+        };
+        let instance = self.specialized(&instance).unwrap_or(instance);
+        Some(self.add_instance(id, instance.args.clone(), instance))
+    }
+
+    fn add_instance(&mut self, id: CallableId, key: Vec<Arg>, instance: Instance) -> InstanceId {
+        self.instances.push(instance);
+        let instance = InstanceId(self.instances.len() - 1);
+        self.callables[id.0].instances.insert(key, Some(instance));
+        instance
+    }
+
+    fn specialized(&mut self, general: &Instance) -> Option<Instance> {
+        self.callables[general.callable.0].specializations.clone().into_iter().find_map(|id| {
+            let (decl, scope) = (self.callables[id.0].decl.clone(), self.callables[id.0].scope);
+            let written = self.detached(scope, |cx| {
+                cx.generic_args(decl.specialization.as_deref().unwrap_or_default())
+            })?;
+            let special = self.instance(id, Vec::new(), decl.name.span)?;
+            let special = &self.instances[special.0];
+            let agrees = written.iter().zip(&general.args).all(|(a, b)| a.same(b));
+            (agrees && special.params == general.params)
+                .then(|| Instance { args: general.args.clone(), ..special.clone() })
+        })
+    }
+
+    /// The instance of a function with parameters of interface types, for these concrete ones.
+    pub(super) fn close(&mut self, open: InstanceId, types: &[TypeId], site: Span) -> InstanceId {
+        let mut instance = self.instances[open.0].clone();
+        let mut key = instance.args.clone();
+        for (param, ty) in instance.params.iter_mut().zip(types) {
+            if param.open.take().is_some() {
+                param.ty = *ty;
+                key.push(Arg::Type(*ty));
+            }
+        }
+        if let Some(Some(known)) = self.callables[instance.callable.0].instances.get(&key) {
+            return *known;
+        }
+        instance.scope = self.bind(instance.scope, &ast::Generics::default(), &[], site);
+        self.add_instance(instance.callable, key, instance)
+    }
+
+    fn signature(&mut self, id: CallableId, decl: &ast::Function) -> (Vec<Param>, Option<TypeId>) {
+        let mut params = Vec::with_capacity(decl.params.len());
+        for (declared, param) in decl.params.iter().enumerate() {
+            let has = |keyword| param.modifiers.has(keyword);
+            let mode = match () {
+                _ if has("__ref") => Mode::Ref,
+                _ if has("inout") || has("in") && has("out") => Mode::InOut,
+                _ if has("out") => Mode::Out,
+                _ if has("groupshared") => Mode::Ref,
+                _ => Mode::In,
+            };
+            let (meanings, in_pack) = match self.type_or_interface(&param.ty) {
+                Meaning::Pack(items) => (items, true),
+                meaning => (vec![meaning], false),
+            };
+            for meaning in meanings {
+                let (ty, open) = match meaning {
+                    Meaning::Interface(interface) => (TypeId::ERROR, Some(interface)),
+                    meaning => (self.as_type(meaning, param.ty.span), None),
+                };
+                let ty = if in_pack { ty } else { self.storable(ty, param.span) };
+                params.push(Param {
+                    ty: self.qualify(&param.modifiers, ty),
+                    mode,
+                    declared,
+                    in_pack,
+                    open,
+                });
+            }
+        }
+        let result = match &decl.result {
+            None if decl.kind == FunctionKind::Constructor => self.callables[id.0].owner,
+            None => Some(TypeId::VOID),
+            Some(ty) if ty.as_name() == Some("auto") && !self.is_glsl() => None,
+            Some(ty) => match self.type_or_interface(ty) {
+                Meaning::Interface(_) => None,
+                meaning => Some(self.as_type(meaning, ty.span)),
+            },
+        };
+        (params, result)
+    }
+
+    /// The function in the tree, whose body is checked later unless callers depend on it.
+    pub(crate) fn function_of(&mut self, id: InstanceId) -> FunctionId {
+        let instance = &self.instances[id.0];
+        if let Some(function) = instance.function {
+            return function;
+        }
+        let callable = &self.callables[instance.callable.0];
+        let (decl, receiver) = (&callable.decl, callable.receiver);
+        let name = decl.name.name.trim_start_matches('_');
+        let name = match callable.owner {
+            Some(owner) => format!("{}_{name}", self.type_name(owner)),
+            None => decl.name.name.to_string(),
+        };
+        let mut function =
+            Function::new(name, instance.result.unwrap_or(TypeId::ERROR), decl.name.span);
+        if let Some(owner) = callable.owner.filter(|_| receiver != Receiver::None) {
+            let mode = match receiver {
+                Receiver::Read => Mode::In,
+                Receiver::Written => Mode::InOut,
+                _ => Mode::Ref,
+            };
+            function.add_parameter(Local::new("this", owner, decl.name.span), mode);
+        }
+        for param in &instance.params {
+            function
+                .add_parameter(parameter_local(&decl.params[param.declared], param.ty), param.mode);
+        }
+        let function = self.module.add_function(function);
+        self.add_error_parameters(id, function);
+        self.instances[id.0].function = Some(function);
+        self.queue.push_back(Job::Body(id));
+        function
+    }
+
+    pub(crate) fn check_later(&mut self, job: Job) {
+        self.queue.push_back(job);
+    }
+
+    pub(super) fn check_queued(&mut self) {
+        while let Some(job) = self.queue.pop_front() {
+            match job {
+                Job::Body(instance) => self.check_body(instance),
+                Job::Struct(ty, span) => self.check_requirements(ty, span),
+                Job::Constraints(generic, scope, span) => {
+                    self.check_constraints(generic, scope, span)
+                }
+            }
+            self.settle_waiting();
+        }
+    }
+
+    pub(crate) fn check_body(&mut self, id: InstanceId) {
+        let instance = &self.instances[id.0];
+        let decl = self.callables[instance.callable.0].decl.clone();
+        let Some(block) = decl.body.as_ref().filter(|_| !instance.started) else { return };
+        let scope = self.new_scope(instance.scope);
+        let function = self.function_of(id);
+        self.instances[id.0].started = true;
+        let check = |cx: &mut Self| {
+            cx.detached(scope, |cx| cx.check_statements(id, function, &decl, block))
+        };
+        self.nested_declaration(decl.name.span, check);
+    }
+
+    fn check_statements(
+        &mut self,
+        id: InstanceId,
+        function: FunctionId,
+        decl: &ast::Function,
+        block: &ast::Block,
+    ) {
+        let Instance { callable, params, result, .. } = self.instances[id.0].clone();
+        let Callable { owner, receiver, .. } = self.callables[callable.0];
+        let span = decl.name.span;
+        self.body.result = Some(result.map_or(Returns::Inferred(None), Returns::Type));
+        if let Some(owner) = owner.filter(|_| receiver != Receiver::None) {
+            let (this, _) = self.new_local("this", owner, span);
+            self.body.this = Some(this);
+            if !self.enter_closure(callable) {
+                self.define_local(&Ident { name: "this".into(), span }, this);
+            }
+            let reason = if self.is_slang() {
+                "the method is not marked `[mutating]`"
+            } else {
+                "the method is `const`"
+            };
+            self.body.facts[this.index()].fixed = (receiver == Receiver::Read).then_some(reason);
+        }
+        for (declared, syntax) in decl.params.iter().enumerate() {
+            let mut locals: Vec<LocalId> = Vec::new();
+            let mut in_pack = true;
+            for param in params.iter().filter(|param| param.declared == declared) {
+                let Local { name, ty, span } = parameter_local(syntax, param.ty);
+                let (local, _) = self.new_local(&name, ty, span);
+                let fixed = syntax.modifiers.has("const") || syntax.modifiers.has("__constref");
+                self.body.facts[local.index()].fixed = fixed.then_some("it is constant");
+                locals.push(local);
+                in_pack = param.in_pack;
+            }
+            let body = self.body.id;
+            match &syntax.name {
+                Some(name) if !in_pack => self.define_local(name, locals[0]),
+                Some(name) => {
+                    let items = locals.into_iter().map(|local| Entity::Local { body, local });
+                    self.define(name, Entity::Pack(items.collect()));
+                }
+                None => {}
+            }
+        }
+        let mut out = Vec::new();
+        self.begin_throwing(id, span, &mut out);
+        if let Some(owner) = owner.filter(|_| decl.kind == FunctionKind::Constructor) {
+            self.begin_construction(owner, span, &mut out);
+        }
+        let result = self.function_body(block, &decl.name, &mut out);
+        let writes_this = self.body.this_written;
+        let instance = &mut self.instances[id.0];
+        (instance.result, instance.writes_this) = (Some(result), writes_this);
+        self.leave_closure(callable);
+        let function = &mut self.module[function];
+        if receiver == Receiver::Inferred && !writes_this {
+            function.parameters[0].mode = Mode::In;
+        }
+        (function.result, function.span, function.body) = (result, span, Some(out));
+        function.locals = std::mem::take(&mut self.body.locals);
+    }
+
+    /// Looks for misspelt names in the generic functions that nothing has instantiated.
+    pub(super) fn try_unused_generics(&mut self) {
+        self.try_unused_structs();
+        let mut next = 0;
+        while let Some(callable) = self.callables.get(next) {
+            next += 1;
+            let setting = self.scopes[callable.scope.0].setting;
+            let used =
+                callable.instances.values().flatten().any(|made| self.instances[made.0].started);
+            let (decl, outer) = (callable.decl.clone(), callable.scope);
+            if used || setting.prelude || setting.depth > 0 && !setting.trial || decl.body.is_none()
+            {
+                continue;
+            }
+            let args = vec![Arg::Type(TypeId::ERROR); decl.generics.params.len()];
+            let scope = self.trial_scope(outer, &decl.generics, decl.name.span);
+            let callable = CallableId(next - 1);
+            let (params, result) = self.detached(scope, |cx| cx.signature(callable, &decl));
+            let instance = Instance {
+                callable,
+                args,
+                scope,
+                params,
+                result,
+                function: None,
+                started: false,
+                writes_this: true,
+            };
+            let instance = self.add_instance(callable, instance.args.clone(), instance);
+            self.check_body(instance);
+            // What a trial asks for is no part of the program.
+            self.queue.clear();
+        }
+    }
+}
+
+fn parameter_local(param: &ast::Param, ty: TypeId) -> Local {
+    match &param.name {
+        Some(name) => Local::new(&*name.name, ty, name.span),
+        None => Local::new("", ty, param.span),
+    }
+}

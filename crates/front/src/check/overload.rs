@@ -1,0 +1,350 @@
+//! Chooses among overloads, whether declared or built in, and explains when none fits.
+
+use super::functions::{CallableId, InstanceId};
+use super::generics::{Arg, count};
+use super::meaning::Overloads;
+use super::scope::Ranked;
+use super::{Call, Checker, Signature};
+use crate::tree::{Expr, Mode, TypeId};
+use shaderlens_model::{Diagnostic, Language, Span};
+
+/// More notes than this would bury the message.
+const CANDIDATE_NOTES: usize = 8;
+/// A declared function wins over a built-in one that fits as well.
+const BUILT_IN_RANK: u32 = 1000;
+
+pub(super) struct Candidate {
+    pub target: Target,
+    params: Vec<(TypeId, Mode)>,
+    fit: Result<Fit, Misfit>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    Declared(CallableId, Option<InstanceId>),
+    /// An index into the signatures that were offered.
+    BuiltIn(usize),
+}
+
+/// Lower is better, field by field.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    cost: u32,
+    rank: u32,
+    generic: bool,
+    distance: u32,
+    defaults: usize,
+}
+
+enum Misfit {
+    Count {
+        least: usize,
+        most: usize,
+    },
+    Argument(usize),
+    Generic(String),
+    /// Its declaration is at fault, which has been reported.
+    Broken,
+}
+
+impl Candidate {
+    pub fn cost(&self) -> Option<u32> {
+        self.fit.as_ref().ok().map(|fit| fit.cost)
+    }
+}
+
+impl Checker {
+    /// The index of the best overload and the arguments converted for it, or reports the candidates.
+    pub fn choose(&mut self, call: &Call, overloads: &[Signature]) -> Option<(usize, Vec<Expr>)> {
+        let candidates = self.built_in_candidates(overloads, &call.args);
+        let Target::BuiltIn(index) =
+            self.best(&call.name.name, &candidates, &call.args, call.span)?
+        else {
+            return None;
+        };
+        Some((index, self.convert_arguments(call.args.clone(), &overloads[index].params)?))
+    }
+
+    pub(super) fn built_in_candidates(
+        &mut self,
+        signatures: &[Signature],
+        args: &[Expr],
+    ) -> Vec<Candidate> {
+        let candidate = |(index, signature): (usize, &Signature)| {
+            let cost = self.fit(&signature.params, signature.params.len(), args);
+            let fit = cost.map(|cost| Fit {
+                cost,
+                rank: BUILT_IN_RANK,
+                defaults: index,
+                ..Fit::default()
+            });
+            Candidate { target: Target::BuiltIn(index), params: signature.params.clone(), fit }
+        };
+        signatures.iter().enumerate().map(candidate).collect()
+    }
+
+    pub(super) fn declared_candidates(
+        &mut self,
+        overloads: &Overloads,
+        args: &[Expr],
+        span: Span,
+    ) -> Vec<Candidate> {
+        self.budget.steps += overloads.candidates.len();
+        let candidate = |&Ranked { callable, rank, distance }: &Ranked| {
+            let instance = match self.instance_for(callable, overloads, args, span) {
+                Ok(instance) => instance,
+                Err(misfit) => {
+                    return Candidate {
+                        target: Target::Declared(callable, None),
+                        params: Vec::new(),
+                        fit: Err(misfit),
+                    };
+                }
+            };
+            let first = self.callables[callable.0].first.clone();
+            let declared = &self.instances[instance.0].params;
+            let has_default =
+                |index: usize| first.params.get(index).is_some_and(|param| param.default.is_some());
+            let required = declared
+                .iter()
+                .rposition(|param| !has_default(param.declared))
+                .map_or(0, |last| last + 1);
+            let params: Vec<_> = declared.iter().map(|param| (param.ty, param.mode)).collect();
+            let generic = self.scopes[self.instances[instance.0].scope.0].setting.depth
+                != self.scopes[self.callables[callable.0].scope.0].setting.depth;
+            let defaults = params.len().saturating_sub(args.len());
+            let fit = self.fit(&params, required, args).map(|cost| Fit {
+                cost,
+                rank,
+                generic,
+                distance,
+                defaults,
+            });
+            Candidate { target: Target::Declared(callable, Some(instance)), params, fit }
+        };
+        overloads.candidates.iter().map(candidate).collect()
+    }
+
+    fn instance_for(
+        &mut self,
+        id: CallableId,
+        overloads: &Overloads,
+        args: &[Expr],
+        span: Span,
+    ) -> Result<InstanceId, Misfit> {
+        let (decl, scope) = (self.callables[id.0].decl.clone(), self.callables[id.0].scope);
+        let instance = if decl.generics.params.is_empty() {
+            if !overloads.generics.is_empty() {
+                return Err(Misfit::Generic("it is not generic".into()));
+            }
+            if !decl.generics.constraints.is_empty() {
+                self.detached(scope, |cx| cx.constraints_hold(&decl.generics.constraints))
+                    .map_err(Misfit::Generic)?;
+            }
+            self.instance(id, Vec::new(), span)
+        } else {
+            let generics = self
+                .infer_call(&decl, scope, &overloads.generics, args, span)
+                .map_err(Misfit::Generic)?;
+            self.generic_instance(id, generics, overloads.candidates.len() > 1, span)?
+        };
+        let instance = instance.ok_or(Misfit::Broken)?;
+        let params = self.instances[instance.0].params.clone();
+        if params.iter().all(|param| param.open.is_none()) {
+            return Ok(instance);
+        }
+        if params.iter().skip(args.len()).any(|param| param.open.is_some()) {
+            return Err(Misfit::Count { least: params.len(), most: params.len() });
+        }
+        for (param, arg) in params.iter().zip(args) {
+            if let Some(interface) = param.open {
+                self.require_conformance(arg.ty, interface).map_err(Misfit::Generic)?;
+            }
+        }
+        let types: Vec<_> = args.iter().map(|arg| arg.ty).collect();
+        Ok(self.close(instance, &types, span))
+    }
+
+    fn generic_instance(
+        &mut self,
+        id: CallableId,
+        args: Vec<Arg>,
+        has_rivals: bool,
+        span: Span,
+    ) -> Result<Option<InstanceId>, Misfit> {
+        if let Some(&Some(known)) = self.callables[id.0].instances.get(&args) {
+            return Ok(Some(known));
+        }
+        let (decl, outer) = (self.callables[id.0].decl.clone(), self.callables[id.0].scope);
+        if !decl.generics.constraints.is_empty() {
+            let scope = self.bind(outer, &decl.generics, &args, span);
+            self.detached(scope, |cx| cx.constraints_hold(&decl.generics.constraints))
+                .map_err(Misfit::Generic)?;
+        }
+        if !has_rivals || self.language == Language::Slang {
+            return Ok(self.instance(id, args, span));
+        }
+        // As in C++, a template whose signature fails for these arguments steps aside.
+        self.tentatively(|cx| cx.instance(id, args.clone(), span)).ok_or_else(|| {
+            self.callables[id.0].instances.remove(&args);
+            Misfit::Generic("its signature is not valid for these arguments".into())
+        })
+    }
+
+    fn fit(
+        &mut self,
+        params: &[(TypeId, Mode)],
+        least: usize,
+        args: &[Expr],
+    ) -> Result<u32, Misfit> {
+        if !(least..=params.len()).contains(&args.len()) {
+            return Err(Misfit::Count { least, most: params.len() });
+        }
+        let mut total = 0u32;
+        for (index, (&(ty, mode), arg)) in params.iter().zip(args).enumerate() {
+            let cost = match mode {
+                _ if ty == arg.ty && !arg.untyped => Some(0),
+                _ if ty == TypeId::ERROR => return Err(Misfit::Broken),
+                Mode::In => self.conversion_cost(arg, ty),
+                Mode::Ref => (ty == arg.ty).then_some(0),
+                Mode::Out | Mode::InOut => self.write_back_cost(arg, ty, mode),
+            };
+            total = total.saturating_add(cost.ok_or(Misfit::Argument(index))?);
+        }
+        Ok(total)
+    }
+
+    /// Reports when there is no best one.
+    pub(super) fn best(
+        &mut self,
+        name: &str,
+        candidates: &[Candidate],
+        args: &[Expr],
+        span: Span,
+    ) -> Option<Target> {
+        let Some(least) =
+            candidates.iter().filter_map(|candidate| candidate.fit.as_ref().ok()).min()
+        else {
+            self.report_misfits(name, candidates, args, span);
+            return None;
+        };
+        let mut tied: Vec<_> = candidates
+            .iter()
+            .filter(|candidate| candidate.fit.as_ref().ok() == Some(least))
+            .collect();
+        if tied.len() > 1 {
+            let scores: Vec<_> =
+                tied.iter().map(|candidate| self.specificity(candidate.target)).collect();
+            let most = scores.iter().max().copied();
+            let mut scores = scores.into_iter();
+            tied.retain(|_| scores.next() == most);
+        }
+        if tied.len() > 1 {
+            let message =
+                format!("the call of `{name}` with ({}) is ambiguous", self.type_list(args));
+            let mut error = Diagnostic::error(message, span);
+            for candidate in tied.iter().take(CANDIDATE_NOTES) {
+                let (signature, place) = self.spell(name, candidate);
+                error = error.with_note(format!("candidate: `{signature}`"), place);
+            }
+            self.report(error);
+            return None;
+        }
+        tied.first().map(|candidate| candidate.target)
+    }
+
+    /// How much a declaration asks of its arguments. Of two generics, the choosier wins.
+    fn specificity(&mut self, target: Target) -> (usize, usize, bool) {
+        let Target::Declared(id, Some(instance)) = target else { return Default::default() };
+        let (decl, scope) = (self.callables[id.0].decl.clone(), self.instances[instance.0].scope);
+        let is_bare = |ty: &str| decl.generics.params.iter().any(|param| &*param.name.name == ty);
+        let shaped =
+            decl.params.iter().filter(|param| !param.ty.as_name().is_some_and(is_bare)).count();
+        let strictness = self.detached(scope, |cx| cx.strictness(&decl.generics.constraints));
+        (shaped, strictness, decl.body.is_some() && !decl.is_const)
+    }
+
+    fn report_misfits(&mut self, name: &str, candidates: &[Candidate], args: &[Expr], span: Span) {
+        if candidates.iter().any(|candidate| matches!(candidate.fit, Err(Misfit::Broken)))
+            && self.has_errors()
+        {
+            return;
+        }
+        let misfits = || {
+            candidates
+                .iter()
+                .filter_map(|candidate| Some((candidate, candidate.fit.as_ref().err()?)))
+        };
+        let counts = |misfit: &Misfit| {
+            if let Misfit::Count { least, most } = *misfit { Some((least, most)) } else { None }
+        };
+        let first = misfits().next().and_then(|(_, misfit)| counts(misfit));
+        let mut error = match misfits().next() {
+            Some((_, misfit))
+                if first.is_some() && misfits().all(|(_, other)| counts(other) == first) =>
+            {
+                let reason = self.explain(misfit, &[], args);
+                Diagnostic::error(format!("`{name}`{}", reason.trim_start_matches("it")), span)
+            }
+            Some((candidate, misfit)) if candidates.len() == 1 => {
+                let place =
+                    if let Misfit::Argument(index) = misfit { args[*index].span } else { span };
+                let reason = self.explain(misfit, &candidate.params, args);
+                Diagnostic::error(format!("cannot call `{name}`: {reason}"), place)
+            }
+            _ => Diagnostic::error(
+                format!("no overload of `{name}` takes ({})", self.type_list(args)),
+                span,
+            ),
+        };
+        let mut nearest: Vec<_> = misfits().collect();
+        nearest.sort_by_key(|(_, misfit)| match misfit {
+            Misfit::Argument(index) => args.len() - index,
+            _ => usize::MAX,
+        });
+        for (candidate, misfit) in nearest.into_iter().take(CANDIDATE_NOTES) {
+            let (signature, place) = self.spell(name, candidate);
+            let reason = format!(": {}", self.explain(misfit, &candidate.params, args));
+            let reason = if candidates.len() > 1 { &reason } else { "" };
+            error = error.with_note(format!("candidate `{signature}`{reason}"), place);
+        }
+        self.report(error);
+    }
+
+    fn explain(&self, misfit: &Misfit, params: &[(TypeId, Mode)], args: &[Expr]) -> String {
+        match *misfit {
+            Misfit::Count { least, most } if least == most => {
+                format!("it takes {}, not {}", count(most, "argument"), args.len())
+            }
+            Misfit::Count { least, most } => {
+                format!("it takes {least} to {most} arguments, not {}", args.len())
+            }
+            Misfit::Argument(index) => {
+                let (from, to) = (self.type_name(args[index].ty), self.type_name(params[index].0));
+                format!("argument {} is `{from}`, which does not convert to `{to}`", index + 1)
+            }
+            Misfit::Generic(ref reason) => reason.clone(),
+            Misfit::Broken => "its signature depends on itself".into(),
+        }
+    }
+
+    fn spell(&self, name: &str, candidate: &Candidate) -> (String, Option<Span>) {
+        let spell = |&(ty, mode): &(TypeId, Mode)| match mode {
+            Mode::In => self.type_name(ty),
+            Mode::Out => format!("out {}", self.type_name(ty)),
+            Mode::InOut | Mode::Ref => format!("inout {}", self.type_name(ty)),
+        };
+        let params = candidate.params.iter().map(spell).collect::<Vec<_>>().join(", ");
+        match candidate.target {
+            Target::BuiltIn(_) => (format!("{name}({params})"), None),
+            Target::Declared(id, instance) => {
+                let params = if instance.is_some() { &params } else { "..." };
+                (format!("{name}({params})"), Some(self.callables[id.0].decl.name.span))
+            }
+        }
+    }
+
+    pub(crate) fn type_list(&self, args: &[Expr]) -> String {
+        args.iter().map(|arg| self.type_name(arg.ty)).collect::<Vec<_>>().join(", ")
+    }
+}

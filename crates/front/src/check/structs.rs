@@ -1,0 +1,335 @@
+//! Structs and enums: their definition, and finding their members.
+
+use super::Checker;
+use super::generics::{Arg, GenericId};
+use super::limits::TYPE_SCALARS;
+use super::meaning::Meaning;
+use super::scope::{Entity, ScopeId, Want, merge};
+use crate::slang::InterfaceId;
+use crate::tree::{Expr, Length, Literal, Member, Struct, Type, TypeId};
+use shaderlens_model::{Language, Scalar, Span, limits};
+use shaderlens_syntax::ast::{self, DeclKind};
+use std::rc::Rc;
+
+/// How much worse a base's overload ranks than any of the type itself.
+const BASE_RANK: u32 = 100;
+
+/// What the checker knows of a struct or enum beyond the tree.
+#[derive(Clone)]
+pub(crate) struct StructInfo {
+    pub scope: ScopeId,
+    /// Held as the first member.
+    pub base: Option<TypeId>,
+    pub interfaces: Vec<InterfaceId>,
+    /// The generic and the arguments that it was made from.
+    pub origin: Option<(GenericId, Vec<Arg>)>,
+    /// For each member, the declaration if it has a default value.
+    pub defaults: Vec<Option<Rc<ast::Variable>>>,
+    /// `None` while its members are being resolved.
+    pub measure: Option<Measure>,
+    /// An enum that converts to numbers without a cast.
+    pub converts: bool,
+    /// It, or something in it, has a default value or a constructor without arguments.
+    pub initialises: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Measure {
+    pub depth: usize,
+    pub scalars: u64,
+}
+
+impl Checker {
+    pub(crate) fn new_struct(&mut self, name: String, span: Span) -> TypeId {
+        let ty = self.module.types.structure(Struct { name, members: Vec::new(), span });
+        self.add_info(ty);
+        ty
+    }
+
+    fn add_info(&mut self, ty: TypeId) {
+        let info = StructInfo {
+            scope: self.new_member_scope(self.scope, ty),
+            base: None,
+            interfaces: Vec::new(),
+            origin: None,
+            defaults: Vec::new(),
+            measure: None,
+            converts: false,
+            initialises: false,
+        };
+        self.structs.insert(ty, info);
+    }
+
+    pub(crate) fn update_info(&mut self, ty: TypeId, update: impl FnOnce(&mut StructInfo)) {
+        self.structs.get_mut(&ty).map(update);
+    }
+
+    pub(crate) fn define_struct(&mut self, ty: TypeId, aggregate: &ast::Aggregate) {
+        let members = aggregate.members.as_deref().unwrap_or_default();
+        let field = |decl: &ast::Decl| match &decl.kind {
+            DeclKind::Variable(field) if !decl.modifiers.has("static") => Some(field.clone()),
+            _ => None,
+        };
+        let scope = self.structs[&ty].scope;
+        self.within(scope, |cx| {
+            members.iter().filter(|decl| field(decl).is_none()).for_each(|decl| cx.declare(decl));
+        });
+        for base in &aggregate.bases {
+            self.inherit(ty, base);
+        }
+        self.within(scope, |cx| {
+            for decl in members {
+                let Some(field) = field(decl) else { continue };
+                let member = cx.member_of(&field, &decl.modifiers);
+                if field.init.is_some() && cx.language != Language::Slang {
+                    cx.error("a member cannot have an initialiser", field.name.span);
+                }
+                let index = cx.add_member(ty, member, field.init.is_some().then(|| field.clone()));
+                cx.define(&field.name, Entity::Field { owner: ty, index });
+            }
+        });
+        let is_default_constructor = |decl: &ast::Decl| {
+            matches!(&decl.kind, DeclKind::Function(function)
+                if function.kind == ast::FunctionKind::Constructor
+                    && function.params.iter().all(|param| param.default.is_some()))
+        };
+        let constructs = members.iter().any(is_default_constructor);
+        self.update_info(ty, |info| info.initialises |= constructs);
+        self.complete_struct(ty, aggregate.name.span);
+        if self.is_slang() && self.setting().depth == 0 && !self.in_prelude() {
+            self.check_later(super::functions::Job::Struct(ty, aggregate.name.span));
+        }
+    }
+
+    fn inherit(&mut self, ty: TypeId, base: &ast::TypeExpr) {
+        match self.type_or_interface(base) {
+            Meaning::Interface(interface) => {
+                self.update_info(ty, |info| info.interfaces.push(interface));
+            }
+            Meaning::Type(TypeId::ERROR) => {}
+            Meaning::Type(parent) if !matches!(self.module.types[parent], Type::Struct(_)) => {
+                let name = self.type_name(parent);
+                self.error(format!("a struct cannot inherit from `{name}`"), base.span);
+            }
+            Meaning::Type(_) if self.structs[&ty].base.is_some() => {
+                self.error("a struct can inherit from only one struct", base.span);
+            }
+            Meaning::Type(parent) => {
+                self.add_member(ty, Member::new("base", parent, base.span), None);
+                if self.module.types.members(ty)[0].ty == parent {
+                    self.update_info(ty, |info| info.base = Some(parent));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    pub(crate) fn add_member(
+        &mut self,
+        ty: TypeId,
+        mut member: Member,
+        default: Option<Rc<ast::Variable>>,
+    ) -> u32 {
+        let Type::Struct(id) = self.module.types[ty] else { return 0 };
+        match self.measure(member.ty) {
+            Some(measure) if measure.depth < limits::NESTING => {}
+            Some(_) => {
+                let message = format!("types are nested more than {} deep", limits::NESTING);
+                member.ty = self.error(message, member.span).ty;
+            }
+            None => {
+                let name = self.type_name(ty);
+                member.ty = self.error(format!("`{name}` would contain itself"), member.span).ty;
+            }
+        }
+        let initialises = default.is_some() || self.initialises(member.ty);
+        self.update_info(ty, |info| {
+            info.initialises |= initialises;
+            info.defaults.push(default);
+        });
+        self.module.types[id].members.push(member);
+        self.module.types[id].members.len() as u32 - 1
+    }
+
+    pub(crate) fn complete_struct(&mut self, ty: TypeId, span: Span) {
+        let mut measure = self.measure_members(ty);
+        if measure.scalars > TYPE_SCALARS {
+            self.give_up(format!("a type cannot hold more than {TYPE_SCALARS} scalars"), span);
+            measure.scalars = TYPE_SCALARS;
+        }
+        self.update_info(ty, |info| info.measure = Some(measure));
+    }
+
+    fn measure_members(&self, ty: TypeId) -> Measure {
+        let mut total = Measure { depth: 1, scalars: 0 };
+        for member in self.module.types.members(ty) {
+            let part = self.measure(member.ty).unwrap_or_default();
+            total.depth = total.depth.max(part.depth + 1);
+            // An empty member counts too, since each one is still work.
+            total.scalars = total.scalars.saturating_add(part.scalars.max(1));
+        }
+        total
+    }
+
+    /// `None` for a type that holds a struct which is still being defined.
+    pub(crate) fn measure(&self, ty: TypeId) -> Option<Measure> {
+        let around = |inner: TypeId, count: u32| {
+            let inner = self.measure(inner)?;
+            let scalars = inner.scalars.max(1).saturating_mul(count.into());
+            Some(Measure { depth: inner.depth + 1, scalars })
+        };
+        match self.module.types[ty] {
+            Type::Array(element, Length::Fixed(count)) => around(element, count),
+            Type::Array(element, _) => around(element, 1),
+            Type::Buffer(buffer) => around(buffer.contents, 0),
+            Type::Struct(_) => match self.structs.get(&ty) {
+                Some(info) => info.measure,
+                None => Some(self.measure_members(ty)),
+            },
+            _ => {
+                let scalars = self.module.types.components(ty).unwrap_or(1).into();
+                Some(Measure { depth: 0, scalars })
+            }
+        }
+    }
+
+    /// Whether a variable of this type has a value even without an initialiser.
+    pub(crate) fn initialises(&self, ty: TypeId) -> bool {
+        match self.module.types[ty] {
+            Type::Array(element, _) => self.initialises(element),
+            _ => self.structs.get(&ty).is_some_and(|info| info.initialises),
+        }
+    }
+
+    /// The variables among the declarations of a block, each through [`super::Dialect::member`].
+    pub fn block_members(&mut self, declarations: &[ast::Decl]) -> Vec<Member> {
+        let mut members: Vec<Member> = Vec::new();
+        let mut seen = rustc_hash::FxHashMap::default();
+        for decl in declarations {
+            match &decl.kind {
+                DeclKind::Variable(variable) if !decl.modifiers.has("static") => {
+                    if let Some(first) = seen.insert(&variable.name.name, variable.name.span) {
+                        self.report_redefinition(&variable.name, first);
+                    }
+                    if variable.init.is_some() && self.is_glsl() {
+                        self.error("a member cannot have an initialiser", variable.name.span);
+                    }
+                    members.push(self.member_of(variable, &decl.modifiers));
+                }
+                _ => self.declare_now(decl),
+            }
+        }
+        members
+    }
+
+    fn member_of(&mut self, field: &ast::Variable, modifiers: &ast::Modifiers) -> Member {
+        let span = field.name.span;
+        let ty = match (&field.ty, &field.init) {
+            (Some(ty), None) => self.resolve_type(ty),
+            (_, Some(_)) => self.detached(self.scope, |cx| cx.typed_value(field).0),
+            (None, None) => self.error("a member needs a type", span).ty,
+        };
+        if let Some(bits) = &field.bits {
+            self.error("bit fields are not supported", bits.span);
+        }
+        let mut member = Member::new(&*field.name.name, self.storable(ty, span), span);
+        if member.ty != TypeId::ERROR {
+            self.dialect().member(self, modifiers, &mut member);
+        }
+        member
+    }
+
+    /// A member of the type itself, of its extensions and interfaces, or of its base.
+    pub(crate) fn find_member(&mut self, ty: TypeId, name: &str, want: Want) -> Option<Entity> {
+        let (scope, base) = self.structs.get(&ty).map(|info| (info.scope, info.base)).unzip();
+        let mut found = scope.and_then(|scope| self.find_own(scope, name, want));
+        let is_open = |found: &Option<Entity>| matches!(found, None | Some(Entity::Callables(_)));
+        let slang = self.module.language == Language::Slang;
+        if slang && is_open(&found) {
+            for (scope, rank) in self.added_scopes(ty) {
+                let more = self.find_own(scope, name, want);
+                merge(&mut found, more, rank);
+            }
+        }
+        if let Some(base) = base.flatten()
+            && name != "__init"
+            && (found.is_none() || slang && is_open(&found))
+        {
+            let more = self.find_member(base, name, want);
+            merge(&mut found, more, BASE_RANK);
+        }
+        found
+    }
+
+    /// The part of a value that is its base `to`, or the value back if it has no such base.
+    pub(crate) fn upcast(&self, mut value: Expr, to: TypeId) -> Result<Expr, Expr> {
+        if !self.derives(value.ty, to) {
+            return Err(value);
+        }
+        while let Some(base) = self.base_of(value.ty).filter(|_| value.ty != to) {
+            value = value.member(0, base);
+        }
+        Ok(value)
+    }
+
+    pub(crate) fn base_of(&self, ty: TypeId) -> Option<TypeId> {
+        self.structs.get(&ty)?.base
+    }
+
+    pub(crate) fn derives(&self, ty: TypeId, base: TypeId) -> bool {
+        std::iter::successors(Some(ty), |ty| self.base_of(*ty)).any(|ty| ty == base)
+    }
+
+    pub(super) fn is_unscoped(&self, enumeration: &ast::Enum, modifiers: &ast::Modifiers) -> bool {
+        let marked = modifiers.attribute("UnscopedEnum").is_some()
+            || enumeration.name.name.starts_with("__anonymous");
+        !enumeration.scoped && (marked || !self.is_slang())
+    }
+
+    pub(super) fn new_enum(
+        &mut self,
+        enumeration: &ast::Enum,
+        modifiers: &ast::Modifiers,
+    ) -> TypeId {
+        let (mut scalar, mut interfaces) = (Scalar::I32, Vec::new());
+        for base in &enumeration.bases {
+            match self.type_or_interface(base) {
+                Meaning::Interface(interface) => interfaces.push(interface),
+                Meaning::Type(ty) if ty != TypeId::ERROR => match self.module.types[ty] {
+                    Type::Scalar(given) if !given.is_float() => scalar = given,
+                    _ => drop(self.error("an enum must be based on an integer type", base.span)),
+                },
+                _ => {}
+            }
+        }
+        let (name, span) = (enumeration.name.name.to_string(), enumeration.name.span);
+        let id = self.module.types.add_struct(Struct { name, members: Vec::new(), span });
+        let ty = self.module.types.intern(Type::Enum(id, scalar));
+        self.add_info(ty);
+        let converts = self.is_slang() || self.is_unscoped(enumeration, modifiers);
+        self.update_info(ty, |info| (info.converts, info.interfaces) = (converts, interfaces));
+        ty
+    }
+
+    pub(super) fn define_enum(
+        &mut self,
+        ty: TypeId,
+        enumeration: &ast::Enum,
+        modifiers: &ast::Modifiers,
+    ) {
+        let Type::Enum(_, scalar) = self.module.types[ty] else { return };
+        let flags = modifiers.attribute("Flags").is_some();
+        let mut next = i64::from(flags);
+        self.within(self.structs[&ty].scope, |cx| {
+            for case in &enumeration.cases {
+                let given = case.value.as_ref().and_then(|value| cx.constant_int(value));
+                let value = given.unwrap_or(next);
+                next =
+                    if flags && value != 0 { value.wrapping_shl(1) } else { value.wrapping_add(1) };
+                let value = super::fold::convert(Literal::Int(value), Scalar::I64, scalar);
+                let value = value.unwrap_or(Literal::Int(0));
+                cx.define_value(&case.name, Expr::literal(value, ty, case.name.span));
+            }
+        });
+    }
+}

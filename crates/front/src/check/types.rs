@@ -1,0 +1,237 @@
+//! Types as they are written: built-in names, arrays, and the shapes of numbers.
+
+use super::generics::Arg;
+use super::limits::TYPE_SCALARS;
+use super::meaning::{Meaning, Role};
+use super::{Checker, GenericArg};
+use crate::tree::{Expr, Length, Literal, Type, TypeId};
+use shaderlens_model::{Scalar, Span, limits};
+use shaderlens_syntax::ast;
+
+/// Worth suggesting for a misspelt name.
+pub(super) const COMMON_NAMES: [&str; 22] = [
+    "void", "bool", "int", "int2", "int3", "int4", "uint", "uint2", "uint3", "uint4", "half",
+    "double", "float", "float2", "float3", "float4", "float3x3", "float4x4", "vector", "matrix",
+    "true", "false",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Shape {
+    Scalar,
+    Vector(u8),
+    Matrix(u8, u8),
+}
+
+impl Shape {
+    pub fn components(self) -> u8 {
+        match self {
+            Self::Scalar => 1,
+            Self::Vector(length) => length,
+            Self::Matrix(outer, inner) => outer * inner,
+        }
+    }
+}
+
+impl Checker {
+    pub fn resolve_type(&mut self, ty: &ast::TypeExpr) -> TypeId {
+        let meaning = self.type_or_interface(ty);
+        self.as_type(meaning, ty.span)
+    }
+
+    pub(crate) fn as_type(&mut self, meaning: Meaning, span: Span) -> TypeId {
+        match meaning {
+            Meaning::Type(ty) => ty,
+            Meaning::Interface(interface) => self.refuse_dispatch(interface, span),
+            other if other.is_error() => TypeId::ERROR,
+            other => {
+                let found = self.describe(&other);
+                self.error(format!("expected a type, found {found}"), span).ty
+            }
+        }
+    }
+
+    /// Gives a type, an interface, or a pack of types.
+    pub(crate) fn type_or_interface(&mut self, ty: &ast::TypeExpr) -> Meaning {
+        match self.meaning_as(ty, Role::Type) {
+            meaning @ (Meaning::Interface(_) | Meaning::Pack(_)) => meaning,
+            Meaning::Generic(generic) if self.has_defaults(generic) => {
+                self.instantiate(generic, Vec::new(), ty.span)
+            }
+            meaning => Meaning::Type(self.as_type(meaning, ty.span)),
+        }
+    }
+
+    /// The scalar and shape of a scalar, vector or matrix.
+    pub(crate) fn numeric(&self, ty: TypeId) -> Option<(Scalar, Shape)> {
+        match self.module.types[ty] {
+            Type::Scalar(scalar) => Some((scalar, Shape::Scalar)),
+            Type::Vector(scalar, length) => Some((scalar, Shape::Vector(length))),
+            Type::Matrix { scalar, outer, inner } => Some((scalar, Shape::Matrix(outer, inner))),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn shaped(&mut self, scalar: Scalar, shape: Shape) -> TypeId {
+        match shape {
+            Shape::Scalar => self.module.types.scalar(scalar),
+            Shape::Vector(length) => self.module.types.vector(scalar, length),
+            Shape::Matrix(outer, inner) => self.module.types.matrix(scalar, outer, inner),
+        }
+    }
+
+    /// The type itself, if a variable can have it.
+    pub(crate) fn storable(&mut self, ty: TypeId, span: Span) -> TypeId {
+        if ty == self.list_type {
+            return self.error("an initialiser list needs a type to build", span).ty;
+        }
+        if ty == TypeId::VOID || self.module.types[ty] == Type::String {
+            let name = self.type_name(ty);
+            return self.error(format!("a value of type `{name}` cannot be stored"), span).ty;
+        }
+        ty
+    }
+
+    /// An array of this size, or with `Length::Runtime`.
+    pub fn array_type(&mut self, element: TypeId, size: Option<&ast::Expr>) -> TypeId {
+        let Some(size) = size else {
+            return self.array_of(element, Length::Runtime, Span::default());
+        };
+        let value = self.expression(size);
+        match self.array_length(&value) {
+            Some(length) => self.array_of(element, Length::Fixed(length), size.span),
+            None => TypeId::ERROR,
+        }
+    }
+
+    pub(crate) fn array_length(&mut self, size: &Expr) -> Option<u32> {
+        let length = self.required_int(size)?;
+        let least = i64::from(!self.is_slang());
+        let length = u32::try_from(length).ok().filter(|_| length >= least);
+        if length.is_none() {
+            self.error("the length of an array must be positive and fit in 32 bits", size.span);
+        }
+        length
+    }
+
+    pub(crate) fn array_of(&mut self, element: TypeId, length: Length, span: Span) -> TypeId {
+        if self.storable(element, span) == TypeId::ERROR {
+            return TypeId::ERROR;
+        }
+        let array = self.module.types.array(element, length);
+        let measure = self.measure(array).unwrap_or_default();
+        if measure.scalars > TYPE_SCALARS {
+            self.error(format!("a type cannot hold more than {TYPE_SCALARS} scalars"), span).ty
+        } else if measure.depth > limits::NESTING {
+            self.error(format!("types are nested more than {} deep", limits::NESTING), span).ty
+        } else {
+            array
+        }
+    }
+
+    pub(super) fn built_in_type(
+        &mut self,
+        name: &str,
+        args: Option<&[Arg]>,
+        span: Span,
+    ) -> Option<TypeId> {
+        if name == "void" && args.is_none() {
+            return Some(TypeId::VOID);
+        }
+        if !self.is_glsl() {
+            let ty = match (name, args) {
+                ("vector" | "matrix", _) => {
+                    Some(self.shaped_type(name, args.unwrap_or_default(), span))
+                }
+                (_, None) => {
+                    numeric_name(name, self.is_slang()).map(|(s, shape)| self.shaped(s, shape))
+                }
+                (_, Some(args)) => self.slang_type(name, args, span),
+            };
+            if ty.is_some() {
+                return ty;
+            }
+        }
+        let args = match args {
+            Some(args) => Some(self.plain_args(args, span)?),
+            None => None,
+        };
+        self.dialect().type_named(self, name, args.as_deref(), span)
+    }
+
+    /// Arguments in the form that dialects and built-ins take.
+    pub(super) fn plain_args(&mut self, args: &[Arg], span: Span) -> Option<Vec<GenericArg>> {
+        let plain = |arg: &Arg| match *arg {
+            Arg::Type(ty) => Some(GenericArg::Type(ty)),
+            Arg::Value(value, TypeId::BOOL) => Some(GenericArg::Value(Literal::Bool(value != 0))),
+            Arg::Value(value, _) => Some(GenericArg::Value(Literal::Int(value))),
+            Arg::Interface(interface) => {
+                self.refuse_dispatch(interface, span);
+                None
+            }
+            Arg::Pack(_) => None,
+        };
+        args.iter().map(plain).collect()
+    }
+
+    /// `vector<T, N>` and `matrix<T, R, C>`.
+    fn shaped_type(&mut self, name: &str, args: &[Arg], span: Span) -> TypeId {
+        let (element, sizes) = args.split_first().unwrap_or((&Arg::Type(TypeId::F32), &[]));
+        let Some((scalar, Shape::Scalar)) = element.ty().and_then(|ty| self.numeric(ty)) else {
+            return self.error(format!("the elements of a {name} must be scalars"), span).ty;
+        };
+        let size = |index: usize| match sizes.get(index) {
+            None => Some(4),
+            Some(&Arg::Value(size @ 1..=4, _)) => Some(size as u8),
+            Some(_) => None,
+        };
+        match (name, size(0), size(1), sizes.len()) {
+            ("vector", Some(length), _, ..=1) => self.module.types.vector(scalar, length),
+            ("matrix", Some(outer), Some(inner), ..=2) => {
+                self.module.types.matrix(scalar, outer, inner)
+            }
+            _ => self.error(format!("each dimension of a {name} must be from 1 to 4"), span).ty,
+        }
+    }
+}
+
+/// Reads names such as `uint`, `half3` and `int16_t2x4`.
+fn numeric_name(name: &str, slang: bool) -> Option<(Scalar, Shape)> {
+    let digit = |byte: u8| byte - b'0';
+    let whole = scalar_named(name, slang).map(|scalar| (scalar, Shape::Scalar));
+    whole.or_else(|| match *name.as_bytes() {
+        [.., outer @ b'1'..=b'4', b'x', inner @ b'1'..=b'4'] => {
+            let scalar = scalar_named(&name[..name.len() - 3], slang)?;
+            Some((scalar, Shape::Matrix(digit(outer), digit(inner))))
+        }
+        [.., length @ b'1'..=b'4'] => {
+            Some((scalar_named(&name[..name.len() - 1], slang)?, Shape::Vector(digit(length))))
+        }
+        _ => None,
+    })
+}
+
+/// The `min` types promise only a least precision, and get 32 bits.
+fn scalar_named(name: &str, slang: bool) -> Option<Scalar> {
+    Some(match name {
+        "bool" => Scalar::Bool,
+        "int" | "int32_t" | "min16int" | "min12int" => Scalar::I32,
+        "uint" | "uint32_t" | "dword" | "min16uint" => Scalar::U32,
+        "uint8_t4_packed" | "int8_t4_packed" => Scalar::U32,
+        "float" | "float32_t" | "min16float" | "min10float" => Scalar::F32,
+        "half" | "float16_t" => Scalar::F16,
+        "double" | "float64_t" => Scalar::F64,
+        "int16_t" => Scalar::I16,
+        "uint16_t" => Scalar::U16,
+        "int64_t" => Scalar::I64,
+        "uint64_t" => Scalar::U64,
+        _ if !slang => return None,
+        "int8_t" => Scalar::I8,
+        "uint8_t" => Scalar::U8,
+        "intptr_t" => Scalar::I64,
+        "uintptr_t" | "size_t" => Scalar::U64,
+        "FloatE4M3" => Scalar::E4M3,
+        "FloatE5M2" => Scalar::E5M2,
+        "BFloat16" => Scalar::BF16,
+        _ => return None,
+    })
+}

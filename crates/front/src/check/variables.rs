@@ -1,0 +1,233 @@
+//! Global, static and local variables.
+
+use super::Checker;
+use super::body::{Returns, zero};
+use super::meaning::Meaning;
+use super::scope::Entity;
+use crate::tree::{
+    Block, Expr, ExprKind, Function, Global, Length, Stmt, StmtKind, Storage, Type, TypeId,
+};
+use shaderlens_model::Span;
+use shaderlens_syntax::ast::{self, Modifiers, Variable};
+
+impl Checker {
+    /// The type of a variable, which its initialiser may complete, and the converted initialiser.
+    pub(super) fn typed_value(&mut self, variable: &Variable) -> (TypeId, Option<Expr>) {
+        let (ty, value, _) = self.typed_value_or_interface(variable);
+        (ty, value)
+    }
+
+    fn typed_value_or_interface(&mut self, variable: &Variable) -> (TypeId, Option<Expr>, bool) {
+        let span = variable.name.span;
+        let written =
+            variable.ty.as_ref().filter(|ty| ty.as_name() != Some("auto") || self.is_glsl());
+        let declared = written.map(|ty| self.type_or_interface(ty));
+        let value = variable.init.as_ref().map(|init| self.expression(init));
+        let existential = matches!(declared, Some(Meaning::Interface(_)));
+        let ty = match (declared, &value) {
+            (Some(Meaning::Interface(interface)), Some(value)) => {
+                self.implementing(value, interface)
+            }
+            (Some(declared), Some(value)) => {
+                let ty = self.as_type(declared, span);
+                self.sized_by(ty, value)
+            }
+            (Some(declared), None) => self.as_type(declared, written.map_or(span, |ty| ty.span)),
+            (None, Some(value)) => value.ty,
+            (None, None) => self.error("a variable needs a type or an initialiser", span).ty,
+        };
+        let ty = self.storable(ty, span);
+        (ty, value.map(|value| self.coerce(value, ty)), existential)
+    }
+
+    fn storage_of(&self, variable: &Variable, modifiers: &Modifiers) -> Storage {
+        let constant = modifiers.has("const") || modifiers.has("constexpr") || variable.immutable;
+        let own = modifiers.has("static") || self.is_glsl() || !self.body.is_detached();
+        match () {
+            _ if modifiers.has(if self.is_glsl() { "shared" } else { "groupshared" }) => {
+                Storage::Workgroup
+            }
+            _ if modifiers.has("uniform") => Storage::Uniform,
+            _ if self.is_glsl() && modifiers.has("in") => Storage::Input,
+            _ if self.is_glsl() && modifiers.has("out") => Storage::Output,
+            _ if constant && (own || self.is_slang() && variable.init.is_some()) => {
+                Storage::Constant
+            }
+            _ if own => Storage::Private,
+            _ => Storage::Uniform,
+        }
+    }
+
+    pub(super) fn define_global(&mut self, variable: &Variable, modifiers: &Modifiers) -> Entity {
+        let storage = self.storage_of(variable, modifiers);
+        let (ty, value) = match self.workgroup_array(variable, storage) {
+            Some(ty) => (ty, None),
+            None => self.typed_value(variable),
+        };
+        let value = value
+            .or_else(|| self.implied_value(ty, storage == Storage::Private, variable.name.span));
+        let value = value.map(|value| self.without_locals(value, &variable.name.name));
+        Entity::Value(self.add_global(variable, modifiers, storage, ty, value))
+    }
+
+    fn implied_value(&mut self, ty: TypeId, wanted: bool, span: Span) -> Option<Expr> {
+        (wanted && self.initialises(ty)).then(|| self.default_value(ty, span))
+    }
+
+    /// The type of workgroup memory whose length is a specialisation constant.
+    fn workgroup_array(&mut self, variable: &Variable, storage: Storage) -> Option<TypeId> {
+        let ast::ExprKind::Array { element, size: Some(size) } = &variable.ty.as_ref()?.kind else {
+            return None;
+        };
+        if storage != Storage::Workgroup || variable.init.is_some() {
+            return None;
+        }
+        let value = self.expression(size);
+        let length = Length::Override(self.as_override(&value)?);
+        let element = self.resolve_type(element);
+        Some(self.array_of(element, length, size.span))
+    }
+
+    /// Moves an initialiser that needs temporaries into a function of its own.
+    fn without_locals(&mut self, value: Expr, name: &str) -> Expr {
+        if let Some(constant) = self.constant(&value) {
+            return constant;
+        }
+        if self.body.locals.is_empty() || value.ty == TypeId::ERROR {
+            return value;
+        }
+        let (ty, span) = (value.ty, value.span);
+        let mut function = Function::new(format!("initial_{name}"), ty, span);
+        function.locals = std::mem::take(&mut self.body.locals);
+        function.body = Some(vec![Stmt::new(StmtKind::Return(Some(value)), span)]);
+        Expr::new(ExprKind::Call(self.module.add_function(function), Vec::new()), ty, span)
+    }
+
+    fn add_global(
+        &mut self,
+        variable: &Variable,
+        modifiers: &Modifiers,
+        storage: Storage,
+        ty: TypeId,
+        init: Option<Expr>,
+    ) -> Expr {
+        let (name, span) = (&*variable.name.name, variable.name.span);
+        if ty == TypeId::ERROR || self.setting().trial {
+            return Expr::error(span);
+        }
+        let failed = init.as_ref().is_some_and(|init| init.ty == TypeId::ERROR);
+        let mut global =
+            Global { init: init.filter(|_| !failed), ..Global::new(name, ty, storage, span) };
+        self.dialect().global(self, modifiers, &mut global);
+        if failed || global.ty == TypeId::ERROR {
+            return Expr::error(span);
+        }
+        match (global.storage, &global.init) {
+            (Storage::Constant, None) if self.is_glsl() => {
+                return self.error(format!("the constant `{name}` needs a value"), span);
+            }
+            (Storage::Constant, None) => global.init = Some(self.default_value(global.ty, span)),
+            (Storage::Workgroup, Some(init)) => {
+                self.error("workgroup memory cannot have an initialiser", init.span);
+            }
+            _ => {}
+        }
+        if matches!(global.storage, Storage::Private | Storage::Workgroup | Storage::Constant) {
+            global.ty = self.sized(global.ty, span);
+        }
+        let ty = global.ty;
+        let id = self.module.add_global(global);
+        self.remember_global(id);
+        Expr::new(ExprKind::Global(id), ty, span)
+    }
+
+    fn sized(&mut self, ty: TypeId, span: Span) -> TypeId {
+        match self.module.types[ty] {
+            Type::Array(_, Length::Runtime) => self.error("this array needs a length", span).ty,
+            _ => ty,
+        }
+    }
+
+    pub(super) fn declare_local(
+        &mut self,
+        variable: &Variable,
+        modifiers: &Modifiers,
+        out: &mut Block,
+    ) {
+        let span = variable.name.span;
+        let constant = modifiers.has("const") || modifiers.has("constexpr") || variable.immutable;
+        let storage = self.storage_of(variable, modifiers);
+        if self.is_glsl() && !matches!(storage, Storage::Private | Storage::Constant) {
+            self.error("this storage qualifier is not allowed in a function", span);
+        } else if storage == Storage::Workgroup || modifiers.has("static") && !constant {
+            return self.declare_static(variable, modifiers, storage, out);
+        }
+        let (ty, value, existential) = self.typed_value_or_interface(variable);
+        let ty = self.sized(ty, span);
+        let ty = self.qualify(modifiers, ty);
+        let value =
+            value.or_else(|| self.implied_value(ty, true, span)).map(|value| value.convert(ty));
+        let (local, _) = self.new_local(&variable.name.name, ty, span);
+        self.body.facts[local.index()].existential = existential;
+        if constant {
+            if value.is_none() && ty != TypeId::ERROR && !self.is_slang() {
+                self.error(format!("the constant `{}` needs a value", variable.name.name), span);
+            }
+            let known = value.as_ref().and_then(|value| self.evaluate(value));
+            let facts = &mut self.body.facts[local.index()];
+            (facts.fixed, facts.constant) = (Some("it is constant"), known);
+            // A length or a label may still name one that depends on specialisation constants.
+            if facts.constant.is_none()
+                && let Some(value) = &value
+            {
+                self.remember_specialised(local, value);
+            }
+        }
+        self.define_local(&variable.name, local);
+        let whole = variable.init.as_ref().map_or(span, |init| span.to(init.span));
+        out.push(Stmt::new(StmtKind::Declare(local, value), whole));
+    }
+
+    /// A static variable takes a value that is not constant when control first passes it.
+    fn declare_static(
+        &mut self,
+        variable: &Variable,
+        modifiers: &Modifiers,
+        storage: Storage,
+        out: &mut Block,
+    ) {
+        let span = variable.name.span;
+        let (ty, value) = self.typed_value(variable);
+        let value = value.or_else(|| self.implied_value(ty, storage == Storage::Private, span));
+        let constant = value.as_ref().and_then(|value| self.constant(value));
+        let late = value.filter(|_| constant.is_none());
+        let place = self.add_global(variable, modifiers, storage, ty, constant);
+        if let Some(value) = late {
+            let name = format!("{}_is_set", variable.name.name);
+            let init = Some(zero(TypeId::BOOL, span));
+            let flag = Global { init, ..Global::new(name, TypeId::BOOL, Storage::Private, span) };
+            let flag =
+                Expr::new(ExprKind::Global(self.module.add_global(flag)), TypeId::BOOL, span);
+            let set = [
+                Expr::assign(place.clone(), value, span),
+                Expr::assign(flag.clone(), Expr::bool(true, span), span),
+            ];
+            let once = StmtKind::If {
+                condition: flag,
+                accept: Vec::new(),
+                reject: set.map(Stmt::expr).into(),
+            };
+            out.push(Stmt::new(once, span));
+        }
+        self.define_value(&variable.name, place);
+    }
+
+    /// The local that a constructor builds.
+    pub(super) fn begin_construction(&mut self, ty: TypeId, span: Span, out: &mut Block) {
+        let value = self.member_defaults(ty, span);
+        let (local, _) = self.new_local("this", ty, span);
+        self.define_local(&ast::Ident { name: "this".into(), span }, local);
+        self.body.result = Some(Returns::Constructed(local));
+        out.push(Stmt::new(StmtKind::Declare(local, Some(value)), span));
+    }
+}

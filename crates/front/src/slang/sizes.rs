@@ -1,0 +1,92 @@
+//! The sizes of types, as expressions ask for them.
+
+use crate::check::Checker;
+use crate::check::meaning::Meaning;
+use crate::tree::{Expr, Layout, Length, Type, TypeId};
+use shaderlens_model::Span;
+use shaderlens_syntax::ast::{self, Query};
+
+impl Checker {
+    /// `sizeof`, `alignof` and `countof`.
+    pub(crate) fn query(&mut self, query: Query, operand: &ast::Expr, span: Span) -> Expr {
+        let (operand, layout) = match &operand.kind {
+            ast::ExprKind::Comma(list) if list.len() == 2 => {
+                (&list[0], self.layout_named(&list[1]))
+            }
+            _ => (operand, Layout::Scalar),
+        };
+        let ty = match self.meaning(operand) {
+            Meaning::Pack(items) if query == Query::CountOf => {
+                return Expr::int(items.len() as i32, span);
+            }
+            Meaning::Value(value) => value.ty,
+            meaning => self.as_type(meaning, operand.span),
+        };
+        let answer = match query {
+            _ if ty == TypeId::ERROR => return Expr::error(span),
+            Query::CountOf => (self.is_tuple(ty) || self.module.types.element(ty).is_some())
+                .then(|| self.part_count(ty) as u32),
+            _ if ty == TypeId::VOID => Some(u32::from(query == Query::AlignOf)),
+            Query::SizeOf => self.size_and_alignment(ty, layout).map(|(size, _)| size),
+            Query::AlignOf => self.size_and_alignment(ty, layout).map(|(_, alignment)| alignment),
+        };
+        match answer {
+            Some(answer) if self.is_slang() => Expr::int(answer as i32, span),
+            Some(answer) => Expr::uint(answer, span),
+            None => self.error(format!("`{}` has no known size", self.type_name(ty)), span),
+        }
+    }
+
+    fn layout_named(&mut self, syntax: &ast::TypeExpr) -> Layout {
+        let ty = self.resolve_type(syntax);
+        match &*self.type_name(ty) {
+            "Std140DataLayout" => Layout::Std140,
+            "Std430DataLayout" => Layout::Std430,
+            "ScalarDataLayout" | "DefaultDataLayout" | "CDataLayout" => Layout::Scalar,
+            name if ty != TypeId::ERROR => {
+                self.error(format!("`{name}` is not a data layout"), syntax.span);
+                Layout::Scalar
+            }
+            _ => Layout::Scalar,
+        }
+    }
+
+    /// `None` for what holds resources or has no fixed length.
+    pub(super) fn size_and_alignment(&mut self, ty: TypeId, layout: Layout) -> Option<(u32, u32)> {
+        if let Some(known) = self.slang.sizes.get(&(ty, layout)) {
+            return Some(*known);
+        }
+        self.measure(ty)?;
+        let least = if layout == Layout::Std140 { 16 } else { 1 };
+        let (size, alignment) = match self.module.types[ty] {
+            Type::Scalar(scalar) | Type::Enum(_, scalar) => (scalar.size(), scalar.size()),
+            Type::Vector(scalar, length) => {
+                let lanes = if layout == Layout::Scalar { 1 } else { length.next_power_of_two() };
+                (scalar.size() * u32::from(length), scalar.size() * u32::from(lanes))
+            }
+            Type::Matrix { .. } | Type::Array(_, Length::Fixed(_)) => {
+                let element = self.module.types.element(ty)?;
+                let (size, alignment) = self.size_and_alignment(element, layout)?;
+                let alignment = alignment.max(least);
+                (
+                    size.checked_next_multiple_of(alignment)?
+                        .checked_mul(self.part_count(ty) as u32)?,
+                    alignment,
+                )
+            }
+            Type::Struct(_) => {
+                let (mut end, mut widest) = (0u32, least);
+                for index in 0..self.part_count(ty) {
+                    let member = self.module.types.members(ty)[index].ty;
+                    let (size, alignment) = self.size_and_alignment(member, layout)?;
+                    end = end.checked_next_multiple_of(alignment)?.checked_add(size)?;
+                    widest = widest.max(alignment);
+                }
+                (end.checked_next_multiple_of(widest)?, widest)
+            }
+            _ => return None,
+        };
+        self.slang.sizes.insert((ty, layout), (size, alignment));
+        Some((size, alignment))
+    }
+}
