@@ -22,7 +22,10 @@ impl Host for Native {
     }
 
     fn gpu(&self) -> Pending<'_, Box<dyn Engine>> {
-        ready(Err(EngineError::new("the WebGPU engine is not built yet")))
+        Box::pin(async {
+            let engine = shaderlens_gpu::GpuEngine::new().await.map_err(EngineError::new)?;
+            Ok(Box::new(engine) as Box<dyn Engine>)
+        })
     }
 
     fn now(&self) -> f64 {
