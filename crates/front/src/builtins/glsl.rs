@@ -19,6 +19,7 @@ pub const GROUPS: &[Group] = &[
         MEMORY,
     ),
     ("", SIZED),
+    ("GL_EXT_float_e4m3 GL_EXT_float_e5m2", FP8),
     ("GL_EXT_debug_printf", PRINTF),
     ("GL_EXT_nonuniform_qualifier", NONUNIFORM),
     ("GL_KHR_shader_subgroup_basic", SUBGROUP_BASIC),
@@ -31,6 +32,8 @@ pub const GROUPS: &[Group] = &[
     ("GL_KHR_shader_subgroup_quad", SUBGROUP_QUAD),
     ("GL_KHR_shader_subgroup_rotate", SUBGROUP_ROTATE),
 ];
+
+const ALL: Barrier = Barrier::STORAGE.union(Barrier::TEXTURE).union(Barrier::WORK_GROUP);
 
 #[rustfmt::skip]
 const CORE: &[Row] = &[
@@ -169,9 +172,11 @@ const MEMORY: &[Row] = &[
     Row("atomicXor", "i32+u32+i64+u64 s: &T T -> T", Atomic(AtomicOp::Xor)),
     Row("atomicExchange", "i32+u32+i64+u64+f32 s: &T T -> T", Atomic(AtomicOp::Exchange)),
     Row("atomicCompSwap", "i32+u32+i64+u64 s: &T T T -> T", Atomic(AtomicOp::CompareExchange)),
-    Row("barrier", "", Build(crate::glsl::barrier)),
-    Row("memoryBarrier groupMemoryBarrier", "", Build(crate::glsl::memory_barrier)),
-    Row("memoryBarrierBuffer memoryBarrierImage memoryBarrierShared", "", Build(crate::glsl::memory_barrier)),
+    Row("barrier", "", How::Op(Op::ControlBarrier(Barrier::WORK_GROUP))),
+    Row("memoryBarrier groupMemoryBarrier", "", How::Op(Op::MemoryBarrier(ALL))),
+    Row("memoryBarrierBuffer", "", How::Op(Op::MemoryBarrier(Barrier::STORAGE))),
+    Row("memoryBarrierImage", "", How::Op(Op::MemoryBarrier(Barrier::TEXTURE))),
+    Row("memoryBarrierShared", "", How::Op(Op::MemoryBarrier(Barrier::WORK_GROUP))),
 ];
 
 /// Their types are what needs an extension.
@@ -236,6 +241,12 @@ const SIZED: &[Row] = &[
 ];
 
 #[rustfmt::skip]
+const FP8: &[Row] = &[
+    Row("saturatedConvertEXT", "float+bf16 sv: >e4m3* T", Build(special::saturated_convert)),
+    Row("saturatedConvertEXT", "float+bf16 sv: >e5m2* T", Build(special::saturated_convert)),
+];
+
+#[rustfmt::skip]
 const PRINTF: &[Row] = &[
     Row("debugPrintfEXT", "", Custom(special::printf_overloads, special::printf)),
 ];
@@ -249,7 +260,10 @@ const NONUNIFORM: &[Row] = &[
 const SUBGROUP_BASIC: &[Row] = &[
     Row("subgroupElect", "-> bool", How::Op(Op::Elect)),
     Row("subgroupBarrier", "", How::Op(Op::ControlBarrier(Barrier::SUB_GROUP))),
-    Row("subgroupMemoryBarrier subgroupMemoryBarrierBuffer subgroupMemoryBarrierImage subgroupMemoryBarrierShared", "", Build(crate::glsl::memory_barrier)),
+    Row("subgroupMemoryBarrier", "", How::Op(Op::MemoryBarrier(ALL))),
+    Row("subgroupMemoryBarrierBuffer", "", How::Op(Op::MemoryBarrier(Barrier::STORAGE))),
+    Row("subgroupMemoryBarrierImage", "", How::Op(Op::MemoryBarrier(Barrier::TEXTURE))),
+    Row("subgroupMemoryBarrierShared", "", How::Op(Op::MemoryBarrier(Barrier::WORK_GROUP))),
 ];
 
 #[rustfmt::skip]

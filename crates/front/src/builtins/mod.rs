@@ -150,6 +150,12 @@ fn build_row(
     }
 }
 
+/// The value of a formula without arguments.
+pub(crate) fn evaluate(cx: &mut Checker, text: &'static str, ty: TypeId, span: Span) -> Expr {
+    let name = shaderlens_syntax::ast::Ident { name: "".into(), span };
+    formula::expand(cx, text, &[], ty, Call { name, generics: Vec::new(), args: Vec::new(), span })
+}
+
 /// Parameters that take exactly these arguments.
 pub(crate) fn as_given(args: &[Expr]) -> Vec<(TypeId, Mode)> {
     args.iter().map(|arg| (arg.ty, Mode::In)).collect()

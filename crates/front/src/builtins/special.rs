@@ -161,6 +161,12 @@ pub fn clip(cx: &mut Checker, mut call: Call, _: TypeId) -> Expr {
     void(vec![Stmt::new(StmtKind::If { condition, accept, reject: Vec::new() }, span)], span)
 }
 
+pub fn saturated_convert(_: &mut Checker, mut call: Call, _: TypeId) -> Expr {
+    let place = call.args.remove(0);
+    let value = Expr::op(Op::SaturatingConvert, call.args, place.ty, call.span);
+    void(vec![super::store(place, value)], call.span)
+}
+
 /// A reduction over clusters of lanes, whose size must be a constant power of two.
 pub fn clustered(cx: &mut Checker, call: Call, _: TypeId) -> Expr {
     let size = &call.args[call.args.len() - 1];

@@ -1,26 +1,125 @@
-//! What is particular to GLSL.
+//! What is particular to GLSL: versions and extensions, type names, qualifiers, interface blocks,
+//! built-in variables, and the functions of textures, images and tensors.
+
+mod features;
+mod images;
+mod implicit_sizes;
+mod interface;
+mod qualifiers;
+mod stage;
+mod tensors;
+mod textures;
+mod types;
+mod variables;
+
+pub(crate) use features::require;
 
 use crate::builtins::Group;
-use crate::check::{Call, Checker, Dialect};
-use crate::tree::{Expr, Op, TypeId};
-use naga::Barrier;
+use crate::check::{Checker, Dialect, GenericArg};
+use crate::tree::{Expr, FunctionId, Global, GlobalId, Member, TypeId};
+use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_model::Span;
+use shaderlens_syntax::ast;
 
 pub struct Glsl;
 
 #[derive(Default)]
-pub struct State {}
-
-impl Dialect for Glsl {}
-
-pub(crate) const FUNCTIONS: &[Group] = &[];
-
-pub(crate) fn require(_cx: &mut Checker, _requirement: &str, _what: &str, _span: Span) {}
-
-pub(crate) fn barrier(_: &mut Checker, call: Call, result: TypeId) -> Expr {
-    Expr::op(Op::ControlBarrier(Barrier::WORK_GROUP), Vec::new(), result, call.span)
+pub struct State {
+    features: features::Features,
+    stage: stage::StageState,
+    defaults: interface::Defaults,
+    implicit_sizes: implicit_sizes::ImplicitSizes,
+    builtins: FxHashMap<&'static str, GlobalId>,
+    /// `readonly` members of blocks that can otherwise be written, by struct and position.
+    read_only_members: FxHashSet<(TypeId, u32)>,
+    /// Images and tensors that are both `readonly` and `writeonly`. Their types say the former.
+    unreadable: FxHashSet<GlobalId>,
 }
 
-pub(crate) fn memory_barrier(_: &mut Checker, call: Call, result: TypeId) -> Expr {
-    Expr::op(Op::MemoryBarrier(Barrier::WORK_GROUP), Vec::new(), result, call.span)
+pub(crate) const FUNCTIONS: &[Group] = &[
+    ("", textures::ROWS),
+    ("420 310es GL_ARB_shader_image_load_store", images::ROWS),
+    ("", images::SUBPASS_ROWS),
+    ("GL_ARM_tensors", tensors::ROWS),
+];
+
+impl Dialect for Glsl {
+    fn begin(&self, cx: &mut Checker, module: &ast::Module) {
+        features::read(cx, module);
+        stage::begin(cx, module);
+        cx.glsl.implicit_sizes = implicit_sizes::ImplicitSizes::gather(module);
+    }
+
+    fn finish(&self, cx: &mut Checker) {
+        stage::finish(cx);
+    }
+
+    fn type_named(
+        &self,
+        cx: &mut Checker,
+        name: &str,
+        args: Option<&[GenericArg]>,
+        span: Span,
+    ) -> Option<TypeId> {
+        match (name, args) {
+            ("tensorARM", _) => Some(tensors::tensor_type(cx, args.unwrap_or_default(), span)),
+            (_, None) => types::named(cx, name, span),
+            (_, Some(_)) => None,
+        }
+    }
+
+    fn value_named(&self, cx: &mut Checker, name: &str, span: Span) -> Option<Expr> {
+        variables::named(cx, name, span)
+    }
+
+    fn names(&self, _: &Checker) -> Vec<&'static str> {
+        variables::names().chain(types::COMMON_NAMES.split(' ')).collect()
+    }
+
+    fn declaration(&self, cx: &mut Checker, decl: &ast::Decl) -> bool {
+        match &decl.kind {
+            ast::DeclKind::Block(block) => interface::block(cx, &decl.modifiers, block),
+            ast::DeclKind::Precision(ty) => qualifiers::precision(cx, &decl.modifiers, ty),
+            ast::DeclKind::Qualifiers(names) if names.is_empty() => interface::defaults(cx, decl),
+            ast::DeclKind::Qualifiers(names) => interface::requalify(cx, &decl.modifiers, names),
+            ast::DeclKind::Variable(variable) if variable.name.name.starts_with("gl_") => {
+                variables::redeclare(cx, &decl.modifiers, variable);
+            }
+            ast::DeclKind::Variable(variable) => {
+                return stage::name_workgroup_size(cx, &decl.modifiers, variable);
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn global(&self, cx: &mut Checker, modifiers: &ast::Modifiers, global: &mut Global) {
+        interface::global(cx, modifiers, global);
+    }
+
+    fn member(&self, cx: &mut Checker, modifiers: &ast::Modifiers, member: &mut Member) {
+        interface::member(cx, modifiers, member);
+    }
+
+    fn qualify(&self, cx: &mut Checker, modifiers: &ast::Modifiers, ty: TypeId) -> TypeId {
+        qualifiers::with_access(cx, modifiers, ty)
+    }
+
+    fn function(
+        &self,
+        cx: &mut Checker,
+        id: FunctionId,
+        modifiers: &ast::Modifiers,
+        function: &ast::Function,
+    ) {
+        stage::function(cx, id, modifiers, function);
+    }
+
+    fn construct(&self, cx: &mut Checker, ty: TypeId, args: &[Expr], span: Span) -> Option<Expr> {
+        Some(textures::combine(cx, ty, args, span))
+    }
+
+    fn written(&self, cx: &mut Checker, place: &Expr) {
+        interface::written(cx, place);
+    }
 }

@@ -6,6 +6,7 @@
 mod declaration;
 mod expression;
 mod statement;
+mod walk;
 
 pub use declaration::*;
 pub use expression::*;

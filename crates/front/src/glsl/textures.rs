@@ -1,0 +1,314 @@
+//! The functions that sample, fetch from and measure textures.
+
+use super::{images, require};
+use crate::builtins::{How, Overload, Row, keep, sequence};
+use crate::check::{Call, Checker};
+use crate::tree::{
+    BinaryOp, Block, Expr, ExprKind, Level, Mode, Op, Sample, TextureType, Type, TypeId,
+};
+use shaderlens_model::reflection::Dimension;
+use shaderlens_model::{Scalar, Span, Stage};
+
+pub const ROWS: &[Row] = &[
+    Row(
+        "texture textureOffset textureLod textureLodOffset textureGrad textureGradOffset \
+         textureProj textureProjOffset textureProjLod textureProjLodOffset textureProjGrad \
+         textureProjGradOffset",
+        "",
+        How::Custom(sample_overloads, sample),
+    ),
+    Row(
+        "textureGather textureGatherOffset textureGatherOffsets",
+        "",
+        How::Custom(gather_overloads, gather),
+    ),
+    Row("texelFetch texelFetchOffset", "", How::Custom(fetch_overloads, fetch)),
+    Row("textureSize textureQueryLevels textureSamples", "", How::Custom(query_overloads, query)),
+    Row("textureQueryLod", "", How::Unsupported("it has no portable translation")),
+];
+
+/// How many numbers place a point in one layer.
+pub fn axes(texture: TextureType) -> u8 {
+    match texture.dimension {
+        Dimension::D1 => 1,
+        Dimension::D2 => 2,
+        Dimension::D3 | Dimension::Cube => 3,
+    }
+}
+
+fn coordinates(texture: TextureType) -> u8 {
+    axes(texture) + u8::from(texture.arrayed)
+}
+
+/// How many numbers a size has.
+pub fn extents(texture: TextureType) -> u8 {
+    coordinates(texture) - u8::from(texture.dimension == Dimension::Cube)
+}
+
+/// The type of the first argument if `accepts` likes it, and otherwise a `sampler2D`, whose
+/// overloads are then shown as the candidates.
+fn first_texture(
+    cx: &mut Checker,
+    call: &Call,
+    accepts: &dyn Fn(TextureType) -> bool,
+) -> (TypeId, TextureType) {
+    let texture = match call.args.first().map(|arg| cx.module.types[arg.ty]) {
+        Some(Type::Texture(texture)) if texture.storage.is_none() && accepts(texture) => texture,
+        _ => {
+            let texel = cx.module.types.vector(Scalar::F32, 4);
+            TextureType { combined: true, ..TextureType::new(Dimension::D2, texel) }
+        }
+    };
+    (cx.module.types.intern(Type::Texture(texture)), texture)
+}
+
+pub fn overload(params: &[TypeId], result: TypeId) -> Overload {
+    (params.iter().map(|&ty| (ty, Mode::In)).collect(), result)
+}
+
+fn sample_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
+    let has = |part| call.name.name.contains(part);
+    let (ty, texture) = first_texture(cx, call, &|texture| {
+        let is_cube = texture.dimension == Dimension::Cube;
+        texture.combined
+            && !texture.multisampled
+            && !(has("Proj") && (is_cube || texture.arrayed))
+            && !(has("Offset") && is_cube)
+    });
+    let packed =
+        if texture.shadow { coordinates(texture).max(2) + 1 } else { coordinates(texture) };
+    let lengths = match (has("Proj"), texture.shadow) {
+        (true, true) => vec![4],
+        (true, false) => vec![packed + 1, 4],
+        (false, _) => vec![packed.min(4)],
+    };
+    let types = &mut cx.module.types;
+    let result = if texture.shadow { TypeId::F32 } else { texture.texel };
+    let mut overloads = Vec::new();
+    for length in lengths {
+        let mut params = vec![ty, types.scalar_or_vector(Scalar::F32, length)];
+        params.extend((packed > 4).then_some(TypeId::F32));
+        params.extend(has("Lod").then_some(TypeId::F32));
+        if has("Grad") {
+            params.extend([types.scalar_or_vector(Scalar::F32, axes(texture)); 2]);
+        }
+        params.extend(has("Offset").then(|| types.scalar_or_vector(Scalar::I32, axes(texture))));
+        overloads.push(overload(&params, result));
+        if !has("Lod") && !has("Grad") {
+            overloads.push(overload(&[params, vec![TypeId::F32]].concat(), result));
+        }
+    }
+    overloads
+}
+
+fn sample(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
+    let (has, span) = (|part| call.name.name.contains(part), call.span);
+    let Type::Texture(texture) = cx.module.types[call.args[0].ty] else { return Expr::error(span) };
+    let (mut args, mut before) = (call.args, Vec::new());
+    let count = coordinates(texture);
+    if has("Proj") || (texture.shadow && count < 4) {
+        // The coordinate is taken apart: the reference follows it, and the divisor comes last.
+        let packed = keep(cx, args.remove(1), &mut before);
+        let last = cx.module.types.components(packed.ty).unwrap_or(1) as u8 - 1;
+        let mut part = |components: Vec<u8>| {
+            let ty = cx.module.types.scalar_or_vector(Scalar::F32, components.len() as u8);
+            let part = packed.clone().swizzle(components, ty);
+            let divisor = packed.clone().swizzle(vec![last], TypeId::F32);
+            if has("Proj") { Expr::binary(BinaryOp::Divide, part, divisor, ty) } else { part }
+        };
+        args.insert(1, part((0..count).collect()));
+        if texture.shadow {
+            args.insert(2, part(vec![count.max(2)]));
+        }
+    }
+    let (offset, unbiased) =
+        (has("Offset"), 2 + usize::from(texture.shadow) + usize::from(has("Offset")));
+    let level = match () {
+        () if has("Lod") => Level::Exact,
+        () if has("Grad") => Level::Gradient,
+        () if args.len() > unbiased => Level::Bias,
+        () => Level::Auto,
+    };
+    if level == Level::Bias {
+        if cx.glsl.stage.stage == Stage::Vertex {
+            return cx.error("a vertex shader cannot sample with a bias", args[unbiased].span);
+        }
+        args.swap(unbiased - usize::from(offset), unbiased);
+    }
+    if let Some(last) = args.last_mut().filter(|_| offset) {
+        match cx.constant(last) {
+            Some(constant) => *last = constant,
+            None if is_specialized(cx, last) => {}
+            None => return cx.error("a texel offset must be a constant", last.span),
+        }
+    }
+    let op = Op::Sample(Sample { level, compare: texture.shadow, gather: None, offset });
+    sequence(before, Expr::op(op, args, result, span))
+}
+
+/// Whether this depends on nothing but constants, specialisation constants among them.
+fn is_specialized(cx: &Checker, value: &Expr) -> bool {
+    use crate::tree::Storage::{Constant, Override};
+    let mut holds = match value.kind {
+        ExprKind::Global(id) => matches!(cx.module[id].storage, Constant | Override { .. }),
+        ExprKind::Local(_) | ExprKind::Call(..) | ExprKind::Op(..) => false,
+        _ => true,
+    };
+    value.for_each_operand(&mut |operand| holds = holds && is_specialized(cx, operand));
+    holds
+}
+
+fn gather_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
+    let name = &call.name.name;
+    let (ty, texture) = first_texture(cx, call, &|texture| {
+        let is_cube = texture.dimension == Dimension::Cube && !name.contains("Offset");
+        texture.combined && !texture.multisampled && (texture.dimension == Dimension::D2 || is_cube)
+    });
+    let types = &mut cx.module.types;
+    let mut params = vec![ty, types.vector(Scalar::F32, coordinates(texture))];
+    params.extend(texture.shadow.then_some(TypeId::F32));
+    let offset = types.vector(Scalar::I32, 2);
+    params.extend(name.ends_with("Offset").then_some(offset));
+    params.extend(
+        name.ends_with("Offsets").then(|| types.array(offset, crate::tree::Length::Fixed(4))),
+    );
+    let mut overloads = vec![overload(&params, texture.texel)];
+    if !texture.shadow {
+        overloads.push(overload(&[params, vec![TypeId::I32]].concat(), texture.texel));
+    }
+    overloads
+}
+
+fn gather(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
+    let Call { name, mut args, span, .. } = call;
+    let Type::Texture(texture) = cx.module.types[args[0].ty] else { return Expr::error(span) };
+    let mut component = 0;
+    if let Some(chosen) = args.pop_if(|last| last.ty == TypeId::I32) {
+        match cx.literal(&chosen) {
+            Some(crate::tree::Literal::Int(index @ 0..=3)) => component = index as u8,
+            _ => return cx.error("the component must be a constant from 0 to 3", chosen.span),
+        }
+    }
+    let offset = name.name.contains("Offset");
+    let op = Op::Sample(Sample {
+        level: Level::Zero,
+        compare: texture.shadow,
+        gather: Some(component),
+        offset,
+    });
+    let Some(offsets) = args.pop_if(|_| name.name.ends_with("Offsets")) else {
+        return Expr::op(op, args, result, span);
+    };
+    let Some(offsets) = cx.constant(&offsets) else {
+        return cx.error("the texel offsets must be constants", offsets.span);
+    };
+    // Each offset contributes the texel at its own origin, which a gather gives last.
+    let mut before = Block::new();
+    let args: Vec<Expr> = args.into_iter().map(|arg| keep(cx, arg, &mut before)).collect();
+    let offset_type = cx.module.types.vector(Scalar::I32, 2);
+    let scalar = cx.module.types.element(result).unwrap_or(TypeId::ERROR);
+    let texels = (0..4).map(|index| {
+        let offset = offsets.clone().index(Expr::int(index, span), offset_type);
+        let args = [args.clone(), vec![cx.constant(&offset).unwrap_or(offset)]].concat();
+        Expr::op(op.clone(), args, result, span).swizzle(vec![3], scalar)
+    });
+    let texels = texels.collect();
+    sequence(before, Expr::new(ExprKind::Construct(texels), result, span))
+}
+
+fn fetch_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
+    let has_offset = call.name.name.ends_with("Offset");
+    if let Some(buffer) = images::first_buffer(cx, call).filter(|_| !has_offset) {
+        return vec![overload(&[call.args[0].ty, TypeId::I32], buffer.texel)];
+    }
+    let (ty, texture) = first_texture(cx, call, &|texture| {
+        texture.dimension != Dimension::Cube
+            && !texture.shadow
+            && !(has_offset && texture.multisampled)
+    });
+    let types = &mut cx.module.types;
+    let mut params =
+        vec![ty, types.scalar_or_vector(Scalar::I32, coordinates(texture)), TypeId::I32];
+    params.extend(has_offset.then(|| types.scalar_or_vector(Scalar::I32, axes(texture))));
+    vec![overload(&params, texture.texel)]
+}
+
+fn fetch(cx: &mut Checker, mut call: Call, result: TypeId) -> Expr {
+    let Type::Texture(texture) = cx.module.types[call.args[0].ty] else {
+        return images::load(cx, call, result);
+    };
+    require_sampler(cx, texture, &call);
+    if let Some(mut offset) = call.args.pop_if(|_| call.name.name.ends_with("Offset")) {
+        let coordinate = call.args.remove(1);
+        let ty = coordinate.ty;
+        if texture.arrayed {
+            offset = Expr::new(
+                ExprKind::Construct(vec![offset, Expr::int(0, call.span)]),
+                ty,
+                call.span,
+            );
+        }
+        call.args.insert(1, Expr::binary(BinaryOp::Add, coordinate, offset, ty));
+    }
+    Expr::op(Op::TextureLoad, call.args, result, call.span)
+}
+
+fn query_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
+    let name = &*call.name.name;
+    if name == "textureSize" && images::first_buffer(cx, call).is_some() {
+        return vec![overload(&[call.args[0].ty], TypeId::I32)];
+    }
+    let (ty, texture) = first_texture(cx, call, &|texture| {
+        name == "textureSize" || texture.multisampled == (name == "textureSamples")
+    });
+    let size = cx.module.types.scalar_or_vector(Scalar::I32, extents(texture));
+    match (name, texture.multisampled) {
+        ("textureSize", false) => vec![overload(&[ty, TypeId::I32], size)],
+        ("textureSize", true) => vec![overload(&[ty], size)],
+        ("textureSamples", false) => Vec::new(),
+        _ => vec![overload(&[ty], TypeId::I32)],
+    }
+}
+
+fn query(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
+    let Type::Texture(texture) = cx.module.types[call.args[0].ty] else {
+        return images::size(cx, call, result);
+    };
+    require_sampler(cx, texture, &call);
+    let op = match &*call.name.name {
+        "textureSize" => Op::TextureSize,
+        "textureSamples" => Op::TextureSamples,
+        _ => Op::TextureLevels,
+    };
+    Expr::op(op, call.args, result, call.span)
+}
+
+fn require_sampler(cx: &mut Checker, texture: TextureType, call: &Call) {
+    if !texture.combined {
+        let what = format!("{}({})", call.name.name, cx.type_name(call.args[0].ty));
+        require(cx, "GL_EXT_samplerless_texture_functions", &what, call.span);
+    }
+}
+
+/// `sampler2D(texture, sampler)`
+pub fn combine(cx: &mut Checker, ty: TypeId, args: &[Expr], span: Span) -> Expr {
+    let types = &cx.module.types;
+    let given: Vec<Type> = args.iter().map(|arg| types[arg.ty]).collect();
+    let message = match (types[ty], &given[..]) {
+        (Type::Texture(wanted), [Type::Texture(texture), Type::Sampler { .. }])
+            if wanted.combined
+                && *texture == (TextureType { combined: false, shadow: false, ..wanted }) =>
+        {
+            return Expr::new(ExprKind::Construct(args.to_vec()), ty, span);
+        }
+        (Type::Buffer(_), [_, Type::Sampler { .. }]) if args[0].ty == ty => return args[0].clone(),
+        (Type::Texture(wanted), _) if wanted.combined => {
+            format!("`{}` is made from a texture of the same kind and a sampler", cx.type_name(ty))
+        }
+        (Type::Texture(_), [Type::Texture(_), _, ..]) => {
+            format!("`{}` is a type in this GLSL; sample with `texture`", cx.type_name(ty))
+        }
+        _ => format!("a `{}` cannot be constructed", cx.type_name(ty)),
+    };
+    cx.error(message, span)
+}
