@@ -1,9 +1,24 @@
-//! Running a shader.
+//! Running a shader: the run worker, what it last answered, and the controls for it.
 
-use leptos::prelude::*;
+mod auto;
+mod controls;
+mod files;
+mod form;
+mod live;
+mod script_help;
+mod session;
+mod settings;
+
+pub use controls::RunControls;
+pub use files::LoadButton;
+pub use form::SetupForm;
+pub use live::LiveBar;
+pub use session::{Activity, Outcome, Runner};
 
 /// Provides this feature's state. Called once, before anything is shown.
-pub fn install() {}
-
-#[component]
-pub fn RunControls() -> impl IntoView {}
+pub fn install() {
+    let runner = Runner::provide();
+    script_help::install();
+    auto::run_after_compiles(runner);
+    controls::listen_for_shortcut(runner);
+}

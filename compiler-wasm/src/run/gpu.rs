@@ -1,14 +1,40 @@
 //! The worker's way to WebGPU.
 
+use shaderlens_gpu::GpuEngine;
 use shaderlens_run::{Engine, EngineError, Picture};
+use std::any::Any;
+use std::cell::RefCell;
 use web_sys::OffscreenCanvas;
 
-pub async fn engine() -> Result<Box<dyn Engine>, EngineError> {
-    Err(EngineError::new("the WebGPU engine is not built yet"))
+thread_local! {
+    /// Never runs anything. It keeps the device, which is slow to open, for the engines that do.
+    static FIRST: RefCell<Option<GpuEngine>> = const { RefCell::new(None) };
 }
 
-/// Draws without reading the memory back, on a canvas that has the picture's size and is used for
-/// nothing else. Gives false if `engine` is not WebGPU, or cannot draw this picture.
-pub fn draw(_engine: &mut dyn Engine, _picture: &Picture, _canvas: &OffscreenCanvas) -> bool {
-    false
+pub async fn engine() -> Result<Box<dyn Engine>, EngineError> {
+    let another = || FIRST.with_borrow(|first| first.as_ref()?.on_same_device());
+    if let Some(engine) = another() {
+        return Ok(Box::new(engine));
+    }
+    let engine = GpuEngine::new().await.map_err(EngineError::new)?;
+    FIRST.set(engine.on_same_device());
+    Ok(Box::new(engine))
+}
+
+/// Draws without reading the memory back, on a canvas of the engine's. `None` if `engine` is not
+/// WebGPU, or cannot draw this picture.
+pub fn drawn<'a>(engine: &'a mut dyn Engine, picture: &Picture) -> Option<&'a OffscreenCanvas> {
+    (engine as &mut dyn Any).downcast_mut::<GpuEngine>()?.draw(picture)
+}
+
+pub fn draw(engine: &mut dyn Engine, picture: &Picture, canvas: &OffscreenCanvas) -> bool {
+    use wasm_bindgen::JsCast;
+    let context = canvas.get_context("2d").ok().flatten();
+    let copy = |(drawn, context): (_, js_sys::Object)| {
+        context
+            .unchecked_ref::<web_sys::OffscreenCanvasRenderingContext2d>()
+            .draw_image_with_offscreen_canvas(drawn, 0.0, 0.0)
+            .ok()
+    };
+    drawn(engine, picture).zip(context).and_then(copy).is_some()
 }

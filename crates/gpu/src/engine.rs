@@ -21,7 +21,7 @@ type KernelKey = (usize, Arc<[Option<f64>]>);
 
 /// Runs compute shaders on a GPU.
 pub struct GpuEngine {
-    pub(crate) gpu: Gpu,
+    pub(crate) gpu: Rc<Gpu>,
     timer: Option<Timer>,
     job: Option<Job>,
     pub(crate) stores: Vec<Store>,
@@ -38,8 +38,16 @@ pub struct GpuEngine {
 impl GpuEngine {
     /// Fails, with the reason in one line, where there is no adapter.
     pub async fn new() -> std::result::Result<Self, String> {
-        let gpu = Gpu::open().await?;
-        Ok(Self {
+        Ok(Self::on(Rc::new(Gpu::open().await?)))
+    }
+
+    /// Another engine, with nothing loaded. `None` once the device is lost.
+    pub fn on_same_device(&self) -> Option<Self> {
+        (!self.gpu.is_lost()).then(|| Self::on(self.gpu.clone()))
+    }
+
+    fn on(gpu: Rc<Gpu>) -> Self {
+        Self {
             timer: Timer::new(&gpu),
             gpu,
             job: None,
@@ -50,7 +58,7 @@ impl GpuEngine {
             report: EngineReport::default(),
             #[cfg(target_arch = "wasm32")]
             painter: None,
-        })
+        }
     }
 
     async fn load_job(&mut self, job: &Job, contents: Vec<Vec<u8>>) -> Result<()> {
@@ -73,7 +81,7 @@ impl GpuEngine {
             self.settle().await?;
         }
         let (gpu, job) = (
-            &self.gpu,
+            &*self.gpu,
             self.job.as_ref().ok_or_else(|| EngineError::new("nothing has been loaded"))?,
         );
         let key = (dispatch.entry, dispatch.overrides.clone());

@@ -1,0 +1,82 @@
+//! Runs a shader without being asked, where that is safe.
+
+use super::{Activity, Runner};
+use crate::state::{Compiled, Status};
+use crate::storage;
+use gloo_timers::callback::Timeout;
+use leptos::prelude::*;
+use shaderlens_model::Stage;
+
+const STORAGE_KEY: &str = "auto-run";
+/// A pause in typing.
+const PAUSE_MS: u32 = 300;
+
+/// Past any of these, someone else's link waits for Run.
+const LIGHT_BYTES: u64 = 32 << 20;
+const LIGHT_DISPATCHES: u64 = 1000;
+const LIGHT_INVOCATIONS: u64 = 1 << 22;
+
+/// The auto-run switch, which belongs to the visitor and so stays out of links.
+#[derive(Clone, Copy)]
+pub struct AutoRun(RwSignal<bool>);
+
+impl AutoRun {
+    pub fn is_on(self) -> bool {
+        self.0.get()
+    }
+
+    pub fn set(self, on: bool) {
+        storage::set(STORAGE_KEY, on.to_string());
+        self.0.set(on);
+    }
+}
+
+pub fn run_after_compiles(runner: Runner) {
+    let state = runner.state;
+    let auto = AutoRun(RwSignal::new(storage::get(STORAGE_KEY).as_deref() != Some("false")));
+    provide_context(auto);
+
+    // A document runs once when it opens, whatever the switch says.
+    let fresh = StoredValue::new(true);
+    Effect::new(move || {
+        state.opened.track();
+        fresh.set_value(true);
+        runner.forget();
+    });
+
+    // Each pass of the effect drops the timer that the pass before it returned.
+    Effect::new(move |_: Option<Option<Timeout>>| {
+        let compiled = state.compiled.get().filter(|_| state.status.get() == Status::Good)?;
+        let on = auto.is_on();
+        let opening = fresh.get_value();
+        fresh.set_value(false);
+        if opening && state.from_link.get_untracked() && is_heavy(runner, &compiled) {
+            state.waits_for_run.set(true);
+        }
+        let computes =
+            compiled.reflection.entry_points.iter().any(|entry| entry.stage == Stage::Compute);
+        let playing = runner.activity.get_untracked() == Activity::Playing;
+        if !computes || state.waits_for_run.get_untracked() || !(on || opening || playing) {
+            return None;
+        }
+        if opening {
+            runner.run();
+            return None;
+        }
+        Some(Timeout::new(PAUSE_MS, move || {
+            if !runner.has_run(&compiled) {
+                runner.run();
+            }
+        }))
+    });
+}
+
+fn is_heavy(runner: Runner, compiled: &Compiled) -> bool {
+    let cost = shaderlens_script::cost(&compiled.source, &compiled.reflection);
+    untrack(|| runner.settings()).step_budget.is_some()
+        || cost.is_some_and(|cost| {
+            cost.bytes > LIGHT_BYTES
+                || cost.dispatches > LIGHT_DISPATCHES
+                || cost.invocations > LIGHT_INVOCATIONS
+        })
+}
