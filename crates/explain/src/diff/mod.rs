@@ -4,4 +4,4 @@ mod text;
 mod values;
 
 pub use text::{Change, Line, TextDiff, diff_text};
-pub use values::{ChangedValue, ValueDiff, diff_values};
+pub use values::{ChangedValue, ValueDiff, diff_memories};

@@ -47,31 +47,29 @@ const SUMMARY_LINES: usize = 6;
 const SUMMARY_COLUMNS: usize = 42;
 
 impl Listing {
-    /// Each function's id, and the offset of its first instruction.
-    pub fn functions(&self) -> Vec<(&str, usize)> {
+    /// Each function's id and first line.
+    pub fn functions(&self) -> Vec<(&str, u32)> {
         let all = (0..self.instructions.len())
             .filter(|&index| self.code(index).contains("= OpFunction "));
-        all.filter_map(|index| {
-            Some((self.parts(index).result?, self.instructions[index].span.start as usize))
-        })
-        .collect()
+        all.filter_map(|index| Some((self.parts(index).result?, self.instructions[index].line)))
+            .collect()
     }
 
-    /// Which of [`functions`](Self::functions) holds the offset. Before them all, that is the last,
-    /// which is an entry point.
-    pub fn function_at(&self, offset: usize) -> usize {
+    /// Which of [`functions`](Self::functions) holds the line, counting the comment above it. Before
+    /// them all, that is the last, which is an entry point.
+    pub fn function_at(&self, line: u32) -> usize {
         let functions = self.functions();
-        let line_end =
-            self.text.get(offset..).and_then(|rest| rest.find('\n')).unwrap_or(0) + offset;
-        let before = functions.iter().rposition(|&(_, start)| start <= line_end);
+        let before = functions.iter().rposition(|&(_, first)| first <= line + 1);
         before.unwrap_or(functions.len().saturating_sub(1))
     }
 
-    /// The graph of the function that starts at this offset.
-    pub fn graph(&self, start: usize) -> Graph {
+    /// The graph of the function that starts on this line.
+    pub fn graph(&self, first_line: u32) -> Graph {
         let mut blocks: Vec<Block> = Vec::new();
         let (mut targets, mut roles) = (Vec::new(), Vec::new());
-        for index in self.instruction_at(start).unwrap_or(0)..self.instructions.len() {
+        for index in
+            self.instructions.partition_point(|it| it.line < first_line)..self.instructions.len()
+        {
             let (parts, line) = (self.parts(index), self.instructions[index].line);
             match (parts.opcode, parts.result) {
                 ("OpFunctionEnd", _) => break,

@@ -80,7 +80,7 @@ impl Graph {
             let (from, to) = (&slots[edge.from], &slots[edge.to]);
             let (mut x, bottom) = (from.place.middle() + port, from.place.y + from.place.height);
             let mut path = format!("M{x} {bottom}");
-            let label = [x + if port < 0 { -5 } else { 5 }, bottom + 13];
+            let label = [x + 5, bottom + 13];
             if edge.kind == EdgeKind::Back {
                 // Inner loops come first, and an outer one passes outside them.
                 let inner =

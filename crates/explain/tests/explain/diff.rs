@@ -1,6 +1,6 @@
-use shaderlens_explain::diff::{Change, diff_text, diff_values};
+use shaderlens_explain::diff::{Change, diff_memories, diff_text};
 use shaderlens_model::Scalar;
-use shaderlens_model::values::Section;
+use shaderlens_model::results::{Layout, Memory};
 
 fn changes(old: &str, new: &str) -> Vec<String> {
     let lines =
@@ -48,11 +48,23 @@ fn long_texts_are_compared_in_pieces() {
 #[test]
 fn values_are_compared_by_type() {
     let bytes = |values: [f32; 3]| values.map(f32::to_le_bytes).concat();
-    let sections = [Section::packed(Scalar::F32, &[5])];
+    let memory = |element, length| Memory {
+        name: "t".into(),
+        type_name: String::new(),
+        layout: Layout::Tensor { element, shape: vec![length] },
+        size: 4 * length as usize,
+        writable: true,
+        span: None,
+    };
+    let (old, new) = (bytes([1.0, f32::NAN, 2.0]), bytes([1.0, -f32::NAN, 2.5]));
     let diff =
-        diff_values(&sections, &bytes([1.0, f32::NAN, 2.0]), &bytes([1.0, -f32::NAN, 2.5]), 8);
+        diff_memories((&memory(Scalar::F32, 3), &old), (&memory(Scalar::F32, 5), &new), 8).unwrap();
     assert_eq!(
         (diff.compared, diff.changed, &*diff.examples[0].path, &*diff.examples[0].new),
         (3, 1, "[2]", "2.5")
+    );
+    assert_eq!(
+        diff_memories((&memory(Scalar::U32, 3), &old), (&memory(Scalar::F32, 3), &new), 8),
+        None
     );
 }

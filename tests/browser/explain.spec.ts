@@ -1,0 +1,166 @@
+import { expect, projectFile, test, type App, type PaneName } from "./helpers.ts";
+
+const SHADER = `struct Particle {
+  mass: f32,
+  position: vec3f,
+  spin: array<vec2f, 2>,
+}
+@group(0) @binding(0) var<storage, read_write> particles: array<Particle>;
+
+// Half of a weight.
+fn half_of(weight: f32) -> f32 { return weight * 0.5; }
+
+@compute @workgroup_size(1)
+fn main(@builtin(global_invocation_id) id: vec3u) {
+  let here = particles[id.x].position;
+  for (var i = 0; i < 4; i++) {
+    if here.x < 1.0 { particles[id.x].mass += half_of(2.0); }
+  }
+}
+`;
+
+/** Scrolls a pane until a line with this text is in the DOM. */
+async function reveal(app: App, pane: PaneName, text: string) {
+  const scroller = app.pane(pane).locator(".cm-scroller");
+  await scroller.evaluate((element) => element.scrollTo(0, 0));
+  await expect(async () => {
+    if (!(await app.line(pane, text).count())) await scroller.evaluate((element) => element.scrollBy(0, 400));
+    await expect(app.line(pane, text)).toBeAttached({ timeout: 100 });
+  }).toPass({ intervals: [0] });
+}
+
+async function hover(app: App, pane: PaneName, line: string, word: string, expected: string | RegExp) {
+  const card = app.page.locator(".hover-card");
+  await reveal(app, pane, line);
+  // The first movement fetches the reference, so the first hover may come before it.
+  await expect(async () => {
+    await app.page.mouse.move(0, 0);
+    await app.page.mouse.move(...(await app.pointOf(pane, line, word)), { steps: 2 });
+    await expect(card).toContainText(expected, { timeout: 1500 });
+  }).toPass();
+  return card;
+}
+
+const selection = (app: App) => app.page.evaluate(() => getSelection()?.anchorNode?.parentElement?.closest(".cm-line")?.textContent);
+
+test("the references are fetched only once the page is used", async ({ app, page }) => {
+  const fetched: string[] = [];
+  page.on("request", (request) => request.url().includes("reference/") && fetched.push(request.url()));
+  await app.open(SHADER);
+  expect(fetched).toEqual([]);
+  await page.keyboard.press("Shift");
+  await expect.poll(() => fetched.length).toBe(2);
+});
+
+test("an opcode explains itself, and an id shows its definition", async ({ app }) => {
+  await app.open(SHADER);
+  const card = await hover(app, "second", "OpFMul", "OpFMul", "Multiplies floats");
+  await expect(card).toContainText("Operand 1: %weight");
+  await expect(card.getByRole("link")).toHaveAttribute("href", /SPIRV\.html#OpFMul$/);
+  await hover(app, "second", "OpFMul", "%weight", /OpFunctionParameter.*Type: 32-bit float/s);
+});
+
+test("clicking an id goes to its definition and steps through its uses", async ({ app, page }) => {
+  await app.open(SHADER);
+  await reveal(app, "second", "OpFMul");
+  await page.mouse.click(...(await app.pointOf("second", "OpFMul", "%weight")));
+  await expect.poll(() => selection(app)).toContain("%weight = OpFunctionParameter");
+  const uses = app.pane("second").getByRole("group", { name: "Uses of the id" });
+  await expect(uses).toContainText("2 of 3");
+  await uses.getByRole("button", { name: "Next use" }).click();
+  await expect.poll(() => selection(app)).toContain("OpFMul");
+  await expect(app.line("second", "OpFMul").locator(".mark-use")).toHaveText("%weight");
+  await app.append("const unused = 1; fn other() {}");
+  await app.setSource(SHADER.replace("0.5", "0.25"));
+  await expect(uses).toBeHidden();
+});
+
+test("sections of the listing fold", async ({ app, page }) => {
+  await app.open(SHADER);
+  await expect(app.line("second", "OpName %main")).toBeAttached();
+  await app.line("second", "; Debug Information").click();
+  await page.keyboard.press(process.platform === "darwin" ? "Meta+Alt+[" : "Control+Shift+[");
+  await expect(app.line("second", "OpName %main")).not.toBeAttached();
+  await expect(app.line("second", "; Annotations")).toBeVisible();
+});
+
+test("the control-flow graph shows a loop and leads back to the listing", async ({ app, page }) => {
+  await app.open(SHADER);
+  await expect(app.pane("first").getByRole("button", { name: "Control-flow graph" })).toHaveCount(0);
+  await app.button("Control-flow graph").click();
+  const dialog = page.getByRole("dialog", { name: "Control-flow graph" });
+  await expect(dialog.locator(".edge.back")).toHaveCount(1);
+  await expect(dialog.locator('[data-role="loop header"]')).toContainText("line 14");
+  await app.expectAccessible();
+  await dialog.getByLabel("Function").selectOption({ label: "%half_of" });
+  await expect(dialog.locator(".block")).toHaveCount(1);
+  await dialog.locator(".block").click();
+  await expect(dialog).toBeHidden();
+  await expect.poll(() => selection(app)).toContain("OpLabel");
+});
+
+test("a layout is drawn under each set of rules, with a struct to copy", async ({ app, page, context }) => {
+  await context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  await app.open(SHADER);
+  const panel = await app.tab("Layout");
+  const position = panel.getByRole("row", { name: /^position/ }).getByRole("cell");
+  await expect(position).toHaveText(["position", /vec3/, "16", "12", "16", "", "4"]);
+  await expect(panel.locator(".cell.padding").first()).toHaveText("12");
+  await expect(panel).toContainText("48 bytes for each element");
+  await app.expectAccessible();
+  await panel.getByRole("button", { name: "scalar" }).click();
+  await expect(position.nth(2)).toHaveText("4");
+  await expect(panel).toContainText("Not the layout that the shader uses");
+  await panel.getByRole("button", { name: "As declared" }).click();
+  await panel.getByRole("button", { name: "C", exact: true }).click();
+  await panel.getByRole("button", { name: "Copy struct" }).click();
+  expect(await page.evaluate(() => navigator.clipboard.readText())).toContain("offsetof(Particle, spin) == 32");
+});
+
+test("the diff shows an edit without the renumbering that it causes", async ({ app }) => {
+  const source = projectFile("tests/shaders/kernels/matmul.wgsl");
+  await app.open(source);
+  const panel = await app.tab("Diff");
+  await panel.getByRole("button", { name: "Pin", exact: true }).click();
+  const spirv = panel.getByRole("region", { name: "Changes in SPIR-V" });
+  await expect(spirv).toContainText("No changes.");
+  await app.setSource(source.replace("workgroupBarrier();", "workgroupBarrier(); var extra = 12345;"));
+  await expect(spirv).toContainText(/\d\d+ lines only renumbered/);
+  await expect(spirv.locator(".added", { hasText: "OpConstant %int 12345" })).toHaveCount(1);
+  await expect(spirv.locator(".removed")).toHaveCount(0);
+  await expect(panel.getByRole("region", { name: "Changes in HLSL" }).locator(".added").last()).toContainText("12345");
+  await app.expectAccessible();
+});
+
+test("the editor knows the shader while it has errors", async ({ app, page }) => {
+  await app.open(`${SHADER}fn broken( {\n  let p = particles[0];\n  `);
+  await app.expectStatus("errors");
+  await hover(app, "source", "let here", "here", "let here: vec3f");
+  await hover(app, "source", "half_of(2.0)", "half_of", "Half of a weight.");
+  await hover(app, "source", "@compute", "workgroup_size", "Sets the size of a workgroup");
+  await page.keyboard.press("Control+End");
+  await app.editor().press("ControlOrMeta+End");
+  await page.keyboard.type("p.");
+  await expect(page.locator(".cm-completionLabel")).toHaveText(["mass", "position", "spin"]);
+  await page.keyboard.type("position.z");
+  await expect(page.locator(".cm-completionLabel", { hasText: /^zy$/ })).toBeVisible();
+  await page.keyboard.press("Escape");
+  await page.mouse.click(...(await app.pointOf("source", "let here", "position")));
+  await page.keyboard.press("F12");
+  await expect.poll(() => selection(app)).toContain("position: vec3f");
+});
+
+for (const [language, source, typed, offered] of [
+  ["hlsl", "RWByteAddressBuffer data;\n[numthreads(1, 1, 1)] void main() {", " data.Sto", "Store4"],
+  ["slang", "struct S { func twice() -> int { return 2; } }\nvoid f() { let s = S();", " s.tw", "twice"],
+  ["glsl", "#version 450\nvoid main() {", " gl_Glo", "gl_GlobalInvocationID"],
+] as const) {
+  test(`completion in ${language}`, async ({ app, page }) => {
+    await app.open(source, language);
+    const fetched = page.waitForResponse(/builtins\.txt/);
+    await app.editor().press("ControlOrMeta+End");
+    await (await fetched).finished();
+    await page.keyboard.type(typed, { delay: 30 });
+    await expect(page.locator(".cm-completionLabel", { hasText: offered })).toBeVisible();
+  });
+}
