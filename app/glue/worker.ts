@@ -2,6 +2,8 @@
 
 import init, { receive } from "shaderlens-worker";
 import { reportFailure } from "./port.ts";
+// oxlint-disable-next-line import/no-unassigned-import -- It extends WebGPU as it loads.
+import "./subgroups.ts";
 
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();

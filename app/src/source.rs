@@ -159,7 +159,7 @@ fn Verdict() -> impl IntoView {
     view! {
         <button
             type="button"
-            class=move || format!("verdict {}", verdict.get().0)
+            class=move || format!("compile-status {}", verdict.get().0)
             title="Show the problems"
             on:click=show_problems
         >

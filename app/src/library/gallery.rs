@@ -95,9 +95,9 @@ fn card(entry: Entry, documents: Documents, open: RwSignal<bool>) -> impl IntoVi
     };
     view! {
         <li>
-            <a class="card" href=address data-language=language.id() on:click=choose>
-                <div class="card-picture">{picture}</div>
-                <div class="card-title">
+            <a class="example" href=address data-language=language.id() on:click=choose>
+                <div class="example-picture">{picture}</div>
+                <div class="example-title">
                     <strong>{entry.title}</strong>
                     <span class="badge">{language.title()}</span>
                 </div>

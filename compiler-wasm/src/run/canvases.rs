@@ -12,10 +12,9 @@ pub struct Canvases(Vec<Canvas>);
 struct Canvas {
     number: u32,
     image: ImageRequest,
-    context: OffscreenCanvasRenderingContext2d,
     /// A canvas keeps its first kind of context for good, while the engine can change. So WebGPU
-    /// draws here, and the browser copies that across.
-    for_gpu: OffscreenCanvas,
+    /// draws on a canvas of its own, and the browser copies that across.
+    context: OffscreenCanvasRenderingContext2d,
 }
 
 impl Canvases {
@@ -26,10 +25,8 @@ impl Canvases {
             return attached.into_iter().for_each(|canvas| canvas.image = image.clone());
         };
         self.detach(number);
-        if let (Ok(Some(context)), Ok(for_gpu)) =
-            (canvas.get_context("2d"), OffscreenCanvas::new(1, 1))
-        {
-            self.0.push(Canvas { number, image, context: context.unchecked_into(), for_gpu });
+        if let Ok(Some(context)) = canvas.get_context("2d") {
+            self.0.push(Canvas { number, image, context: context.unchecked_into() });
         }
     }
 
@@ -49,10 +46,9 @@ impl Canvas {
     async fn draw(&self, session: &mut Session) -> Option<()> {
         let picture = session.picture(&self.image).ok()?;
         let size = picture.size();
-        resize(&self.for_gpu, size);
-        if gpu::draw(session.engine(), &picture, &self.for_gpu) {
+        if let Some(drawn) = gpu::draw(session.engine(), &picture) {
             resize(&self.context.canvas(), size);
-            return self.context.draw_image_with_offscreen_canvas(&self.for_gpu, 0.0, 0.0).ok();
+            return self.context.draw_image_with_offscreen_canvas(drawn, 0.0, 0.0).ok();
         }
         let (_, pixels) = session.image(&self.image).await.ok()?;
         let data = ImageData::new_with_u8_clamped_array(Clamped(&pixels), size[0]).ok()?;

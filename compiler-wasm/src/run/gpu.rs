@@ -23,18 +23,6 @@ pub async fn engine() -> Result<Box<dyn Engine>, EngineError> {
 
 /// Draws without reading the memory back, on a canvas of the engine's. `None` if `engine` is not
 /// WebGPU, or cannot draw this picture.
-pub fn drawn<'a>(engine: &'a mut dyn Engine, picture: &Picture) -> Option<&'a OffscreenCanvas> {
+pub fn draw<'a>(engine: &'a mut dyn Engine, picture: &Picture) -> Option<&'a OffscreenCanvas> {
     (engine as &mut dyn Any).downcast_mut::<GpuEngine>()?.draw(picture)
-}
-
-pub fn draw(engine: &mut dyn Engine, picture: &Picture, canvas: &OffscreenCanvas) -> bool {
-    use wasm_bindgen::JsCast;
-    let context = canvas.get_context("2d").ok().flatten();
-    let copy = |(drawn, context): (_, js_sys::Object)| {
-        context
-            .unchecked_ref::<web_sys::OffscreenCanvasRenderingContext2d>()
-            .draw_image_with_offscreen_canvas(drawn, 0.0, 0.0)
-            .ok()
-    };
-    drawn(engine, picture).zip(context).and_then(copy).is_some()
 }
