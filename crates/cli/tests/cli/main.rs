@@ -1,6 +1,7 @@
 //! Tests through the `shaderlens` command.
 
 mod commands;
+mod hlsl;
 mod kernels;
 mod script;
 mod session;

@@ -210,7 +210,7 @@ impl Lowerer<'_> {
         let natural = self.describe(ty).sized;
         let fits = natural.align == stride && natural.align <= limit;
         // Targets lay out a uniform matrix with shorter columns each in their own way.
-        let is_portable = !context.uniform || stride % 16 == 0;
+        let is_portable = !context.uniform || stride.is_multiple_of(16);
         if self.is_naga_matrix(ty) && fits && is_portable && !self.is_atomic(context) {
             return Some(self.plain(ty));
         }
@@ -229,7 +229,7 @@ impl Lowerer<'_> {
         limit: u32,
         context: &Context,
     ) -> Option<Rc<Stored>> {
-        if !context.allows_arrays || context.uniform && (stride % 16 != 0 || limit < 16) {
+        if !context.allows_arrays || context.uniform && (!stride.is_multiple_of(16) || limit < 16) {
             return None;
         }
         let natural = |sized: Sized| sized.size.next_multiple_of(sized.align);
@@ -320,7 +320,7 @@ impl Lowerer<'_> {
         limit: u32,
     ) -> Option<()> {
         let (mut at, most) = (start.next_multiple_of(4), parts.len() + MAX_PADDING);
-        if end % 4 != 0 || limit < 4 || at >= end {
+        if !end.is_multiple_of(4) || limit < 4 || at >= end {
             return None;
         }
         while at < end {

@@ -55,7 +55,7 @@ impl Address {
     }
 
     fn is_aligned(self) -> bool {
-        self.bytes.is_none() && self.fixed % 4 == 0
+        self.bytes.is_none() && self.fixed.is_multiple_of(4)
     }
 }
 
@@ -231,7 +231,7 @@ impl Lowerer<'_> {
         self.is_flat(laid.ty)
             && is_packed
             && address.is_aligned()
-            && laid.size % 4 == 0
+            && laid.size.is_multiple_of(4)
             && laid.size == laid.stride() * self.width(laid.ty)
     }
 
