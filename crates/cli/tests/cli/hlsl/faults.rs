@@ -6,12 +6,18 @@ use crate::support::Shader;
 #[track_caller]
 fn refuses(source: &str, line: u32, words: &str) {
     let shader = Shader::new("shader.hlsl", &format!("{OUT}{source}"));
-    shader.command("compile --target hlsl").fails(1, &[words, &format!("shader.hlsl:{}:", line + 1)]);
+    shader
+        .command("compile --target hlsl")
+        .fails(1, &[words, &format!("shader.hlsl:{}:", line + 1)]);
 }
 
 #[test]
 fn recursion_is_refused() {
-    refuses("uint f(uint n) {\nreturn f(n); }\n[numthreads(1,1,1)] void main() { f(1); }", 2, "recursively");
+    refuses(
+        "uint f(uint n) {\nreturn f(n); }\n[numthreads(1,1,1)] void main() { f(1); }",
+        2,
+        "recursively",
+    );
 }
 
 #[test]
@@ -45,5 +51,7 @@ fn members_cannot_overlap() {
 fn huge_types_are_refused() {
     let source = "groupshared float4 big[65536][65536];
         [numthreads(1,1,1)] void main() { big[0][0] = 1; }";
-    Shader::new("shader.hlsl", source).command("compile --target hlsl").fails(1, &["limit"]);
+    Shader::new("shader.hlsl", source)
+        .command("compile --target hlsl")
+        .fails(1, &["cannot hold more than"]);
 }
