@@ -1,7 +1,7 @@
 //! Every lint and test.
 
 use crate::process::{Run, step};
-use crate::site;
+use crate::{package, site};
 use crate::tools::{Tools, WASM_TARGET};
 use anyhow::{Context, Result};
 
@@ -49,10 +49,11 @@ fn native(tools: &Tools) -> Result<()> {
 fn browser(tools: &Tools) -> Result<()> {
     tools.need_chromium()?;
     let site = site::build(tools)?;
+    let package = package::build(tools, "web")?;
     step("Browser tests", || {
         tools
             .command("playwright")
-            .env("DIST", site)
+            .env("DIST", site).env("PACKAGE", package)
             .args(["test", "--config", "tests/browser"])
             .run()
     })

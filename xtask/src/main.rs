@@ -3,6 +3,7 @@
 mod bench;
 mod checks;
 mod conformance;
+mod package;
 mod process;
 mod site;
 mod tools;
@@ -17,6 +18,7 @@ usage: cargo xtask COMMAND
 
   serve [PORT]         build the optimised site and serve it on localhost (port 8080)
   dist                 build the optimised site into dist/
+  package [dev]        build the npm package into target/package/, optimised or quickly
   test [PART...]       run every lint and test, or some of: lint, native, browser
   bench [PART...]      measure beside the peers: native, browser or both
   conformance FOLDER   hold the suites in FOLDER at the levels in .ci/conformance
@@ -41,6 +43,8 @@ fn dispatch(arguments: &[&str]) -> Result<()> {
         ["serve"] => site::serve(&tools, "8080"),
         ["serve", port] => site::serve(&tools, port),
         ["dist"] => site::build(&tools).map(drop),
+        ["package"] => package::build(&tools, "web").map(drop),
+        ["package", "dev"] => package::build(&tools, "dev").map(drop),
         ["test", parts @ ..] => checks::run(&tools, parts),
         ["bench", parts @ ..] => bench::run(&tools, parts),
         ["conformance", folder] => conformance::run(&tools, Path::new(folder)),

@@ -171,7 +171,7 @@ fn text_format(path: &Path) -> Option<ExportFormat> {
 /// The members of a JSON object that holds each memory shown.
 async fn values(session: &mut Session) -> Result<String, EngineError> {
     let mut members = Vec::new();
-    for memory in tables::shown_memories(session.summary()) {
+    for memory in session.summary().shown_memories() {
         let json = session.export(memory, ExportFormat::Json, None).await?;
         let name = serde_json::json!(session.summary().memories[memory].name);
         members.push(format!("{name}:{}", String::from_utf8_lossy(&json)));

@@ -1,15 +1,9 @@
 //! Prints memories as tables in their declared types.
 
 use crate::arguments::Run;
-use shaderlens_model::results::{Layout, Memory, MemoryId, Summary, TextureLayout};
+use shaderlens_model::results::{Layout, Memory, TextureLayout};
 use shaderlens_model::values::{Section, Value};
 use shaderlens_run::{EngineError, Session};
-
-/// Each once, in the order of the `show` lines.
-pub fn shown_memories(summary: &Summary) -> Vec<MemoryId> {
-    let mut seen = std::collections::HashSet::new();
-    summary.shows.iter().map(|show| show.memory).filter(|&memory| seen.insert(memory)).collect()
-}
 
 pub async fn shown(session: &mut Session, arguments: &Run) -> Result<String, EngineError> {
     let style = Style {
@@ -17,7 +11,7 @@ pub async fn shown(session: &mut Session, arguments: &Run) -> Result<String, Eng
         rows: if arguments.rows == 0 { usize::MAX } else { arguments.rows },
     };
     let mut text = String::new();
-    for id in shown_memories(session.summary()) {
+    for id in session.summary().shown_memories() {
         let memory = session.summary().memories[id].clone();
         text += &format!("{}: {} ({})\n", memory.name, memory.type_name, extent(&memory));
         let mut rows = Vec::new();

@@ -289,6 +289,13 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// Each once, in the order of the `show` lines.
+    pub fn shown_memories(&self) -> Vec<MemoryId> {
+        let mut seen = vec![false; self.memories.len()];
+        let shown = self.shows.iter().map(|show| show.memory);
+        shown.filter(|&memory| !std::mem::replace(&mut seen[memory], true)).collect()
+    }
+
     /// Whether it ran to the end with no error and no failed check.
     pub fn succeeded(&self) -> bool {
         self.finished

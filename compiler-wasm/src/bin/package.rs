@@ -1,0 +1,137 @@
+//! The npm package's module. `package/index.ts` is its only caller.
+//!
+//! Each function takes a request as JSON, and returns its answer as JSON followed by any bytes.
+
+use js_sys::Uint8Array;
+use serde::Deserialize;
+use serde_json::json;
+use shaderlens_compiler::Reading;
+use shaderlens_model::messages::run::ExportFormat;
+use shaderlens_model::options::{ReadOptions, Target, WriteOptions};
+use shaderlens_model::results::{EngineChoice, Progress, RunSettings, Summary};
+use shaderlens_model::{Diagnostic, Language, Stage, pasted};
+use shaderlens_run::{Engine, EngineError, Host, Pending, Session, ready};
+use shaderlens_script::{Input, PlanOptions};
+use std::collections::BTreeMap;
+use std::task::{Context, Poll, Waker};
+use wasm_bindgen::prelude::*;
+
+fn main() {
+    std::panic::set_hook(Box::new(|panic| wasm_bindgen::throw_str(&panic.to_string())));
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Request {
+    source: String,
+    language: Option<Language>,
+    stage: Option<Stage>,
+    entry: Option<String>,
+    defines: BTreeMap<String, String>,
+    includes: BTreeMap<String, String>,
+    target: Option<Target>,
+    write: WriteOptions,
+    settings: RunSettings,
+    groups: Option<[u32; 3]>,
+    sliders: BTreeMap<String, f64>,
+    /// The names of the byte arrays that come with it.
+    inputs: Vec<String>,
+    values: bool,
+}
+
+impl Request {
+    fn parse(json: &str) -> Result<Self, JsValue> {
+        serde_json::from_str(json).map_err(|error| js_sys::TypeError::new(&error.to_string()).into())
+    }
+
+    fn read(&self) -> Reading {
+        let options = ReadOptions {
+            language: self.language.or_else(|| pasted::clean(&self.source).language()).unwrap_or_default(),
+            stage: self.stage,
+            entry: self.entry.clone(),
+            defines: self.defines.clone().into_iter().collect(),
+        };
+        let include = |name: &str, _: Option<&str>| {
+            let text = self.includes.get(name).ok_or_else(|| format!("`{name}` is not among the includes that were passed"))?;
+            Ok((name.to_owned(), text.clone()))
+        };
+        shaderlens_compiler::read(&self.source, &options, Some(&include))
+    }
+}
+
+fn answer(json: &serde_json::Value, bytes: impl IntoIterator<Item = Uint8Array>) -> Vec<JsValue> {
+    [json.to_string().into()].into_iter().chain(bytes.into_iter().map(JsValue::from)).collect()
+}
+
+#[wasm_bindgen]
+pub fn reflect(request: &str) -> Result<Vec<JsValue>, JsValue> {
+    let Reading { program, diagnostics, .. } = Request::parse(request)?.read();
+    Ok(answer(&json!({ "reflection": program.map(|program| program.reflection), "diagnostics": diagnostics }), []))
+}
+
+#[wasm_bindgen]
+pub fn compile(request: &str) -> Result<Vec<JsValue>, JsValue> {
+    let request = Request::parse(request)?;
+    let target = request.target.ok_or_else(|| js_sys::TypeError::new("`target` is missing"))?;
+    let options = WriteOptions { entry: request.entry.clone(), ..request.write.clone() };
+    let Reading { program, mut diagnostics, .. } = request.read();
+    let written = program.map(|program| shaderlens_compiler::write(&program, &request.source, target, &options));
+    let mut output = written.and_then(|written| written.map_err(|errors| diagnostics.extend(errors)).ok());
+    let binary = output.as_mut().and_then(|output| {
+        diagnostics.append(&mut output.notes);
+        output.binary.take().map(|bytes| bytes.as_slice().into())
+    });
+    Ok(answer(&json!({ "output": output, "diagnostics": diagnostics }), binary))
+}
+
+/// The bytes are those of each memory in turn, then the JSON text of each of `shown`.
+#[wasm_bindgen]
+pub fn run(request: &str, inputs: Vec<Uint8Array>) -> Result<Vec<JsValue>, JsValue> {
+    let request = Request::parse(request)?;
+    let running = std::pin::pin!(run_on_cpu(request, inputs));
+    match running.poll(&mut Context::from_waker(Waker::noop())) {
+        Poll::Ready(Ok(answer)) => Ok(answer),
+        Poll::Ready(Err(diagnostics)) => Ok(answer(&json!({ "summary": Summary { diagnostics, ..Summary::default() }, "shown": [] }), [])),
+        Poll::Pending => Err(JsError::new("the CPU engine waited for something").into()),
+    }
+}
+
+async fn run_on_cpu(request: Request, inputs: Vec<Uint8Array>) -> Result<Vec<JsValue>, Vec<Diagnostic>> {
+    let Reading { program, diagnostics, .. } = request.read();
+    let Some(program) = program else { return Err(diagnostics) };
+    let inputs = request.inputs.into_iter().zip(inputs).map(|(name, bytes)| Input { name, bytes: bytes.to_vec().into(), image: None });
+    let options = PlanOptions { entry: request.entry, groups: request.groups, inputs: inputs.collect(), sliders: request.sliders.into_iter().collect() };
+    let settings = RunSettings { engine: EngineChoice::Cpu, ..request.settings };
+    let mut session = Session::run(request.source.into(), program.into(), settings, options, &CpuOnly).await?;
+    session.prepend_diagnostics(diagnostics);
+
+    let mut summary = session.summary().clone();
+    summary.diagnostics.extend(summary.observations.findings.iter().map(|finding| finding.diagnostic()));
+    let shown = if request.values { summary.shown_memories() } else { Vec::new() };
+    let exports = (0..summary.memories.len()).map(|memory| (memory, ExportFormat::Raw));
+    let mut bytes = Vec::new();
+    for (memory, format) in exports.chain(shown.iter().map(|&memory| (memory, ExportFormat::Json))) {
+        bytes.push(session.export(memory, format, None).await.map_err(|error| error.diagnostics)?.as_slice().into());
+    }
+    Ok(answer(&json!({ "ok": summary.succeeded(), "summary": summary, "shown": shown }), bytes))
+}
+
+struct CpuOnly;
+
+impl Host for CpuOnly {
+    fn cpu(&self) -> Box<dyn Engine> {
+        Box::new(shaderlens_cpu::CpuEngine::default())
+    }
+
+    fn gpu(&self) -> Pending<'_, Box<dyn Engine>> {
+        ready(Err(EngineError::new("the package has only the CPU engine")))
+    }
+
+    fn now(&self) -> f64 {
+        js_sys::Date::now()
+    }
+
+    fn carry_on(&self, _: Progress) -> Pending<'_, bool> {
+        ready(Ok(true))
+    }
+}
