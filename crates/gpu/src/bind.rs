@@ -7,6 +7,7 @@ use crate::slots::{Role, Source};
 use crate::{Result, formats};
 use shaderlens_ir::intrinsics::tensor::TensorLayout;
 use shaderlens_ir::intrinsics::webgpu::{TEXTURE_HEADER_BYTES, pack_offsets, texture_header};
+use shaderlens_model::Diagnostic;
 use shaderlens_model::reflection::{Access, ResourceKind};
 use shaderlens_model::results::{Layout, MemoryId};
 use shaderlens_run::{EngineError, Job};
@@ -67,6 +68,9 @@ impl Binder<'_> {
             }
             // The size of the binding gives the length of an array, so it is padded no more than it must be.
             Role::Storage { source, writable } => {
+                if kernel.measures_arrays {
+                    self.check_length(source)?;
+                }
                 (storage(writable), self.buffer(source, 4, writable).await?)
             }
             Role::Staged { ref parts, writable } => {
@@ -95,6 +99,19 @@ impl Binder<'_> {
         let is_fixed = matches!(&self.kind(source), ResourceKind::Buffer(it) if it.ty.runtime_array().is_none());
         let size = self.stores[source.memory(self.dispatch)].size.max(1);
         Ok(Bound::Buffer(buffer, size.next_multiple_of(if is_fixed { 16 } else { granule })))
+    }
+
+    /// A binding is whole words, so a shader would count the padding after small elements.
+    fn check_length(&self, source: Source) -> Result<()> {
+        let memory = &self.job.memories[source.memory(self.dispatch)];
+        let ResourceKind::Buffer(buffer) = self.kind(source) else { return Ok(()) };
+        let Some((offset, stride)) = buffer.ty.runtime_array() else { return Ok(()) };
+        let length = |size: usize| size.saturating_sub(offset as usize) / stride.max(1) as usize;
+        if buffer.untyped || length(memory.size) == length(memory.size.next_multiple_of(4)) {
+            return Ok(());
+        }
+        let message = format!("WebGPU can tell the length of `{}` only if it is a multiple of 4 bytes", memory.name);
+        Err(Diagnostic::error(message, memory.span).into())
     }
 
     fn kind(&self, source: Source) -> &ResourceKind {

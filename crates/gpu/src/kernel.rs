@@ -19,6 +19,8 @@ pub struct Kernel {
     pub printer: Option<(Printer, wgpu::Buffer)>,
     /// The browser's warnings.
     pub remarks: Vec<Diagnostic>,
+    /// Whether it may ask for the length of an array sized at run time.
+    pub measures_arrays: bool,
     module: wgpu::ShaderModule,
     entry: String,
     constants: Vec<(String, f64)>,
@@ -54,7 +56,7 @@ impl Kernel {
         if !module.entry_points.is_empty() {
             let values: Vec<_> = given().map(|(it, value)| (it.name.clone(), value)).collect();
             let module = specialize(&job.program, Some(&entry.name), &values)?.module;
-            adapted = Some(passes::adapt(gpu, module, reflection, declared.clone())?);
+            adapted = Some(passes::adapt(gpu, module, reflection, declared.clone(), &dispatch.bindings)?);
         }
         let unchanged = |slot: &Slot| {
             declared.contains(slot) && slot.binding.group < gpu.limits.max_bind_groups
@@ -75,6 +77,7 @@ impl Kernel {
             slots: declared,
             printer: None,
             remarks,
+            measures_arrays: job.source.contains("arrayLength"),
             module,
             entry: entry.name.clone(),
             constants,
@@ -99,6 +102,7 @@ impl Kernel {
             slots,
             printer,
             remarks: Vec::new(),
+            measures_arrays: runnable.wgsl.contains("arrayLength"),
             module,
             entry: runnable.entry,
             constants: Vec::new(),

@@ -7,3 +7,4 @@ mod script;
 mod session;
 mod slang_tests;
 mod support;
+mod webgpu;

@@ -14,6 +14,7 @@ use shaderlens_ir::intrinsics::webgpu::{pack_buffers, textures_to_buffers, widen
 use shaderlens_ir::passes::{bind_global_arguments, drop_unused};
 use shaderlens_model::reflection::{Access, Binding, ResourceKind};
 use shaderlens_model::{Language, Reflection};
+use shaderlens_script::Bound;
 
 /// No source uses this group. Its bindings serve until all are renumbered.
 const SPARE_GROUP: u32 = u32::MAX;
@@ -34,6 +35,7 @@ pub fn adapt(
     mut module: Module,
     reflection: &Reflection,
     mut slots: Vec<Slot>,
+    bindings: &[Bound],
 ) -> Result<Adapted> {
     needs::check(&module, gpu.features, reflection.language)?;
     bind_global_arguments(&mut module)?;
@@ -43,7 +45,7 @@ pub fn adapt(
         global.space = AddressSpace::Storage { access: StorageAccess::LOAD };
         global.binding = Some(to_naga(IMMEDIATES));
     }
-    flatten_arrays::run(&mut module, &mut slots, FIRST_ELEMENT)?;
+    flatten_arrays::run(&mut module, &mut slots, bindings, FIRST_ELEMENT)?;
     let printer = printf::redirect(&mut module, PRINTED)?;
     slots.push(Slot { binding: PRINTED, role: Role::Printed });
     keep_used(&mut module, &mut slots);
