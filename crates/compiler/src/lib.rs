@@ -47,6 +47,7 @@ pub fn read(source: &str, options: &ReadOptions, includes: Option<Includes>) -> 
     let options = ReadOptions { stage, ..options.clone() };
     let shaderlens_front::Reading { mut program, mut diagnostics } =
         shaderlens_front::read(&pasted.text, &options, includes);
+    program.iter_mut().for_each(|program| passes::long_chains::run(&mut program.module));
     if let Some(Err(mut error)) = program.as_ref().map(|program| validate(&program.module)) {
         error.message = format!("this could not be translated: {}", error.message);
         diagnostics.push(error);

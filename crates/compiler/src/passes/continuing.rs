@@ -4,7 +4,7 @@
 //! Without a `continue`, the block moves to the end of the body. Otherwise the values that it
 //! needs travel in variables.
 
-use super::{Renumber, jumps_out};
+use super::Renumber;
 use naga::front::Typifier;
 use naga::proc::{ResolveContext, TypeResolution};
 use naga::{Block, Expression, Function, LocalVariable, Module, Range, Span, Statement, Type};
@@ -57,7 +57,7 @@ impl Carrier<'_> {
         if continuing.is_empty() && break_if.is_none() {
             return;
         }
-        if !is_step && !jumps_out(body, false) {
+        if !is_step && !has_continue(body) {
             body.append(continuing);
             if let Some(condition) = break_if.take() {
                 let accept = Block::from_vec(vec![Statement::Break]);
@@ -142,6 +142,14 @@ impl Carrier<'_> {
             .append(LocalVariable { name: Some(name), ty, init: None }, Span::UNDEFINED);
         expressions.append(Expression::LocalVariable(variable), Span::UNDEFINED)
     }
+}
+
+fn has_continue(block: &Block) -> bool {
+    block.iter().any(|statement| match statement {
+        Statement::Continue => true,
+        Statement::Loop { .. } => false,
+        _ => visit::blocks(statement).into_iter().any(has_continue),
+    })
 }
 
 fn defined_by(statement: &Statement) -> Vec<Value> {

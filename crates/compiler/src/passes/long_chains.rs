@@ -1,68 +1,141 @@
 //! Lays a long `else if` chain out flat, in a `switch` that each branch breaks out of. naga nests
-//! each link inside the last, past what other compilers take.
+//! each link inside the last, which takes its own stack and is past what other compilers allow.
 
-use super::jumps_out;
-use naga::{Block, Expression, Literal, Module, Span, Statement, SwitchCase, SwitchValue};
-use shaderlens_ir::passes::visit;
+use naga::{Arena, Block, Expression, Handle, Literal, LocalVariable, Module, Range, Scalar, Span};
+use naga::{Statement, SwitchCase, SwitchValue, Type, TypeInner, UniqueArena};
+use shaderlens_ir::passes::{Value, visit};
 
-const LINKS: usize = 48;
+const LINKS: usize = 32;
 
+/// The module need not be valid, and its handles stay as they are.
 pub fn run(module: &mut Module) {
+    let mut types = std::mem::take(&mut module.types);
     for function in visit::functions_mut(module) {
+        let (expressions, variables) = (&mut function.expressions, &mut function.local_variables);
+        let mut chains = Chains { types: &mut types, expressions, variables };
         visit::statements_mut(&mut function.body, &mut |statement| {
             let links = std::iter::successors(Some(&*statement), |link| match link {
                 Statement::If { reject, .. } => reject.last(),
                 _ => None,
             });
-            let is_long = links.take(LINKS + 1).count() > LINKS;
-            if is_long && !visit::blocks(statement).into_iter().any(|block| jumps_out(block, true))
-            {
-                let body = lay_out(std::mem::replace(statement, Statement::Break));
-                let selector = function
-                    .expressions
-                    .append(Expression::Literal(Literal::U32(0)), Span::UNDEFINED);
-                let cases =
-                    vec![SwitchCase { value: SwitchValue::Default, body, fall_through: false }];
-                *statement = Statement::Switch { selector, cases };
+            if links.take(LINKS + 1).count() > LINKS {
+                *statement = chains.lay_out(std::mem::replace(statement, Statement::Break));
             }
         });
     }
+    module.types = types;
 }
 
-fn lay_out(chain: Statement) -> Block {
-    let mut flat = Block::from_vec(vec![chain]);
-    while let Some(Statement::If { accept, reject, .. }) = flat.last_mut()
-        && !reject.is_empty()
-    {
-        if !accept.last().is_some_and(Statement::is_terminator) {
-            accept.push(Statement::Break, Span::UNDEFINED);
+struct Chains<'a> {
+    types: &'a mut UniqueArena<Type>,
+    expressions: &'a mut Arena<Expression>,
+    variables: &'a mut Arena<LocalVariable>,
+}
+
+impl Chains<'_> {
+    fn lay_out(&mut self, chain: Statement) -> Statement {
+        // A `break` that was there before now has to leave the `switch` first, and is made again after it.
+        let mut leaving = None;
+        let mut body = Block::new();
+        let mut rest = Block::from_vec(vec![chain]);
+        while !rest.is_empty() {
+            let next = match rest.last_mut() {
+                Some(Statement::If { reject, .. }) => std::mem::take(reject),
+                _ => Block::new(),
+            };
+            self.record_breaks(&mut rest, &mut leaving);
+            if let Some(Statement::If { accept, .. }) = rest.last_mut()
+                && !next.is_empty()
+                && !accept.last().is_some_and(Statement::is_terminator)
+            {
+                accept.push(Statement::Break, Span::UNDEFINED);
+            }
+            body.extend_block(std::mem::replace(&mut rest, next));
         }
-        let rest = std::mem::take(reject);
-        flat.extend_block(rest);
+        let selector = self.add(Expression::Literal(Literal::U32(0)));
+        let cases = vec![SwitchCase { value: SwitchValue::Default, body, fall_through: false }];
+        let switch = Statement::Switch { selector, cases };
+        let Some(pointer) = leaving else { return switch };
+        let value = self.add(Expression::Literal(Literal::Bool(false)));
+        let condition = self.add(Expression::Load { pointer });
+        Statement::Block(Block::from_vec(vec![
+            Statement::Store { pointer, value },
+            switch,
+            Statement::Emit(Range::new_from_bounds(condition, condition)),
+            Statement::If {
+                condition,
+                accept: Block::from_vec(vec![Statement::Break]),
+                reject: Block::new(),
+            },
+        ]))
     }
-    flat
+
+    fn record_breaks(&mut self, block: &mut Block, leaving: &mut Option<Value>) {
+        for statement in block.iter_mut() {
+            match statement {
+                Statement::Break => {
+                    let pointer = *leaving.get_or_insert_with(|| self.flag());
+                    let value = self.add(Expression::Literal(Literal::Bool(true)));
+                    *statement = Statement::Block(Block::from_vec(vec![
+                        Statement::Store { pointer, value },
+                        Statement::Break,
+                    ]));
+                }
+                Statement::Loop { .. } | Statement::Switch { .. } => {}
+                _ => visit::blocks_mut(statement)
+                    .into_iter()
+                    .for_each(|inner| self.record_breaks(inner, leaving)),
+            }
+        }
+    }
+
+    fn flag(&mut self) -> Value {
+        let ty = self
+            .types
+            .insert(Type { name: None, inner: TypeInner::Scalar(Scalar::BOOL) }, Span::UNDEFINED);
+        let variable = LocalVariable { name: Some("leaving".into()), ty, init: None };
+        let variable = self.variables.append(variable, Span::UNDEFINED);
+        self.add(Expression::LocalVariable(variable))
+    }
+
+    fn add(&mut self, expression: Expression) -> Handle<Expression> {
+        self.expressions.append(expression, Span::UNDEFINED)
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use shaderlens_ir::passes::testing::after;
 
-    fn chain(links: usize, action: &str) -> String {
+    fn run(links: usize, action: &str) -> String {
         let links: String =
             (0..links).map(|n| format!("if a == {n} {{ {action}; }} else ")).collect();
-        format!("var<private> o: i32; fn f(a: i32) {{ loop {{ {links} {{ o = 9; }} break; }} }}")
+        after(
+            &format!(
+                "var<private> o: i32; fn f(a: i32) {{ loop {{ {links} {{ o = 9; }} break; }} }}"
+            ),
+            super::run,
+        )
     }
 
     #[test]
     fn a_long_chain_has_no_else_left() {
-        let text = after(&chain(60, "o = 1"), super::run);
+        let text = run(60, "o = 1");
         assert!(text.contains("if (a == 59i) { o = 1i; break; } o = 9i;"), "{text}");
         assert!(!text.contains("else"));
     }
 
     #[test]
-    fn short_chains_and_those_that_leave_a_loop_stay() {
-        assert!(!after(&chain(5, "o = 1"), super::run).contains("switch"));
-        assert!(!after(&chain(60, "break"), super::run).contains("switch"));
+    fn a_break_still_leaves_the_loop() {
+        let text = run(60, "break");
+        assert!(
+            text.contains("leaving = true; break;") && text.contains("= leaving; if"),
+            "{text}"
+        );
+    }
+
+    #[test]
+    fn a_short_chain_stays() {
+        assert!(!run(5, "o = 1").contains("switch"));
     }
 }

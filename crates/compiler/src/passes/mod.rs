@@ -9,6 +9,7 @@ pub mod layout;
 pub mod long_chains;
 pub mod matrix_columns;
 pub mod polyfills;
+pub mod reshaping_bitcasts;
 pub mod result_structs;
 pub mod run_time_constants;
 pub mod stand_ins;
@@ -17,23 +18,12 @@ pub mod uniform_words;
 pub mod zero_loops;
 
 use naga::{Block, Function, Handle, Statement, Type};
-use shaderlens_ir::passes::{Rewrite, visit};
+use shaderlens_ir::passes::Rewrite;
 
 /// Changes nothing, but puts expressions that were appended out of order back in order.
 struct Renumber;
 
 impl Rewrite for Renumber {}
-
-/// Whether the block holds a `break` (or `continue`) that leaves it.
-fn jumps_out(block: &Block, is_break: bool) -> bool {
-    block.iter().any(|statement| match statement {
-        Statement::Break => is_break,
-        Statement::Continue => !is_break,
-        Statement::Loop { .. } => false,
-        Statement::Switch { .. } if is_break => false,
-        _ => visit::blocks(statement).into_iter().any(|inner| jumps_out(inner, is_break)),
-    })
-}
 
 /// Turns the initializers of variables of the chosen types into stores, which a rewrite can see.
 /// The function must be rewritten afterwards.

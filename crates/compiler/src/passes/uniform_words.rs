@@ -12,15 +12,15 @@ use std::num::NonZeroU32;
 const ROW: u32 = 16;
 const UNROLLED: u32 = 8;
 
-/// Leaves alone the buffers whose types `fit`.
-pub fn run(module: &mut Module, fit: &dyn Fn(&Module, Handle<Type>) -> bool) {
+/// Leaves alone the buffers whose types `fit`. Returns whether there were others.
+pub fn run(module: &mut Module, fit: &dyn Fn(&Module, Handle<Type>) -> bool) -> bool {
     let misfits = module.global_variables.iter().filter(|(_, global)| {
         let is_array = matches!(module.types[global.ty].inner, TypeInner::BindingArray { .. });
         global.space == AddressSpace::Uniform && !is_array && !fit(module, global.ty)
     });
     let types: FxHashMap<_, _> = misfits.map(|(handle, global)| (handle, global.ty)).collect();
     if types.is_empty() {
-        return;
+        return false;
     }
     let row = TypeInner::Vector { size: VectorSize::Quad, scalar: Scalar::U32 };
     let base = module.types.insert(Type { name: None, inner: row }, Span::UNDEFINED);
@@ -34,6 +34,7 @@ pub fn run(module: &mut Module, fit: &dyn Fn(&Module, Handle<Type>) -> bool) {
             module.types.insert(Type { name: None, inner }, Span::UNDEFINED);
     }
     rewrite(module, &mut Words { types, places: FxHashMap::default() });
+    true
 }
 
 struct Words {
@@ -223,7 +224,7 @@ mod tests {
             "struct S {{ a: vec4f, m: {ty} }} @group(0) @binding(0) var<uniform> u: S;
             fn f(i: u32) -> f32 {{ return {read}; }}"
         );
-        after(&source, |module| super::run(module, &fits_registers))
+        after(&source, |module| _ = super::run(module, &fits_registers))
     }
 
     #[test]

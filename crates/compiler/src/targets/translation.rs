@@ -1,7 +1,7 @@
 //! What all targets have in common: a copy of the module to rewrite, and the steps around the writer.
 
 use crate::passes::stand_ins::StandIns;
-use crate::passes::{deep_expressions, flatten, long_chains, polyfills};
+use crate::passes::{deep_expressions, flatten, polyfills};
 use crate::text::{Listing, Marks};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ModuleInfo};
@@ -108,7 +108,7 @@ impl<'a> Translation<'a> {
         if self.is_for_reading() {
             flatten::run(&mut self.module);
         }
-        long_chains::run(&mut self.module);
+
         deep_expressions::run(&mut self.module);
     }
 

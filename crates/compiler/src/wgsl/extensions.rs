@@ -172,12 +172,19 @@ fn blank_directives(tokens: &Tokens, chosen: &mut dyn FnMut(&str, usize) -> bool
 
 /// Names the feature behind a parse error, where it is one that Chrome has and we lack.
 pub fn unsupported_feature(tokens: &Tokens, span: Span) -> Option<String> {
-    let feature = match tokens.text(tokens.within(span).start) {
-        "buffer" | "bufferView" | "bufferArrayView" | "bufferLength" => "buffer_view",
-        "subgroup_size" => "subgroup_size_control",
-        "atomicStoreMin" | "atomicStoreMax" => "atomic_vec2u_min_max",
-        "texel_buffer" => "texel_buffers",
-        _ => return None,
-    };
+    let first = tokens.within(span).start;
+    let feature = tokens.statement(first).find_map(|index| {
+        Some(match tokens.text(index) {
+            "buffer" if index == first && matches!(tokens.before(index), ":" | ",") => {
+                "buffer_view"
+            }
+            _ if tokens.text(index + 1) == ":" || tokens.before(index) == "." => return None,
+            "bufferView" | "bufferArrayView" | "bufferLength" => "buffer_view",
+            "subgroup_size" if tokens.before(index) == "@" => "subgroup_size_control",
+            "atomicStoreMin" | "atomicStoreMax" => "atomic_vec2u_min_max",
+            "texel_buffer" => "texel_buffers",
+            _ => return None,
+        })
+    })?;
     Some(format!("the WGSL feature `{feature}` cannot be translated; only a browser can run this"))
 }

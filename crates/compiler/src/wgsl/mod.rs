@@ -2,6 +2,7 @@
 
 mod declarations;
 mod extensions;
+mod half_frexp;
 mod lane_ids;
 mod limits;
 mod linear_indexing;
@@ -9,6 +10,7 @@ mod patched;
 mod reflect;
 mod repairs;
 mod returns;
+mod statement_spans;
 mod tokens;
 
 use crate::Reading;
@@ -42,6 +44,7 @@ pub fn read(text: &str) -> Reading {
     match outcome {
         Ok((mut module, info)) => {
             patched.restore_spans(&mut module);
+            statement_spans::fill(&mut module, &tokens);
             let uses = |entry, global: naga::Handle<naga::GlobalVariable>| {
                 !info.get_entry_point(entry)[global].is_empty()
             };
@@ -88,6 +91,10 @@ fn parse(text: &str, extensions: &Extensions) -> Result<(Module, ModuleInfo), Di
     let mut module = naga::front::wgsl::parse_str(text).map_err(|error| describe(text, &error))?;
     limits::check_types(&module)?;
     extensions.restore(&mut module);
+    crate::passes::long_chains::run(&mut module);
+    if !text.contains("wgpu_int16") {
+        half_frexp::widen_exponents(&mut module);
+    }
     for function in shaderlens_ir::passes::visit::functions_mut(&mut module) {
         if !returns::complete(function) {
             let name = function.name.as_deref().unwrap_or_default();

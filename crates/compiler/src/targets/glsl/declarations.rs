@@ -238,13 +238,36 @@ pub fn drop_spelled_out_zeros(listing: &mut Listing) {
     }
 }
 
+/// GLSL's sample masks are arrays of `int`, which naga takes for a `uint`.
+pub fn index_sample_masks(listing: &mut Listing) {
+    for line in listing.lines.iter_mut().filter(|line| line.text.contains("gl_SampleMask")) {
+        line.text =
+            match line.text.strip_prefix("gl_SampleMask = ").and_then(|it| it.strip_suffix(';')) {
+                Some(mask) => format!("gl_SampleMask[0] = int({mask});"),
+                None => line.text.replace("gl_SampleMaskIn", "uint(gl_SampleMaskIn[0])"),
+            };
+    }
+}
+
 pub fn add_extensions(listing: &mut Listing) {
-    for (extension, prefixes) in EXTENSIONS {
+    let mentions = |prefixes: &[&str]| {
+        listing.lines.iter().any(|line| prefixes.iter().any(|it| line.text.contains(it)))
+    };
+    let needed = EXTENSIONS.iter().filter(|(_, prefixes)| mentions(prefixes));
+    let mut extensions: Vec<_> = needed.map(|(extension, _)| *extension).collect();
+    if mentions(&["subgroup"]) {
+        extensions.extend(
+            mentions(&["float16_t", "f16vec"])
+                .then_some("GL_EXT_shader_subgroup_extended_types_float16"),
+        );
+        extensions.extend(
+            mentions(&["int16_t", "16vec"])
+                .then_some("GL_EXT_shader_subgroup_extended_types_int16"),
+        );
+    }
+    for extension in extensions {
         let directive = format!("#extension {extension} : require");
-        let needs = |line: &Line| prefixes.iter().any(|prefix| line.text.contains(prefix));
-        if listing.lines.iter().any(needs)
-            && !listing.lines.iter().any(|line| line.text == directive)
-        {
+        if !listing.lines.iter().any(|line| line.text == directive) {
             listing.lines.insert(0, Line::generated(directive));
         }
     }

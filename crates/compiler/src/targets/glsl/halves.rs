@@ -62,6 +62,7 @@ pub fn narrow(listing: &mut Listing) {
             })
             .collect();
         ends.into_iter().for_each(|it| line.text.replace_range(it.end - 2..it.end, "hf"));
+        line.text = narrow_zeros(&line.text);
         line.text = scan::replace_words(&line.text, &mut |word| {
             let is_type =
                 ["dvec", "dmat"].iter().any(|it| word.strip_prefix(it).is_some_and(is_shape));
@@ -72,6 +73,21 @@ pub fn narrow(listing: &mut Listing) {
             }
         });
     }
+}
+
+/// naga zeroes any float with `0.0`. A half converts to a float by itself, but not the reverse.
+fn narrow_zeros(text: &str) -> String {
+    let mut result = String::new();
+    let mut pieces = text.split("0.0").peekable();
+    while let Some(before) = pieces.next() {
+        result.push_str(before);
+        let Some(after) = pieces.peek() else { break };
+        let callee = before.strip_suffix('(').and_then(|it| scan::words(it).last());
+        let is_converted = callee.is_some_and(|it| it.contains("vec") || it.contains("mat"));
+        let is_whole = before.ends_with([' ', '(']) && after.starts_with([',', ')', ';']);
+        result.push_str(if is_whole && !is_converted { "0.0hf" } else { "0.0" });
+    }
+    result
 }
 
 fn is_shape(text: &str) -> bool {

@@ -6,12 +6,13 @@ mod operations;
 
 use super::translation::{Translation, scalar_name};
 use crate::passes::layout::{fits_registers, leaves};
+use crate::passes::reshaping_bitcasts::ReshapingBitcasts;
 use crate::passes::{continuing, uniform_words, zero_loops};
 use crate::text::{Line, Listing, Role};
 use declarations::Resources;
 use naga::back::glsl;
-use naga::{ScalarKind, ShaderStage};
-use shaderlens_ir::passes::drop_unused;
+use naga::{ImageClass, ScalarKind, ShaderStage, StorageFormat, TypeInner};
+use shaderlens_ir::passes::{drop_unused, rewrite};
 use shaderlens_model::Diagnostic;
 use shaderlens_model::options::WriteOptions;
 use shaderlens_model::output::{Output, OutputBinding};
@@ -63,9 +64,11 @@ fn extension(stage: ShaderStage) -> &'static str {
 
 fn entry_point(translation: &mut Translation) -> Result<(Listing, Vec<OutputBinding>), Diagnostic> {
     translation.resolve_overrides()?;
-    check_types(translation)?;
+
     translation.simplify();
     uniform_words::run(&mut translation.module, &fits_registers);
+    rewrite(&mut translation.module, &mut ReshapingBitcasts);
+    check_types(translation)?;
     operations::adapt(translation);
     let module = &mut translation.module;
     zero_loops::run(module, translation.options.safety.zero_workgroup_memory);
@@ -107,6 +110,8 @@ fn entry_point(translation: &mut Translation) -> Result<(Listing, Vec<OutputBind
     if has_halves {
         halves::narrow(&mut listing);
     }
+    declarations::index_sample_masks(&mut listing);
+    operations::drop_image_levels(&mut listing);
     declarations::add_extensions(&mut listing);
     listing.remove_unused_helpers();
     Ok((listing, rows))
@@ -120,10 +125,16 @@ fn check_types(translation: &Translation) -> Result<(), Diagnostic> {
     }
     let module = &translation.module;
     for (handle, global) in module.global_variables.iter() {
-        if matches!(module.types[global.ty].inner, naga::TypeInner::BindingArray { .. }) {
-            return Err(translation
-                .lacks("an array of resources", module.global_variables.get_span(handle)));
-        }
+        let what = match module.types[global.ty].inner {
+            TypeInner::BindingArray { .. } => "an array of resources",
+            TypeInner::Image { class: ImageClass::External, .. } => "an external texture",
+            TypeInner::Image {
+                class: ImageClass::Storage { format: StorageFormat::Bgra8Unorm, .. },
+                ..
+            } => "the format `bgra8unorm`",
+            _ => continue,
+        };
+        return Err(translation.lacks(what, module.global_variables.get_span(handle)));
     }
     let locals = shaderlens_ir::passes::visit::functions(module).flat_map(|function| {
         function

@@ -2,24 +2,89 @@
 
 use crate::passes::stand_ins::StandIns;
 use crate::targets::Translation;
+use crate::text::{Listing, scan};
 use naga::{Expression, Handle, Scalar, Statement, Type, TypeInner};
-use shaderlens_ir::passes::{Builder, Rewrite, Value, rewrite};
+use naga::{ImageClass, MathFunction, SampleLevel};
+use shaderlens_ir::passes::{Builder, Rewrite, Value, retype, rewrite, visit};
 
 pub fn adapt(translation: &mut Translation) {
-    rewrite(&mut translation.module, &mut Operations { stand_ins: &mut translation.stand_ins });
+    let module = &mut translation.module;
+    // naga declares every depth texture as a shadow sampler, which can only be compared with.
+    let compares =
+        |it: &Expression| matches!(it, Expression::ImageSample { depth_ref: Some(_), .. });
+    let mut depth_types = Vec::new();
+    if !visit::functions(module).any(|function| visit::any_expression(function, compares)) {
+        retype(module, &mut |types, ty| {
+            if let TypeInner::Image { class, .. } = &mut ty.inner
+                && let ImageClass::Depth { multi } = *class
+            {
+                *class = ImageClass::Sampled { kind: naga::ScalarKind::Float, multi };
+                ty.name = Some("depth".into());
+                depth_types.push(types.insert(ty.clone(), naga::Span::UNDEFINED));
+            }
+        });
+    }
+    rewrite(module, &mut Operations { stand_ins: &mut translation.stand_ins, depth_types });
+}
+
+/// For the number of layers, naga asks a storage texture for the size of a level, which it lacks.
+pub fn drop_image_levels(listing: &mut Listing) {
+    for line in listing.lines.iter_mut().filter(|line| line.text.contains("imageSize(")) {
+        line.text =
+            scan::replace_calls(&line.text, &mut |name, arguments| match (name, arguments) {
+                ("imageSize", [image, _]) => Some(format!("imageSize({image})")),
+                _ => None,
+            });
+    }
 }
 
 struct Operations<'a> {
     stand_ins: &'a mut StandIns,
+    /// The float textures that were depth textures.
+    depth_types: Vec<Handle<Type>>,
 }
 
 impl Rewrite for Operations<'_> {
-    fn expression(&mut self, builder: &mut Builder, expression: Expression) -> Value {
+    fn expression(&mut self, builder: &mut Builder, mut expression: Expression) -> Value {
+        let mut reads_depth = false;
+        if let Expression::ImageSample { image, gather: None, .. }
+        | Expression::ImageLoad { image, .. } = expression
+        {
+            reads_depth = self.depth_types.contains(&builder.type_handle(image));
+        }
+        if let Expression::ImageSample { offset, level, .. } = &mut expression {
+            if let SampleLevel::Exact(level) = level
+                && reads_depth
+            {
+                *level = builder.convert(*level, Scalar::F32);
+            }
+            // naga looks a splat's type up in the wrong table here.
+            if let Some(offset) = offset
+                && let Expression::Splat { size, value } = builder.function.expressions[*offset]
+            {
+                let ty = builder.type_handle(*offset);
+                *offset = builder.compose(ty, vec![value; size as usize]);
+            }
+        }
         let replaced = match expression {
+            Expression::Math { fun, arg, arg1, arg2, .. }
+                if builder.ty(arg).scalar() == Some(Scalar::F16) =>
+            {
+                half_function(fun).map(|template| {
+                    let ty = builder.type_handle(arg);
+                    self.stand_ins.value(
+                        builder,
+                        template,
+                        [Some(arg), arg1, arg2].into_iter().flatten().collect(),
+                        ty,
+                    )
+                })
+            }
             Expression::Bitcast { expr, ty } => self.half_bitcast(builder, expr, ty),
             _ => None,
         };
-        replaced.unwrap_or_else(|| builder.add(expression))
+        let value = replaced.unwrap_or_else(|| builder.add(expression));
+        if reads_depth { builder.member(value, 0) } else { value }
     }
 
     fn statement(&mut self, builder: &mut Builder, statement: Statement) -> Option<Value> {
@@ -31,6 +96,35 @@ impl Rewrite for Operations<'_> {
         }
         None
     }
+}
+
+/// The functions that doubles lack, and one that naga writes with 32-bit literals.
+fn half_function(function: MathFunction) -> Option<&'static str> {
+    use MathFunction::*;
+    Some(match function {
+        Saturate => "clamp($0, 0.0hf, 1.0hf)",
+        Cos => "cos($0)",
+        Cosh => "cosh($0)",
+        Sin => "sin($0)",
+        Sinh => "sinh($0)",
+        Tan => "tan($0)",
+        Tanh => "tanh($0)",
+        Acos => "acos($0)",
+        Asin => "asin($0)",
+        Atan => "atan($0)",
+        Atan2 => "atan($0, $1)",
+        Asinh => "asinh($0)",
+        Acosh => "acosh($0)",
+        Atanh => "atanh($0)",
+        Radians => "radians($0)",
+        Degrees => "degrees($0)",
+        Exp => "exp($0)",
+        Exp2 => "exp2($0)",
+        Log => "log($0)",
+        Log2 => "log2($0)",
+        Pow => "pow($0, $1)",
+        _ => return None,
+    })
 }
 
 impl Operations<'_> {

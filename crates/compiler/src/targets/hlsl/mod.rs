@@ -1,5 +1,7 @@
 //! HLSL 2021.
 
+mod clip_distances;
+mod double_bits;
 mod inputs;
 mod noise;
 mod operations;
@@ -8,11 +10,12 @@ mod shader_model;
 
 use super::Translation;
 use crate::passes::layout::fits_registers;
+use crate::passes::reshaping_bitcasts::ReshapingBitcasts;
 use crate::passes::{buffer_arrays, continuing, matrix_columns, storage_loops, uniform_words};
-use naga::TypeInner;
 use naga::back::hlsl;
+use naga::{ImageClass, StorageAccess, StorageFormat, TypeInner};
 use registers::Registers;
-use shaderlens_ir::passes::{drop_unused, retype};
+use shaderlens_ir::passes::{drop_unused, retype, rewrite};
 use shaderlens_model::Diagnostic;
 use shaderlens_model::output::Output;
 
@@ -25,21 +28,23 @@ pub fn write(mut translation: Translation) -> Result<Output, Diagnostic> {
     let model = shader_model::choose(&translation)?;
     translation.simplify();
     inputs::adapt(&mut translation);
-    operations::adapt(&mut translation, model.version);
 
     let module = &mut translation.module;
-    let types_before = module.types.len();
+
     let arrays = buffer_arrays::run(module, registers::BUFFER_INDEX);
     // Both read whole matrices out of structs, so they come before those change.
-    uniform_words::run(module, &fits_registers);
+    let has_words = uniform_words::run(module, &fits_registers);
     storage_loops::run(module);
+    rewrite(module, &mut ReshapingBitcasts);
+    operations::adapt(&mut translation, model.version);
+    let module = &mut translation.module;
     let registers = Registers::assign(module, &arrays);
-    if module.types.len() != types_before {
+    if has_words {
         // The types that uniform buffers had would be declared, and changed, for nothing.
         drop_unused(module);
     }
     matrix_columns::run(module);
-    swap_mistyped_formats(module);
+    generalize_storage_textures(module);
     continuing::run(module);
 
     let safety = translation.options.safety;
@@ -67,11 +72,12 @@ pub fn write(mut translation: Translation) -> Result<Output, Diagnostic> {
         })?;
     let bindings = registers.restore(&mut listing, &translation);
     inputs::restore_semantics(&mut listing);
-    operations::define_helpers(&mut listing);
-    listing.remove_unused_helpers();
+    clip_distances::pack(&mut listing, &translation.module);
+    double_bits::define_helper(&mut listing);
     if translation.is_for_reading() {
         noise::remove(&mut listing);
     }
+    listing.remove_unused_helpers();
     let stages = translation.module.entry_points.iter().map(|entry| entry.stage);
     let commands =
         stages.zip(&entry_names).map(|(stage, name)| model.command(stage, name)).collect();
@@ -92,32 +98,25 @@ fn check_padding(translation: &Translation) -> Result<(), Diagnostic> {
     Ok(())
 }
 
-/// naga declares `rg32uint` as `int4` and `rg32sint` as `uint4`. Their four-channel relatives have
-/// the right types, and HLSL says no more of a format than that.
-fn swap_mistyped_formats(module: &mut naga::Module) {
-    use naga::StorageFormat::{Rg32Sint, Rg32Uint, Rgba32Sint, Rgba32Uint};
-    let is_mistyped = |inner: &TypeInner| {
-        matches!(
-            inner,
-            TypeInner::Image {
-                class: naga::ImageClass::Storage { format: Rg32Sint | Rg32Uint, .. },
-                ..
-            }
-        )
+/// HLSL says nothing of a storage texture's access, and of its format only the texel's type. naga
+/// takes a texture in a stand-in for read, and has the types of `rg32uint` and `rg32sint` swapped.
+fn generalize_storage_textures(module: &mut naga::Module) {
+    let is_storage = |inner: &TypeInner| {
+        matches!(inner, TypeInner::Image { class: ImageClass::Storage { .. }, .. })
     };
-    if module.types.iter().any(|(_, ty)| is_mistyped(&ty.inner)) {
-        retype(module, &mut |_, ty| match &mut ty.inner {
-            TypeInner::Image { class: naga::ImageClass::Storage { format, .. }, .. }
-                if *format == Rg32Sint =>
-            {
-                *format = Rgba32Sint
-            }
-            TypeInner::Image { class: naga::ImageClass::Storage { format, .. }, .. }
-                if *format == Rg32Uint =>
-            {
-                *format = Rgba32Uint
-            }
-            _ => {}
-        });
+    if !module.types.iter().any(|(_, ty)| is_storage(&ty.inner)) {
+        return;
     }
+    retype(module, &mut |_, ty| {
+        if let TypeInner::Image { class: ImageClass::Storage { format, access }, .. } =
+            &mut ty.inner
+        {
+            *access |= StorageAccess::LOAD | StorageAccess::STORE;
+            *format = match *format {
+                StorageFormat::Rg32Sint => StorageFormat::Rgba32Sint,
+                StorageFormat::Rg32Uint => StorageFormat::Rgba32Uint,
+                other => other,
+            };
+        }
+    });
 }

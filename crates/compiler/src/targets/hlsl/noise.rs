@@ -1,10 +1,13 @@
 //! Drops what naga writes to be on the safe side where it plainly changes nothing.
 
 use crate::text::{Listing, Role, scan};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+use shaderlens_model::output::LineOrigin;
 
 pub fn remove(listing: &mut Listing) {
     remove_unused_padding(listing);
+    write_zeros_in_place(listing);
+    initialize_with_braces(listing);
     for line in
         listing.lines.iter_mut().filter(|line| line.depth > 0 && line.text.contains("asuint("))
     {
@@ -42,6 +45,53 @@ fn without_cast(argument: &str) -> Option<String> {
     })
 }
 
+/// `ZeroValuefloat2()` is `(float2)0`.
+fn write_zeros_in_place(listing: &mut Listing) {
+    let mut zeros = FxHashMap::default();
+    for item in listing.items_mut() {
+        if let [head, body, _] = item
+            && head.origin == LineOrigin::Generated
+            && let Some(name) =
+                scan::words(&head.text).nth(1).filter(|it| it.starts_with("ZeroValue"))
+            && let Some(zero) =
+                body.text.strip_prefix("return ").and_then(|it| it.strip_suffix(';'))
+            && !zero.contains('[')
+        {
+            zeros.insert(name.to_owned(), format!("({zero})"));
+        } else {
+            for line in item.iter_mut().filter(|line| line.text.contains("ZeroValue")) {
+                line.text =
+                    scan::replace_calls(&line.text, &mut |name, _| zeros.get(name).cloned());
+            }
+        }
+    }
+}
+
+/// A global's initializer needs no constructor function, unless a struct in it has padding to skip.
+fn initialize_with_braces(listing: &mut Listing) {
+    let mut padded = FxHashSet::default();
+    for item in listing.items_mut() {
+        if item.iter().any(|line| line.role != Role::Removed && is_padding(&line.text)) {
+            padded
+                .extend(scan::declared_name(&item[0].text).map(|name| format!("Construct{name}")));
+        } else if let [line] = item
+            && line.text.starts_with("static ")
+            && line.text.contains("Construct")
+            && !scan::words(&line.text).any(|word| padded.contains(word))
+        {
+            line.text = scan::replace_calls(&line.text, &mut |name, arguments| {
+                name.starts_with("Construct").then(|| format!("{{ {} }}", arguments.join(", ")))
+            });
+        }
+    }
+}
+
+fn is_padding(text: &str) -> bool {
+    let numbers = text.strip_prefix("int _pad").or(text.strip_prefix("int _end_pad_"));
+    let numbers = numbers.and_then(|it| it.strip_suffix(';')).filter(|it| !it.ends_with('_'));
+    numbers.is_some_and(|it| it.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_'))
+}
+
 /// Only a constant buffer depends on where a struct's members lie.
 fn remove_unused_padding(listing: &mut Listing) {
     let mut laid_out: FxHashSet<String> = FxHashSet::default();
@@ -53,13 +103,6 @@ fn remove_unused_padding(listing: &mut Listing) {
             laid_out
                 .extend(item.iter().flat_map(|line| scan::words(&line.text)).map(str::to_owned));
         } else if name.is_some() {
-            let is_padding = |text: &str| {
-                let numbers = text.strip_prefix("int _pad").or(text.strip_prefix("int _end_pad_"));
-                numbers.is_some_and(|it| {
-                    it.trim_start_matches(|c: char| c.is_ascii_digit() || c == '_') == ";"
-                        && !it.ends_with("_;")
-                })
-            };
             item.iter_mut()
                 .filter(|line| is_padding(&line.text))
                 .for_each(|line| line.role = Role::Removed);

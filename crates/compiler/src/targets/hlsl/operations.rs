@@ -2,7 +2,6 @@
 
 use crate::passes::stand_ins::StandIns;
 use crate::targets::Translation;
-use crate::text::{Line, Listing};
 use naga::{
     AddressSpace, AtomicFunction, DerivativeAxis, Expression, Function, Literal,
     MathFunction as Math,
@@ -12,14 +11,14 @@ use shaderlens_ir::from_naga_span;
 use shaderlens_ir::passes::{Builder, Rewrite, Value, rewrite, visit};
 use shaderlens_model::options::Version;
 
-const DOUBLE_BITS: &str = "naga_doubleBits";
-
 pub fn adapt(translation: &mut Translation, model: Version) {
-    let has_wide_types = translation.find_scalar(|it| it.width == 8).is_some();
+    let has_rare_types = translation
+        .find_scalar(|it| it.width == 8 || it == Scalar::I16 || it == Scalar::U16)
+        .is_some();
     let mut pass = Operations {
         stand_ins: &mut translation.stand_ins,
         model,
-        has_wide_types,
+        has_rare_types,
         prints: Vec::new(),
     };
     rewrite(&mut translation.module, &mut pass);
@@ -28,22 +27,10 @@ pub fn adapt(translation: &mut Translation, model: Version) {
     }
 }
 
-/// HLSL takes a double apart only through `out` parameters.
-pub fn define_helpers(listing: &mut Listing) {
-    if listing.lines.iter().any(|line| line.text.contains(DOUBLE_BITS)) {
-        let body = ["uint low, high;", "asuint(value, low, high);", "return uint2(low, high);"];
-        let body = body.map(|text| Line { depth: 1, ..Line::generated(text) });
-        let head = Line::generated(format!("uint2 {DOUBLE_BITS}(double value) {{"));
-        listing
-            .lines
-            .splice(0..0, [head].into_iter().chain(body).chain(["}", ""].map(Line::generated)));
-    }
-}
-
 struct Operations<'a> {
     stand_ins: &'a mut StandIns,
     model: Version,
-    has_wide_types: bool,
+    has_rare_types: bool,
     prints: Vec<naga::Span>,
 }
 
@@ -67,12 +54,9 @@ impl Rewrite for Operations<'_> {
                 )
         };
         let is_affected_statement = |it: &Statement| {
-            matches!(
-                it,
-                Statement::DebugPrintf { .. } | Statement::ImageStore { array_index: Some(_), .. }
-            )
+            matches!(it, Statement::DebugPrintf { .. } | Statement::ImageStore { .. })
         };
-        self.has_wide_types
+        self.has_rare_types
             || visit::any_expression(function, is_affected)
             || visit::any_statement(&function.body, is_affected_statement)
     }
@@ -109,11 +93,27 @@ impl Rewrite for Operations<'_> {
                 }));
             }
             &mut Expression::Bitcast { expr, ty } => {
-                let (from, to) =
-                    (builder.ty(expr).scalar(), builder.module.types[ty].inner.scalar());
-                if from != to && [from, to].contains(&Some(Scalar::F64)) {
-                    return self.double_bitcast(builder, expr, ty);
+                if let Some(value) = super::double_bits::bitcast(builder, self.stand_ins, expr, ty)
+                {
+                    return value;
                 }
+            }
+            // naga panics on these. Like the wider conversions, they saturate.
+            &mut Expression::As { expr, target: target @ (Scalar::I16 | Scalar::U16) }
+                if builder.ty(expr).scalar_kind() == Some(ScalarKind::Float) =>
+            {
+                let wide = builder.convert(expr, Scalar::I32);
+                let range = if target == Scalar::I16 {
+                    [i16::MIN.into(), i16::MAX.into()]
+                } else {
+                    [0, u16::MAX.into()]
+                };
+                let bounds = range.map(|bound| {
+                    let bound = builder.literal(Literal::I32(bound));
+                    builder.splat_like(bound, wide)
+                });
+                let clamped = builder.math(Math::Clamp, wide, &bounds);
+                return builder.convert(clamped, target);
             }
             // naga reads an atomic with the 32-bit method whatever its width.
             &mut Expression::Load { pointer } => {
@@ -143,15 +143,20 @@ impl Rewrite for Operations<'_> {
                 self.prints.push(builder.span);
                 self.stand_ins.print(builder, "printf", &format, arguments);
             }
-            // naga takes every arrayed texture for a 2D one.
-            Statement::ImageStore { image, coordinate, array_index: Some(layer), value }
-                if matches!(builder.ty(coordinate), TypeInner::Scalar(_)) =>
-            {
-                self.stand_ins.statement(
-                    builder,
-                    "$0[int2($1, $2)] = $3",
-                    vec![image, coordinate, layer, value],
-                );
+            // naga takes every arrayed texture for a 2D one, and stores four channels in one.
+            Statement::ImageStore { image, coordinate, array_index, mut value } => {
+                if has_one_channel(builder.ty(image))
+                    && matches!(builder.ty(value), TypeInner::Vector { .. })
+                {
+                    value = builder.member(value, 0);
+                }
+                let template = match (array_index, builder.ty(coordinate)) {
+                    (None, _) => "$0[$1] = $2",
+                    (_, TypeInner::Scalar(_)) => "$0[int2($1, $3)] = $2",
+                    _ => "$0[int3($1, $3)] = $2",
+                };
+                let arguments = [image, coordinate, value].into_iter().chain(array_index).collect();
+                self.stand_ins.statement(builder, template, arguments);
             }
             Statement::Store { pointer, value }
                 if builder.ty(pointer).is_atomic_pointer(&builder.module.types)
@@ -165,63 +170,32 @@ impl Rewrite for Operations<'_> {
     }
 }
 
+fn has_one_channel(image: &TypeInner) -> bool {
+    use naga::StorageFormat::*;
+    let TypeInner::Image { class: naga::ImageClass::Storage { format, .. }, .. } = image else {
+        return false;
+    };
+    matches!(
+        format,
+        R8Unorm
+            | R8Snorm
+            | R8Uint
+            | R8Sint
+            | R16Unorm
+            | R16Snorm
+            | R16Uint
+            | R16Sint
+            | R16Float
+            | R32Uint
+            | R32Sint
+            | R32Float
+            | R64Uint
+    )
+}
+
 fn atomic(builder: &mut Builder, pointer: Value, fun: AtomicFunction, value: Value) -> Value {
     let ty = builder.type_handle(value);
     let result = builder.add(Expression::AtomicResult { ty, comparison: false });
     builder.push(Statement::Atomic { pointer, fun, value, result: Some(result) });
     result
-}
-
-impl Operations<'_> {
-    /// Goes through pairs of words, one for each 64 bits.
-    fn double_bitcast(
-        &mut self,
-        builder: &mut Builder,
-        value: Value,
-        ty: naga::Handle<naga::Type>,
-    ) -> Value {
-        let pair =
-            builder.intern(TypeInner::Vector { size: naga::VectorSize::Bi, scalar: Scalar::U32 });
-        let from = builder.ty(value).vector_size_and_scalar().unwrap_or((None, Scalar::F64));
-        let to =
-            builder.module.types[ty].inner.vector_size_and_scalar().unwrap_or((None, Scalar::F64));
-        let count = u32::from(from.1.width) * from.0.map_or(1, u32::from) / 8;
-        let per_pair = |scalar: Scalar| 8 / u32::from(scalar.width);
-        let piece_type = |builder: &mut Builder, scalar: Scalar| {
-            let size = naga::proc::vector_sizes().find(|&size| size as u32 == per_pair(scalar));
-            builder.intern(
-                size.map_or(TypeInner::Scalar(scalar), |size| TypeInner::Vector { size, scalar }),
-            )
-        };
-        let recast = |builder: &mut Builder, expr: Value, ty| {
-            if builder.type_handle(expr) == ty {
-                expr
-            } else {
-                builder.add(Expression::Bitcast { expr, ty })
-            }
-        };
-        let mut pieces = Vec::new();
-        for index in 0..count {
-            let piece = if count == 1 {
-                value
-            } else if from.1.width == 8 {
-                builder.member(value, index)
-            } else {
-                let parts = (0..2).map(|part| builder.member(value, 2 * index + part)).collect();
-                let ty = piece_type(builder, from.1);
-                builder.compose(ty, parts)
-            };
-            let target = piece_type(builder, to.1);
-            pieces.push(if from.1.kind == ScalarKind::Float && from.1.width == 8 {
-                let words =
-                    self.stand_ins.value(builder, &format!("{DOUBLE_BITS}($0)"), vec![piece], pair);
-                recast(builder, words, target)
-            } else {
-                let words = recast(builder, piece, pair);
-                let halves = vec![builder.member(words, 0), builder.member(words, 1)];
-                self.stand_ins.value(builder, "asdouble($0, $1)", halves, target)
-            });
-        }
-        if count == 1 { pieces[0] } else { builder.compose(ty, pieces) }
-    }
 }

@@ -10,9 +10,16 @@ const TAKE_ABSTRACT: [&str; 8] =
 
 /// Outside a constant, it is enough to evaluate the call at run time, which needs concrete types.
 pub fn with_abstract_arguments(tokens: &Tokens, place: Range<usize>) -> Vec<Edit> {
-    let mut edits = formulas(tokens, place.clone());
-    for name in calls(tokens, place).filter(|&name| TAKE_ABSTRACT.contains(&tokens.text(name))) {
-        if tokens.text(name + 2) != "1f" {
+    let declared =
+        tokens.indices().filter(|&it| tokens.is_declared_name(it) && tokens.before(it) != "const");
+    let run_time: FxHashSet<_> = declared.map(|it| tokens.text(it)).collect();
+    let is_run_time = |at: usize| tokens.is_free_name(at) && run_time.contains(tokens.text(at));
+    let mut edits = Vec::new();
+    for name in
+        calls(tokens, place).filter(|&name| !(name..tokens.partner(name + 1)).any(is_run_time))
+    {
+        edits.extend(formulas(tokens, name..name + 1));
+        if TAKE_ABSTRACT.contains(&tokens.text(name)) && tokens.text(name + 2) != "1f" {
             edits.extend(wrap_first_argument(tokens, name + 1, "1f * ("));
         }
     }

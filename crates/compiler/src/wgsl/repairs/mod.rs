@@ -10,8 +10,7 @@ use shaderlens_model::Diagnostic;
 
 /// Empty when the error is the user's.
 pub fn edits_for(tokens: &Tokens, error: &Diagnostic) -> Vec<Edit> {
-    let Some(span) = error.span else { return Vec::new() };
-    let place = tokens.within(span);
+    let place = error.span.map_or(tokens.indices(), |span| tokens.within(span));
     let says = |phrases: &[&str]| {
         let messages = error.notes.iter().map(|note| &note.message).chain([&error.message]);
         messages.into_iter().any(|message| phrases.iter().any(|phrase| message.contains(phrase)))

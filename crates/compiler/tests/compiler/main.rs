@@ -1,0 +1,8 @@
+//! The compiler as its callers see it: text in, diagnostics or text out.
+
+mod hlsl;
+mod line_maps;
+mod other_targets;
+mod support;
+mod wgsl_input;
+mod wgsl_limits;

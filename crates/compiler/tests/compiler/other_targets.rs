@@ -1,0 +1,110 @@
+use crate::support::*;
+use shaderlens_compiler::{Consumer, runnable_wgsl};
+use shaderlens_model::Reflection;
+use shaderlens_model::options::{Target, WriteOptions};
+
+const PADDED: &str = "struct S { a: i32, @align(16) b: i32 } @group(0) @binding(1) var<storage, read_write> s: array<S, 2>;";
+
+fn trap_as_wgsl(name: &str) -> String {
+    let text = output(&project_shader(&format!("traps/{name}.wgsl")), Target::Wgsl).text;
+    assert!(reading(&text).program.is_some(), "{text}");
+    text
+}
+
+#[test]
+fn wgsl_keeps_overrides_and_directives() {
+    assert_has(&trap_as_wgsl("wgsl-override-array"), &["array<i32, N>"]);
+    assert_has(&trap_as_wgsl("wgsl-override-workgroup-size"), &["@workgroup_size(WG, 1, 1)"]);
+    assert_has(&trap_as_wgsl("panic-override-array-expr"), &["array<i32, 8>"]);
+    assert_has(
+        &trap_as_wgsl("wgsl-diagnostic-dropped"),
+        &["diagnostic(off, derivative_uniformity);"],
+    );
+    assert_has(&trap_as_wgsl("wgsl-subgroups-enable-missing"), &["enable subgroups;"]);
+    assert_has(&trap_as_wgsl("wgsl-modf-result-type"), &["struct "]);
+}
+
+#[test]
+fn wgsl_and_glsl_keep_offsets() {
+    let source = kernel(PADDED, "s[0] = S(1, o[0]);");
+    assert_has(&output(&source, Target::Wgsl).text, &["@size(16) a: i32", "@size(16) b: i32"]);
+    assert_has(
+        &output(&source, Target::Glsl).text,
+        &["uint _pad0_2;\n    int b;", "S(1, uint(0), uint(0), uint(0), o[0], uint(0), "],
+    );
+}
+
+#[test]
+fn runnable_wgsl_suits_its_consumer() {
+    let source = kernel("override n = 1;", "o[0] = subgroupAdd(n);").replace("fn main", "fn step2");
+    let program = reading(&source).program.unwrap();
+    let runnable =
+        |consumer| runnable_wgsl(&program, "step2", &[("n".into(), 7.0)], consumer).unwrap();
+    let (browser, native) = (runnable(Consumer::Browser), runnable(Consumer::Native));
+    assert_has(&browser.wgsl, &["enable subgroups;", "= 7i;", &format!("fn {}(", browser.entry)]);
+    naga::front::wgsl::parse_str(&native.wgsl).unwrap();
+}
+
+#[test]
+fn glsl_has_halves_and_the_names_of_the_source() {
+    let source = "enable f16; @group(2) @binding(5) var<storage, read_write> halves: array<vec2h>;
+        @compute @workgroup_size(1) fn main() { halves[0] = sin(halves[1]) * 1.5h; }";
+    let output = output(source, Target::Glsl);
+    assert_has(
+        &output.text,
+        &[
+            "GL_EXT_shader_explicit_arithmetic_types",
+            "binding = 0",
+            "f16vec2 halves[];",
+            "sin(halves[1]) * 1.5hf",
+        ],
+    );
+    assert_eq!(output.bindings[0].output_slot, "storage block 0");
+}
+
+#[test]
+fn glsl_chooses_between_entry_points_by_macro() {
+    let source =
+        "@vertex fn v() -> @builtin(position) vec4f { return vec4f(); } @fragment fn f() {}";
+    let output = output(source, Target::Glsl);
+    assert_eq!(output.text.matches("#version").count(), 1);
+    assert_eq!(
+        output.commands,
+        ["glslang -S vert shader.glsl", "glslang -S frag -DENTRY_POINT_1 shader.glsl"]
+    );
+}
+
+#[test]
+fn msl_has_real_slots() {
+    let output = output(&kernel(PADDED, "o[0] = s[0].b;"), Target::Msl);
+    assert_has(&output.text, &["o [[buffer(0)]]", "s [[buffer(1)]]"]);
+}
+
+#[test]
+fn a_target_that_lacks_something_names_it_and_leaves_the_others_alone() {
+    let source = kernel("enable wgpu_f64;", "o[0] = i32(f64(o[1]));");
+    for target in [Target::Msl, Target::Wgsl] {
+        let error = try_write(&source, target, &WriteOptions::default()).unwrap_err();
+        assert_eq!(
+            error.message,
+            format!("a 64-bit float cannot be translated to {}", target.title())
+        );
+    }
+    assert_has(&output(&source, Target::Hlsl).text, &["double("]);
+}
+
+#[test]
+fn printing_never_reaches_a_writer_that_lacks_it() {
+    let source = kernel("enable wgpu_debug_printf;", r#"debugPrintf("(%d, $0", o[0]);"#);
+    assert_has(&output(&source, Target::Hlsl).text, &[r#"printf("(%d, $0", asint(o.Load(0)));"#]);
+    assert_has(&output(&source, Target::Glsl).text, &["GL_EXT_debug_printf", "debugPrintfEXT("]);
+    assert!(output(&source, Target::Wgsl).notes[0].message.contains("left out"));
+}
+
+#[test]
+fn reflection_reads_back() {
+    let source = project_shader("kernels/nbody.wgsl");
+    let parsed: Reflection =
+        serde_json::from_str(&output(&source, Target::Reflection).text).unwrap();
+    assert_eq!(parsed.resources, reading(&source).program.unwrap().reflection.resources);
+}
