@@ -67,10 +67,10 @@ test("clicking an id goes to its definition and steps through its uses", async (
   await expect.poll(() => selection(app)).toContain("%weight = OpFunctionParameter");
   const uses = app.pane("second").getByRole("group", { name: "Uses of the id" });
   await expect(uses).toContainText("2 of 3");
+  await expect(uses).toBeInViewport({ ratio: 1 });
   await uses.getByRole("button", { name: "Next use" }).click();
   await expect.poll(() => selection(app)).toContain("OpFMul");
   await expect(app.line("second", "OpFMul").locator(".mark-use")).toHaveText("%weight");
-  await app.append("const unused = 1; fn other() {}");
   await app.setSource(SHADER.replace("0.5", "0.25"));
   await expect(uses).toBeHidden();
 });
@@ -138,7 +138,6 @@ test("the editor knows the shader while it has errors", async ({ app, page }) =>
   await hover(app, "source", "let here", "here", "let here: vec3f");
   await hover(app, "source", "half_of(2.0)", "half_of", "Half of a weight.");
   await hover(app, "source", "@compute", "workgroup_size", "Sets the size of a workgroup");
-  await page.keyboard.press("Control+End");
   await app.editor().press("ControlOrMeta+End");
   await page.keyboard.type("p.");
   await expect(page.locator(".cm-completionLabel")).toHaveText(["mass", "position", "spin"]);
@@ -164,3 +163,31 @@ for (const [language, source, typed, offered] of [
     await expect(page.locator(".cm-completionLabel", { hasText: offered })).toBeVisible();
   });
 }
+
+test("the diff shows which results changed", async ({ app }) => {
+  const source = `//! buffer data 8
+@group(0) @binding(0) var<storage, read_write> data: array<f32>;
+@compute @workgroup_size(1) fn main() { data[3] = 1.5; }`;
+  await app.open(source);
+  await app.button("Run").click();
+  await expect(await app.tab("Results")).toContainText("1.5");
+  const panel = await app.tab("Diff");
+  await panel.getByRole("button", { name: "Pin", exact: true }).click();
+  const results = panel.getByRole("region", { name: "Changes in Results" });
+  await expect(results).toContainText("no changes in 8 values");
+  await app.setSource(source.replace("1.5", "2.5"));
+  await app.button("Run").click();
+  await expect(results).toContainText("1 of 8 values changed");
+  await expect(results.getByRole("cell")).toHaveText(["data[3]", "1.5", "2.5"]);
+});
+
+test("Direct3D's packing is shown as declared", async ({ app }) => {
+  await app.open(
+    "cbuffer Light { float2 a; float3 b; float c[2]; float d; };\nRWStructuredBuffer<float> o;\n[numthreads(1, 1, 1)] void main() { o[0] = d; }",
+    "hlsl",
+  );
+  const panel = await app.tab("Layout");
+  await expect(panel.locator(".fields td:nth-child(3)")).toHaveText(["0", "16", "32", "52"]);
+  await expect(panel).toContainText("The same bytes as under: D3D.");
+  await expect(panel.locator("pre")).toContainText("pub c_last: f32");
+});

@@ -1,6 +1,7 @@
 //! The Diff tab: what has changed since the outputs and results were pinned.
 
 use super::counted;
+use super::pinned_run::{PinnedRun, RunChanges};
 use crate::outputs::target_title;
 use crate::state::{Pane, State, Tab};
 use leptos::prelude::*;
@@ -17,14 +18,16 @@ type Pinned = Vec<(Target, Arc<Output>)>;
 #[component]
 pub fn DiffTab() -> impl IntoView {
     let state = State::get();
-    let pinned = RwSignal::new(Pinned::new());
+    let (pinned, run) = (RwSignal::new(Pinned::new()), PinnedRun::new());
     let current =
         move || state.outputs.iter().filter_map(|it| it.read().good.clone()).collect::<Pinned>();
     let pin = move |_| {
         pinned.set(untrack(current));
+        run.pin();
     };
     let unpin = move |_| {
         pinned.set(Pinned::new());
+        run.clear();
     };
     let is_pinned = Memo::new(move |_| !pinned.read().is_empty());
     let in_view =
@@ -34,6 +37,7 @@ pub fn DiffTab() -> impl IntoView {
         (true, true) => view! {
             <div class="diffs">
                 {[0, 1].map(|index| move || output_changes(state, index, &pinned.read()))}
+                <RunChanges run />
             </div>
         }
         .into_any(),

@@ -4,6 +4,7 @@ mod diff;
 mod graph;
 mod language;
 mod layout;
+mod pinned_run;
 mod spirv;
 
 pub use diff::DiffTab;

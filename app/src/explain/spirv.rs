@@ -104,6 +104,13 @@ pub fn OutputTools(pane: Pane) -> impl IntoView {
         Some(view! { <GraphView pane listing open /> })
     };
     view! {
+        <div class="uses" role="group" aria-label="Uses of the id" hidden=move || followed.with(Option::is_none)>
+            <code>{describe(|uses| uses.id.clone())}</code>
+            <span class="muted">{describe(|uses| format!("{} of {}", uses.current + 1, uses.spans.len()))}</span>
+            <IconButton icon=icons::CHEVRON_UP label="Previous use" on:click=move |_| step(false) />
+            <IconButton icon=icons::CHEVRON_DOWN label="Next use" on:click=move |_| step(true) />
+            <IconButton icon=icons::CLOSE label="Hide the uses" on:click=move |_| followed.set(None) />
+        </div>
         <IconButton
             icon=GRAPH_ICON
             label="Control-flow graph"
@@ -113,12 +120,5 @@ pub fn OutputTools(pane: Pane) -> impl IntoView {
         <Dialog title="Control-flow graph" class="wide graph" open>
             {graph}
         </Dialog>
-        <div class="uses" role="group" aria-label="Uses of the id" hidden=move || followed.with(Option::is_none)>
-            <code>{describe(|uses| uses.id.clone())}</code>
-            <span class="muted">{describe(|uses| format!("{} of {}", uses.current + 1, uses.spans.len()))}</span>
-            <IconButton icon=icons::CHEVRON_UP label="Previous use" on:click=move |_| step(false) />
-            <IconButton icon=icons::CHEVRON_DOWN label="Next use" on:click=move |_| step(true) />
-            <IconButton icon=icons::CLOSE label="Hide the uses" on:click=move |_| followed.set(None) />
-        </div>
     }
 }

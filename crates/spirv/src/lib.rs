@@ -8,8 +8,11 @@ mod grammar;
 mod marks;
 mod module;
 mod native;
+mod overrides;
 mod prepare;
 mod repair;
+
+pub use overrides::keep_overrides;
 
 use module::Module;
 use naga::back::spv;

@@ -242,6 +242,17 @@ impl Module {
         types
     }
 
+    /// How often functions refer to each id, indexed by id.
+    pub fn use_counts(&self) -> Vec<u32> {
+        let mut counts = vec![0; self.bound as usize];
+        self.functions
+            .iter()
+            .flatten()
+            .flat_map(Instruction::uses)
+            .for_each(|id| counts[id as usize] += 1);
+        counts
+    }
+
     /// Replaces each instruction of each function with what `rewrite` pushes.
     pub fn rewrite_code(&mut self, rewrite: &mut dyn FnMut(&mut Code<'_>, Instruction)) {
         for function in std::mem::take(&mut self.functions) {

@@ -2,6 +2,7 @@
 
 mod commands;
 mod hlsl;
+mod intrinsics;
 mod kernels;
 mod script;
 mod session;

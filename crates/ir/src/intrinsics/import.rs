@@ -118,6 +118,12 @@ impl Move<'_> {
             }
             _ => {}
         }
+        // Front ends give a `bool` four bytes, and array types are equal only if their strides are.
+        if let TypeInner::Array { base, stride, .. } = &mut ty.inner
+            && self.module.types[*base].inner == TypeInner::Scalar(naga::Scalar::BOOL)
+        {
+            *stride = 4;
+        }
         *handle = self.module.types.insert(ty, Span::UNDEFINED);
     }
 }

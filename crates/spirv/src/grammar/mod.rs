@@ -15,6 +15,7 @@ pub mod class {
 }
 
 pub mod decoration {
+    pub const SPEC_ID: u32 = 1;
     pub const BLOCK: u32 = 2;
     pub const COL_MAJOR: u32 = 5;
     pub const ARRAY_STRIDE: u32 = 6;
@@ -35,6 +36,7 @@ pub mod capability {
     pub const INT8: u32 = 39;
     pub const READ_WITHOUT_FORMAT: u32 = 55;
     pub const GROUP_NON_UNIFORM: u32 = 61;
+    pub const GROUP_ARITHMETIC: u32 = 63;
     pub const TENSORS: u32 = 4174;
     pub const TENSOR_ARRAY_DYNAMIC_INDEXING: u32 = 4175;
     pub const FLOAT8: u32 = 4212;

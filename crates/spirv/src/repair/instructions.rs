@@ -1,9 +1,59 @@
-//! Single instructions that naga writes with the wrong operands.
+//! Single instructions that naga writes wrongly, or not at all.
 
-use crate::grammar::Op;
+use crate::grammar::{Op, capability};
 use crate::module::{Code, Id, Instruction, Module};
 
 const FREXP_STRUCT: u32 = 52;
+const EXCLUSIVE_SCAN: u32 = 2;
+/// The memory semantics for buffers, workgroup memory and images.
+const ANY_MEMORY: u32 = 0x40 | 0x100 | 0x800;
+const ACQUIRE_RELEASE: u32 = 0x8;
+
+/// Vulkan has no subgroup memory, so a subgroup's barrier orders the kinds that it does have.
+pub fn give_barriers_memory_to_order(module: &mut Module) {
+    let mut functions = std::mem::take(&mut module.functions);
+    for barrier in functions.iter_mut().flatten() {
+        if let (Op::ControlBarrier | Op::MemoryBarrier, Some(semantics)) =
+            (barrier.op, barrier.words.last_mut())
+            && module.globals.get(*semantics).is_some_and(|it| it.word(0) & ANY_MEMORY == 0)
+        {
+            *semantics = module.uint(ACQUIRE_RELEASE | ANY_MEMORY);
+        }
+    }
+    module.functions = functions;
+}
+
+/// naga has no election, so front ends ask whether the lanes before this one number zero.
+pub fn elect_natively(module: &mut Module) {
+    if !module.capabilities.iter().any(|it| it.word(0) == capability::GROUP_ARITHMETIC) {
+        return;
+    }
+    let (zero, one, uses) = (module.uint(0), module.uint(1), module.use_counts());
+    module.rewrite_code(&mut |code, test| {
+        let counts_lanes = |scan: &mut Instruction| {
+            scan.op == Op::GroupNonUniformIAdd
+                && scan.words[1..] == [EXCLUSIVE_SCAN, one]
+                && (test.op, &test.words[..]) == (Op::IEqual, &[scan.id, zero][..])
+                && uses[scan.id as usize] == 1
+        };
+        match code.out.pop_if(counts_lanes) {
+            Some(scan) => {
+                code.module.require(capability::GROUP_NON_UNIFORM);
+                code.push(Instruction::new(
+                    Op::GroupNonUniformElect,
+                    test.ty,
+                    test.id,
+                    &scan.words[..1],
+                ));
+            }
+            None => code.push(test),
+        }
+    });
+    let arithmetic = Op::GroupNonUniformIAdd as u32..=Op::GroupNonUniformLogicalXor as u32;
+    if !module.functions.iter().flatten().any(|it| arithmetic.contains(&(it.op as u32))) {
+        module.capabilities.retain(|it| it.word(0) != capability::GROUP_ARITHMETIC);
+    }
+}
 
 /// Storage and multisampled images have no levels to name.
 pub fn query_images_without_levels(module: &mut Module) {

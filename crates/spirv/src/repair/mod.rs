@@ -12,6 +12,10 @@ use shaderlens_model::Diagnostic;
 
 pub fn repair(module: &mut Module, one_entry_point: bool) -> Result<(), Diagnostic> {
     tidy::merge_equal_globals(module);
+    // Equal defaults do not make two of these the same, so they come after merging.
+    crate::overrides::declare_constants(module);
+    instructions::give_barriers_memory_to_order(module);
+    instructions::elect_natively(module);
     instructions::query_images_without_levels(module);
     instructions::give_frexp_32_bit_exponents(module);
     division::divide_directly_by_constants(module);

@@ -26,13 +26,7 @@ pub fn merge_equal_globals(module: &mut Module) {
 
 /// Removes each branch to the very next block, if nothing else refers to that block.
 pub fn join_blocks(module: &mut Module) {
-    let mut uses = vec![0u32; module.bound as usize];
-    module
-        .functions
-        .iter()
-        .flatten()
-        .flat_map(Instruction::uses)
-        .for_each(|id| uses[id as usize] += 1);
+    let uses = module.use_counts();
     module.rewrite_code(&mut |code, label| match &code.out[..] {
         [.., before, branch]
             if label.op == Op::Label

@@ -28,10 +28,12 @@ fn try_module(
 }
 
 fn try_wgsl(source: &str, options: &WriteOptions) -> Result<Output, Vec<Diagnostic>> {
-    let module = naga::front::wgsl::parse_str(source).unwrap();
+    let mut module = naga::front::wgsl::parse_str(source).unwrap();
+    let notes = shaderlens_spirv::keep_overrides(&mut module);
     let info = validate(&module).unwrap();
     let (module, _) = process_overrides(&module, &info, None, &Default::default()).unwrap();
-    try_module(&module, &Reflection::default(), source, options)
+    let output = try_module(&module, &Reflection::default(), source, options)?;
+    Ok(Output { notes: [output.notes, notes].concat(), ..output })
 }
 
 /// Checked by `spirv-val`.

@@ -153,3 +153,35 @@ fn frexp_takes_floats_of_every_width() {
     );
     assert_eq!(output.text.matches("FrexpStruct").count(), 2);
 }
+
+#[test]
+fn overrides_are_specialisation_constants_unless_a_size_needs_them() {
+    let output = wgsl(
+        "@id(0) override scale = 2.5; override on = true; override off = 0u; override width = 8u;
+         override base = 1; override derived = base + 1;
+         @group(0) @binding(0) var<storage, read_write> out: f32;
+         @compute @workgroup_size(width) fn main() {
+             if on { out = scale * f32(width / off) + f32(derived + base); }
+         }",
+    );
+    crate::assert_reads_like_spirv_dis(&output);
+    for line in [
+        "%scale = OpSpecConstant %float 2.5",
+        "%on = OpSpecConstantTrue",
+        "%on SpecId 1",
+        "%off SpecId 2",
+    ] {
+        assert!(output.text.contains(line), "{line}");
+    }
+    assert!(output.text.contains("%naga_div %uint_8 %off"));
+    let built_in: Vec<_> =
+        output.notes.iter().filter_map(|it| it.message.split('`').nth(1)).collect();
+    assert_eq!(built_in, ["width", "base", "derived"]);
+}
+
+#[test]
+fn subgroup_barriers_and_elections_are_native() {
+    let text = wgsl("@compute @workgroup_size(8) fn main() { subgroupBarrier(); _ = subgroupExclusiveAdd(1u) == 0u; }").text;
+    assert!(text.contains("OpControlBarrier %uint_3 %uint_3 %uint_2376"));
+    assert!(text.contains("OpGroupNonUniformElect") && !text.contains("Arithmetic"));
+}
