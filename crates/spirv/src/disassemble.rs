@@ -20,7 +20,7 @@ impl Listing {
 }
 
 pub fn disassemble(module: &Module) -> Listing {
-    let names = friendly_names(module);
+    let (names, types) = (friendly_names(module), module.types());
     let mut listing = Listing::default();
     let header = format!(
         "; SPIR-V\n; Version: 1.{}\n; Generator: Shaderlens\n; Bound: {}\n; Schema: 0",
@@ -35,7 +35,7 @@ pub fn disassemble(module: &Module) -> Listing {
             listing.line(&format!("{:15}; {title}", ""), generated.unwrap_or_default());
         }
         for instruction in instructions {
-            listing.line(&text(module, &names, instruction), instruction.origin);
+            listing.line(&text(module, &names, &types, instruction), instruction.origin);
         }
     };
     for instructions in [&module.capabilities, &module.extensions, &module.preamble] {
@@ -50,7 +50,9 @@ pub fn disassemble(module: &Module) -> Listing {
     listing
 }
 
-fn text(module: &Module, names: &[String], instruction: &Instruction) -> String {
+fn text(module: &Module, names: &[String], types: &[Id], instruction: &Instruction) -> String {
+    let is_signed =
+        |id: Id| module.globals.get(types[id as usize]).is_some_and(|ty| ty.word(1) == 1);
     let Instruction { op, ty, id, ref words, .. } = *instruction;
     let result = if id == 0 { String::new() } else { format!("%{} = ", names[id as usize]) };
     let mut text = format!("{result:>15}Op{}", op.name());
@@ -72,9 +74,7 @@ fn text(module: &Module, names: &[String], instruction: &Instruction) -> String 
             b'c' => literal(module, instruction),
             b'x' if !imports_glsl(module, previous.1) => "DebugPrintf".into(),
             b'n' if previous == (b'D', decoration::BUILT_IN) => enumerants::name(b'B', word),
-            b'n' if op == Op::Switch && is_signed(module, words[0], word) => {
-                (word as i32).to_string()
-            }
+            b'n' if op == Op::Switch && is_signed(words[0]) => (word as i32).to_string(),
             _ => enumerants::name(kind, word),
         };
         previous = (kind, word);
@@ -84,14 +84,6 @@ fn text(module: &Module, names: &[String], instruction: &Instruction) -> String 
 
 fn imports_glsl(module: &Module, id: Id) -> bool {
     module.preamble.iter().any(|it| it.id == id && read_string(&it.words) == "GLSL.std.450")
-}
-
-/// Whether a case of a switch on `selector` is negative.
-fn is_signed(module: &Module, selector: Id, case: u32) -> bool {
-    (case as i32) < 0
-        && (module.instructions().find(|it| it.id == selector))
-            .and_then(|selector| module.globals.get(selector.ty))
-            .is_some_and(|ty| ty.word(1) == 1)
 }
 
 fn friendly_names(module: &Module) -> Vec<String> {

@@ -1,6 +1,6 @@
 //! One language's keywords and built-ins, from `public/reference/builtins.txt`.
 
-use super::types::{Numeric, declare, split};
+use super::types::{Numeric, declare, split, texture_of};
 use super::{Item, Kind};
 use shaderlens_model::Language;
 
@@ -63,7 +63,11 @@ impl Builtins {
     }
 
     pub(super) fn methods<'a>(&'a self, owner: &str) -> impl Iterator<Item = &'a Entry> + use<'a> {
-        let owner = if owner.ends_with(']') { "[]".to_owned() } else { split(owner).0.to_owned() };
+        let owner = if owner.ends_with(']') {
+            "[]".to_owned()
+        } else {
+            texture_of(split(owner).0).to_owned()
+        };
         self.0
             .iter()
             .filter(move |entry| !entry.receiver.is_empty() && owner.contains(&entry.receiver))

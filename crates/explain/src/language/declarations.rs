@@ -216,6 +216,7 @@ impl Finder<'_> {
         match tokens.get(at) {
             "struct" | "class" | "interface" | "enum" | "namespace" | "extension" | "cbuffer"
             | "tbuffer" => self.aggregate(at, at + 1 + usize::from(tokens.get(at + 1) == "class")),
+            "__init" | "__subscript" if is_slang => Some(self.function(shown, at, None)),
             "fn" | "func" if tokens.is_word(at + 1) => Some(self.function(shown, at + 1, None)),
             "alias" | "typealias" | "using" if tokens.get(at + 2) == "=" => {
                 let end = self.after_type(at + 3)?;
@@ -327,6 +328,7 @@ impl Finder<'_> {
         self.add(tokens.span(name), Kind::Function, result, code);
         let body = self.until(end, &["{"]);
         self.enter(open, tokens.partner(body).max(body), None);
+        self.generics(shown, name);
         let (first_parameter, mut at) = (self.symbols.len(), open + 1);
         while at < close {
             let (shown, first) = self.prefix(at);
@@ -343,13 +345,41 @@ impl Finder<'_> {
         body + 1
     }
 
+    /// Declares, in the scope just entered, the parameters in `name<...>` or a `template<...>` before it.
+    fn generics(&mut self, first: usize, name: usize) {
+        let tokens = self.tokens;
+        let is_template = |&at: &usize| {
+            matches!(tokens.get(at.wrapping_sub(1)), "template" | "__generic")
+                && tokens.after_angles(at) == Some(first)
+        };
+        let open = (first.saturating_sub(32)..first).find(is_template).unwrap_or(name + 1);
+        let Some(end) = tokens.after_angles(open) else { return };
+        let (mut start, mut at) = (open + 1, open + 1);
+        while at < end {
+            if tokens.get(at) == "," || at == end - 1 {
+                let name =
+                    (start..at).find(|&it| it + 1 == at || matches!(tokens.get(it + 1), ":" | "="));
+                if let Some(name) = name.filter(|&name| tokens.is_word(name)) {
+                    let is_type =
+                        name == start || matches!(tokens.get(start), "typename" | "class" | "each");
+                    let kind = if is_type { Kind::Type } else { Kind::Constant };
+                    let symbol = self.add(tokens.span(name), kind, None, tokens.spell(start..at));
+                    (symbol.owner, symbol.is_parameter) = (None, true);
+                    symbol.scope.start = tokens.span(open.min(first)).start as usize;
+                }
+                start = at + 1;
+            }
+            at = tokens.after_angles(at).unwrap_or(tokens.after(at));
+        }
+    }
+
     /// A struct, enum, namespace, `cbuffer` or GLSL block, and any variables after its body.
     fn aggregate(&mut self, shown: usize, name: usize) -> Option<usize> {
         let tokens = self.tokens;
         let open = Some(self.until(name + 1, &["{", "="]))
             .filter(|&at| tokens.get(at) == "{" && tokens.is_word(name))?;
         let (keyword, close, owner) = (tokens.get(shown), tokens.partner(open), tokens.span(name));
-        if keyword != "extension" {
+        if !matches!(keyword, "extension" | "cbuffer" | "tbuffer") {
             let body =
                 &tokens.text[tokens.span(shown).start as usize..tokens.span(close).end as usize];
             let code = match body.len() < 800 && body.lines().count() <= 16 {
@@ -375,6 +405,7 @@ impl Finder<'_> {
         if let Some(scope) = self.scopes.last_mut().filter(|_| is_open) {
             (scope.bytes, scope.is_block) = (outer, true);
         }
+        self.generics(shown, name);
         if keyword != "enum" {
             return Some(open + 1);
         }

@@ -2,6 +2,7 @@
 
 use super::builtins::{Builtins, Entry};
 use super::declarations::Symbol;
+use super::tokens::is_word_letter;
 use super::types::{self, Numeric};
 use super::{Analysis, Item, Kind};
 use shaderlens_model::{Language, Scalar};
@@ -87,6 +88,8 @@ impl<'a> Resolver<'a> {
         let (word, offset) = (tokens.get(at), tokens.span(at).start as usize);
         let mut visible: Vec<&Symbol> =
             self.named(word).filter(|symbol| symbol.is_visible_at(offset)).collect();
+        // A name that is declared thousands of times is that much dearer to look up.
+        self.fuel.set(self.fuel.get().saturating_sub(self.named(word).count() as u32 / 64));
         // In WGSL a member is never in scope.
         visible.retain(|symbol| self.language != Language::Wgsl || symbol.owner.is_none());
         if let Some(innermost) = visible.iter().map(|symbol| symbol.scope.len()).min() {
@@ -312,11 +315,9 @@ impl<'a> Resolver<'a> {
                 "(" => {
                     rest.start = tokens.after(at);
                     let inner = self.expression(at + 1..tokens.partner(at))?;
-                    let is_cast = rest.start < rest.end
-                        && (tokens.is_word(rest.start) || tokens.get(rest.start) == "(")
-                        || rest.start < rest.end
-                            && tokens.get(rest.start).starts_with(|it: char| it.is_ascii_digit());
-                    if is_cast {
+                    let starts_operand = |it| is_word_letter(it) || it == '(';
+                    // Only a cast has an operand straight after it.
+                    if rest.start < rest.end && tokens.get(rest.start).starts_with(starts_operand) {
                         self.operand(rest);
                         return Some(inner);
                     }
@@ -419,7 +420,7 @@ impl<'a> Resolver<'a> {
     fn is_known(&self, ty: &str) -> bool {
         ty.contains(['<', '['])
             || Numeric::parse(ty, self.language).is_some()
-            || self.named(ty).next().is_some()
+            || self.named(ty).any(|symbol| !symbol.is_parameter)
     }
 
     fn result(&self, entry: &Entry, arguments: &[Range<usize>], owner: &str) -> Option<Typed> {
@@ -428,6 +429,10 @@ impl<'a> Resolver<'a> {
         }
         if entry.result == "Element" {
             return types::element(owner, self.language).map(Typed::from);
+        }
+        if let ("Product", [left, right]) = (entry.result.as_str(), arguments) {
+            let [left, right] = [left, right].map(|it| self.numeric(&self.expression(it.clone())?));
+            return Some(left?.hlsl_product(right?)?.name(self.language).into());
         }
         if entry.result == "Texel" {
             let texture = self.plain(self.expression(arguments.first()?.clone())?.ty);

@@ -159,6 +159,17 @@ impl Numeric {
             .then_some(Self { length: letters.len() as u32, ..self })
     }
 
+    /// What `mul` gives.
+    pub fn hlsl_product(self, right: Self) -> Option<Self> {
+        let (length, columns) = match ((self.length, self.columns), (right.length, right.columns)) {
+            ((1, 1), shape) | (shape, (1, 1)) => shape,
+            ((_, 1), (_, 1)) => (1, 1),
+            ((_, rows), (_, 1)) => (rows, 1),
+            ((_, rows), (length, _)) => (length, rows),
+        };
+        (self.scalar == right.scalar).then_some(Self { length, columns, ..self })
+    }
+
     pub fn describe(self, language: Language) -> String {
         let bits = self.scalar.size() * 8;
         let scalar = match self.scalar {
@@ -199,6 +210,16 @@ pub fn split(ty: &str) -> (&str, Vec<&str>) {
     (name.trim(), arguments.split(is_comma).map(str::trim).collect())
 }
 
+/// Slang's combined samplers, such as `Sampler2D`, have the methods of textures.
+pub fn texture_of(name: &str) -> &str {
+    let shape = name.strip_prefix("Sampler");
+    if shape.is_some_and(|it| it.starts_with(['1', '2', '3']) || it.starts_with("Cube")) {
+        "Texture"
+    } else {
+        name
+    }
+}
+
 /// What indexing gives.
 pub fn element(ty: &str, language: Language) -> Option<String> {
     if ty.ends_with(']') {
@@ -211,6 +232,7 @@ pub fn element(ty: &str, language: Language) -> Option<String> {
         return Some(Numeric { length, columns: 1, ..numeric }.name(language));
     }
     let (name, arguments) = split(ty);
+    let name = texture_of(name);
     let holds = name.ends_with("rray") && !name.starts_with("texture")
         || name.contains("Buffer")
         || name.contains("Texture");

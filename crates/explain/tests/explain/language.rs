@@ -179,3 +179,19 @@ fn a_chain_that_doubles_at_each_step_gives_up() {
     assert_eq!(hover(Wgsl, &format!("fn f(v0: f32) {{ {chain} $v60 }}")), "let v60");
     assert_eq!(hover(Wgsl, &format!("fn f(v0: f32) {{ {chain} $v5 }}")), "let v5: f32");
 }
+
+#[test]
+fn generics_constructors_and_products_are_understood() {
+    assert_defined_here(
+        Slang,
+        "struct T {} $T f</*here*/T : IFloat, let N : int>(T a) { return a; }",
+    );
+    assert_defined_here(Hlsl, "template <typename T, int /*here*/N> struct S { T a[$N]; };");
+    assert_defined_here(Slang, "struct S { int v; __init(int /*here*/v) { this.v = $v; } }");
+    assert_eq!(hover(Slang, "T f<T>(T a); void g() { let x = f(1); $x }"), "let x");
+    let source = "struct U { float3x4 m; }; cbuffer u { U u; } Sampler2D s; void f() {";
+    assert_eq!(
+        hover(Slang, &format!("{source} let x = mul(u.m, s.Sample(0)); $x")),
+        "let x: float3"
+    );
+}
