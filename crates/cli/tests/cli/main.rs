@@ -4,6 +4,7 @@ mod commands;
 mod hlsl;
 mod intrinsics;
 mod kernels;
+mod language;
 mod script;
 mod session;
 mod slang_tests;

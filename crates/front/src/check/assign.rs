@@ -1,7 +1,7 @@
 //! Assignment, and which places can be written.
 
 use super::Checker;
-use super::body::sequence;
+use super::body::{has_effects, sequence};
 use crate::tree::{Block, Expr, ExprKind, Storage, Type, TypeId};
 use shaderlens_model::Span;
 use shaderlens_model::reflection::Access;
@@ -40,7 +40,13 @@ impl Checker {
             return refusal;
         }
         self.store(target, op.is_some(), false, span, |cx, current| match op {
-            Some(op) => cx.binary(op, current, value, op_span),
+            Some(op) => {
+                // The right side may change the place, and is evaluated before the place is read.
+                let mut before = Vec::new();
+                let value =
+                    if has_effects(&value) { cx.temporary(value, &mut before) } else { value };
+                sequence(before, cx.binary(op, current, value, op_span))
+            }
             None => value,
         })
     }
@@ -170,7 +176,7 @@ impl Checker {
 
     /// Evaluates something for its effects before another value.
     pub(crate) fn after(&mut self, first: Expr, value: Expr) -> Expr {
-        let before = super::body::has_effects(&first).then(|| self.effect(first));
+        let before = has_effects(&first).then(|| self.effect(first));
         sequence(before.into_iter().collect(), value)
     }
 }

@@ -4,7 +4,7 @@ use super::Checker;
 use super::constant::Constant;
 use super::jumps::{Deferred, Target};
 use super::scope::{Entity, ScopeId};
-use crate::slang::Closure;
+use crate::slang::{Closure, View};
 use crate::tree::{Block, Expr, ExprKind, GlobalId, Local, LocalId, Stmt, StmtKind, TypeId};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::Ident;
@@ -45,8 +45,8 @@ pub(crate) struct Facts {
     pub constant: Option<Constant>,
     /// Its value with these specialisation constants at their defaults.
     pub specialised: Option<(Constant, Vec<GlobalId>)>,
-    /// Declared with an interface as its type, and given the type of its first value.
-    pub existential: bool,
+    /// Set where it is declared with a type parameter, or with an interface.
+    pub view: Option<View>,
 }
 
 impl Body {
@@ -158,8 +158,20 @@ pub(crate) fn any_error(values: &[Expr]) -> bool {
 /// Whether evaluating it may change anything.
 pub(crate) fn has_effects(value: &Expr) -> bool {
     use crate::tree::Op;
+    use naga::MathFunction;
     let mut found = match &value.kind {
-        ExprKind::Op(op, _) => !matches!(op, Op::Multiply | Op::Select | Op::Bitcast),
+        ExprKind::Op(Op::Math(function), _) => {
+            matches!(function, MathFunction::Modf | MathFunction::Frexp)
+        }
+        ExprKind::Op(op, _) => matches!(
+            op,
+            Op::Atomic(_)
+                | Op::Counter(_)
+                | Op::TensorWrite { .. }
+                | Op::Printf(_)
+                | Op::ControlBarrier(_)
+                | Op::MemoryBarrier(_)
+        ),
         kind => {
             matches!(kind, ExprKind::Assign { .. } | ExprKind::Call(..) | ExprKind::Sequence(..))
         }

@@ -74,13 +74,14 @@ impl Checker {
 
     pub(crate) fn call_overloads(
         &mut self,
-        overloads: Overloads,
+        mut overloads: Overloads,
         args: Vec<Expr>,
         span: Span,
     ) -> Expr {
         if any_error(&args) {
             return Expr::error(span);
         }
+        self.narrow_by_views(&mut overloads, &args, span);
         let mut candidates = self.declared_candidates(&overloads, &args, span);
         let fits = candidates.iter().filter_map(|candidate| candidate.cost()).min();
         let generics =

@@ -5,7 +5,7 @@ use super::body::Returns;
 use super::generics::Arg;
 use super::meaning::Meaning;
 use super::scope::{Entity, Ranked, ScopeId};
-use crate::slang::InterfaceId;
+use crate::slang::{InterfaceId, View};
 use crate::tree::{Function, FunctionId, Local, LocalId, Mode, TypeId};
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Language, Span};
@@ -68,6 +68,8 @@ pub(crate) struct Param {
     pub in_pack: bool,
     /// Declared with an interface: each argument's type makes an instance of its own.
     pub open: Option<InterfaceId>,
+    /// The same, kept once the type is known.
+    interface: Option<InterfaceId>,
 }
 
 /// Checking that can wait, and so need not deepen the stack.
@@ -342,6 +344,7 @@ impl Checker {
                     declared,
                     in_pack,
                     open,
+                    interface: open,
                 });
             }
         }
@@ -453,6 +456,10 @@ impl Checker {
                 let (local, _) = self.new_local(&name, ty, span);
                 let fixed = syntax.modifiers.has("const") || syntax.modifiers.has("__constref");
                 self.body.facts[local.index()].fixed = fixed.then_some("it is constant");
+                self.body.facts[local.index()].view = param
+                    .interface
+                    .map(View::Interface)
+                    .or_else(|| self.view_of_type(self.scope, &syntax.ty));
                 locals.push(local);
                 in_pack = param.in_pack;
             }

@@ -315,7 +315,7 @@ impl Checker {
         let written = self
             .structs
             .get(&ty)
-            .and_then(|info| Some((info.scope, info.defaults.get(index)?.clone()?)));
+            .and_then(|info| Some((info.scope, info.fields.get(index)?.clone()?)));
         match written.as_ref().and_then(|(scope, field)| Some((*scope, field.init.as_ref()?))) {
             _ if !self.spend(1, span) => Expr::error(span),
             Some((scope, value)) => {

@@ -162,9 +162,11 @@ impl Checker {
                 self.error("pointers are not supported", span)
             }
             Syntax::Reference(_) => self.error("references are not supported; use `inout`", span),
-            Syntax::Cast { ty, value } => {
-                let (ty, value) = (self.resolve_type(ty), self.expression(value));
-                self.cast(value, ty, span)
+            Syntax::Cast { ty, value } => self.written_cast(ty, value, span),
+            Syntax::Unary { op: ast::UnaryOp::Negate, operand }
+                if let Some(least) = self.least_integer(operand) =>
+            {
+                Expr { span, ..least }
             }
             Syntax::Unary { op, operand } => {
                 let operand = self.expression(operand);
@@ -198,6 +200,58 @@ impl Checker {
             Syntax::Lambda { params, body } => self.lambda(params, body, span),
             _ => Expr::error(span),
         }
+    }
+
+    fn written_cast(&mut self, ty: &ast::TypeExpr, value: &ast::Expr, span: Span) -> Expr {
+        let is_path = matches!(ty.kind, Syntax::Scope { .. } | Syntax::Member { .. });
+        let ty = match if is_path { self.meaning(ty) } else { self.type_or_interface(ty) } {
+            // The parser cannot tell `(S::f)(x)` from a cast. What follows a postfix is unclear.
+            Meaning::Overloads(overloads)
+                if !matches!(
+                    value.kind,
+                    Syntax::Member { .. } | Syntax::Index { .. } | Syntax::Call { .. }
+                ) =>
+            {
+                let args = if let Syntax::Comma(list) = &value.kind {
+                    list
+                } else {
+                    std::slice::from_ref(value)
+                };
+                let args = self.arguments(args);
+                return self.call_overloads(overloads, args, span);
+            }
+            Meaning::Interface(interface) => {
+                let value = self.expression(value);
+                return if self.implementing(&value, interface) == TypeId::ERROR {
+                    Expr::error(span)
+                } else {
+                    value
+                };
+            }
+            meaning => self.as_type(meaning, ty.span),
+        };
+        let value = self.expression(value);
+        self.cast(value, ty, span)
+    }
+
+    /// In Slang, the least `int` and `int64_t` can be written although their magnitudes do not fit.
+    fn least_integer(&mut self, magnitude: &ast::Expr) -> Option<Expr> {
+        let Syntax::Int(ast::IntLiteral { value, unsigned: false, decimal: true, width }) =
+            magnitude.kind
+        else {
+            return None;
+        };
+        let scalar = match value {
+            _ if !self.is_slang() => return None,
+            0x8000_0000 if width == IntWidth::Default => Scalar::I32,
+            0x8000_0000_0000_0000 => Scalar::I64,
+            _ => return None,
+        };
+        Some(Expr::literal(
+            Literal::Int((value as i64).wrapping_neg()),
+            self.module.types.scalar(scalar),
+            magnitude.span,
+        ))
     }
 
     /// A statement that evaluates something and drops its value.

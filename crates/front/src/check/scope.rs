@@ -21,6 +21,8 @@ pub(crate) struct Scope {
     pub usings: Vec<ScopeId>,
     /// The type whose members this scope declares.
     pub owner: Option<TypeId>,
+    /// Of the Slang generic whose parameters this scope binds.
+    pub constraints: Option<std::rc::Rc<[ast::Constraint]>>,
     pub setting: Setting,
 }
 

@@ -23,8 +23,8 @@ pub(crate) struct StructInfo {
     pub interfaces: Vec<InterfaceId>,
     /// The generic and the arguments that it was made from.
     pub origin: Option<(GenericId, Vec<Arg>)>,
-    /// For each member, the declaration if it has a default value.
-    pub defaults: Vec<Option<Rc<ast::Variable>>>,
+    /// For each member, its declaration. A base has none.
+    pub fields: Vec<Option<Rc<ast::Variable>>>,
     /// `None` while its members are being resolved.
     pub measure: Option<Measure>,
     /// An enum that converts to numbers without a cast.
@@ -52,7 +52,7 @@ impl Checker {
             base: None,
             interfaces: Vec::new(),
             origin: None,
-            defaults: Vec::new(),
+            fields: Vec::new(),
             measure: None,
             converts: false,
             initialises: false,
@@ -84,7 +84,7 @@ impl Checker {
                 if field.init.is_some() && cx.language != Language::Slang {
                     cx.error("a member cannot have an initialiser", field.name.span);
                 }
-                let index = cx.add_member(ty, member, field.init.is_some().then(|| field.clone()));
+                let index = cx.add_member(ty, member, Some(field.clone()));
                 cx.define(&field.name, Entity::Field { owner: ty, index });
             }
         });
@@ -128,7 +128,7 @@ impl Checker {
         &mut self,
         ty: TypeId,
         mut member: Member,
-        default: Option<Rc<ast::Variable>>,
+        field: Option<Rc<ast::Variable>>,
     ) -> u32 {
         let Type::Struct(id) = self.module.types[ty] else { return 0 };
         match self.measure(member.ty) {
@@ -142,10 +142,11 @@ impl Checker {
                 member.ty = self.error(format!("`{name}` would contain itself"), member.span).ty;
             }
         }
-        let initialises = default.is_some() || self.initialises(member.ty);
+        let initialises =
+            field.as_ref().is_some_and(|field| field.init.is_some()) || self.initialises(member.ty);
         self.update_info(ty, |info| {
             info.initialises |= initialises;
-            info.defaults.push(default);
+            info.fields.push(field);
         });
         self.module.types[id].members.push(member);
         self.module.types[id].members.len() as u32 - 1

@@ -4,6 +4,7 @@ use super::Checker;
 use super::body::{Returns, zero};
 use super::meaning::Meaning;
 use super::scope::Entity;
+use crate::slang::View;
 use crate::tree::{
     Block, Expr, ExprKind, Function, Global, Length, Stmt, StmtKind, Storage, Type, TypeId,
 };
@@ -17,13 +18,20 @@ impl Checker {
         (ty, value)
     }
 
-    fn typed_value_or_interface(&mut self, variable: &Variable) -> (TypeId, Option<Expr>, bool) {
+    fn typed_value_or_interface(
+        &mut self,
+        variable: &Variable,
+    ) -> (TypeId, Option<Expr>, Option<View>) {
         let span = variable.name.span;
         let written =
             variable.ty.as_ref().filter(|ty| ty.as_name() != Some("auto") || self.is_glsl());
         let declared = written.map(|ty| self.type_or_interface(ty));
         let value = variable.init.as_ref().map(|init| self.expression(init));
-        let existential = matches!(declared, Some(Meaning::Interface(_)));
+        let view = match (&declared, written) {
+            (Some(Meaning::Interface(interface)), _) => Some(View::Interface(*interface)),
+            (_, Some(ty)) => self.view_of_type(self.scope, ty),
+            _ => value.as_ref().and_then(|value| self.view_of(value)),
+        };
         let ty = match (declared, &value) {
             (Some(Meaning::Interface(interface)), Some(value)) => {
                 self.implementing(value, interface)
@@ -37,7 +45,7 @@ impl Checker {
             (None, None) => self.error("a variable needs a type or an initialiser", span).ty,
         };
         let ty = self.storable(ty, span);
-        (ty, value.map(|value| self.coerce(value, ty)), existential)
+        (ty, value.map(|value| self.coerce(value, ty)), view)
     }
 
     fn storage_of(&self, variable: &Variable, modifiers: &Modifiers) -> Storage {
@@ -162,13 +170,13 @@ impl Checker {
         } else if storage == Storage::Workgroup || modifiers.has("static") && !constant {
             return self.declare_static(variable, modifiers, storage, out);
         }
-        let (ty, value, existential) = self.typed_value_or_interface(variable);
+        let (ty, value, view) = self.typed_value_or_interface(variable);
         let ty = self.sized(ty, span);
         let ty = self.qualify(modifiers, ty);
         let value =
             value.or_else(|| self.implied_value(ty, true, span)).map(|value| value.convert(ty));
         let (local, _) = self.new_local(&variable.name.name, ty, span);
-        self.body.facts[local.index()].existential = existential;
+        self.body.facts[local.index()].view = view;
         if constant {
             if value.is_none() && ty != TypeId::ERROR && !self.is_slang() {
                 self.error(format!("the constant `{}` needs a value", variable.name.name), span);

@@ -191,12 +191,11 @@ pub(super) fn global(cx: &mut Checker, modifiers: &Modifiers, global: &mut Globa
         buffer.layout = types::default_layout(buffer.kind, language);
     }
     // Members have taken up any pragma already.
-    let holds_matrices = cx
-        .module
-        .types
-        .element(buffer.contents)
-        .is_some_and(|element| matches!(cx.module.types[element], Type::Matrix { .. }));
-    if holds_matrices {
+    let mut held = buffer.contents;
+    while let Type::Array(element, _) = cx.module.types[held] {
+        held = element;
+    }
+    if matches!(cx.module.types[held], Type::Matrix { .. }) {
         buffer.major = major(cx, &element, global.span).unwrap_or(buffer.major);
     }
     global.ty = cx.module.types.intern(Type::Buffer(buffer));

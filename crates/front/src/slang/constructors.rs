@@ -62,24 +62,8 @@ impl Checker {
         Ok(match () {
             _ if args.is_empty() => self.default_value(ty, span),
             _ if is_copy => self.coerce(args.remove(0), ty),
-            _ => self.memberwise(ty, args, span),
+            _ => self.by_members(ty, args, span),
         })
-    }
-
-    fn memberwise(&mut self, ty: TypeId, args: Vec<Expr>, span: Span) -> Expr {
-        let defaults = self.structs.get(&ty).map_or(&[][..], |info| &info.defaults);
-        let missing = defaults
-            .iter()
-            .skip(args.len())
-            .position(Option::is_none)
-            .filter(|_| self.base_of(ty).is_none());
-        match missing.map(|at| &self.module.types.members(ty)[args.len() + at]) {
-            Some(member) => self.error(
-                format!("`{}` needs a value for `{}`", self.type_name(ty), member.name),
-                span,
-            ),
-            None => self.by_members(ty, args, span),
-        }
     }
 
     /// A cast that is no conversion of numbers.

@@ -12,11 +12,12 @@ use shaderlens_syntax::ast::{self, AggregateKind, DeclKind};
 use std::rc::Rc;
 
 /// How the overloads that are added to a type rank: the more particular their source, the better.
-mod rank {
+pub(super) mod rank {
     pub const EXACT: u32 = 1;
     pub const GENERIC: u32 = 30;
     pub const ANY_TYPE: u32 = 60;
     pub const DEFAULT: u32 = 61;
+    pub const OF_ANY_TYPE: std::ops::RangeInclusive<u32> = GENERIC + 1..=ANY_TYPE;
 }
 
 pub(super) struct Extension {

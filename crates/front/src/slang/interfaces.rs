@@ -226,7 +226,12 @@ impl Checker {
     /// Reports each requirement of a type's interfaces that it has no member for.
     pub(crate) fn check_requirements(&mut self, ty: TypeId, span: Span) {
         for id in self.interfaces_of(ty) {
-            let Some(decl) = self.interface(id).decl.clone() else { continue };
+            // A built-in type meets the built-in interfaces without members to show for it.
+            let is_given = !self.structs.contains_key(&ty)
+                && self.scopes[self.interface(id).scope.0].setting.prelude;
+            let Some(decl) = self.interface(id).decl.clone().filter(|_| !is_given) else {
+                continue;
+            };
             for member in decl.members.iter().flatten() {
                 let (name, count) = match &member.kind {
                     DeclKind::Function(function) if function.kind == ast::FunctionKind::Plain => {
@@ -302,7 +307,9 @@ impl Checker {
         value: &Expr,
     ) -> Option<Expr> {
         let ExprKind::Local(local) = target.kind else { return None };
-        let changes = self.body.facts[local.index()].existential && target.ty != value.ty;
+        let changes =
+            matches!(self.body.facts[local.index()].view, Some(super::View::Interface(_)))
+                && target.ty != value.ty;
         changes.then(|| {
             self.error(
                 format!(

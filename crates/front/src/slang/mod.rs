@@ -11,9 +11,11 @@ mod optional;
 mod properties;
 mod sizes;
 mod tuples;
+mod views;
 
 pub(crate) use interfaces::InterfaceId;
 pub(crate) use lambdas::Closure;
+pub(crate) use views::View;
 
 use crate::check::Checker;
 use crate::check::functions::{CallableId, InstanceId};

@@ -3,7 +3,7 @@
 use crate::check::Checker;
 use crate::check::meaning::Meaning;
 use crate::tree::{Expr, Layout, Length, Type, TypeId};
-use shaderlens_model::Span;
+use shaderlens_model::{Language, Scalar, Span};
 use shaderlens_syntax::ast::{self, Query};
 
 impl Checker {
@@ -58,21 +58,28 @@ impl Checker {
         }
         self.measure(ty)?;
         let least = if layout == Layout::Std140 { 16 } else { 1 };
+        // Slang's sizes leave out the padding at the end.
+        let is_padded = self.module.language != Language::Slang;
+        let bytes = |scalar: Scalar| {
+            if scalar == Scalar::Bool && !is_padded && layout == Layout::Scalar {
+                1
+            } else {
+                scalar.size()
+            }
+        };
         let (size, alignment) = match self.module.types[ty] {
-            Type::Scalar(scalar) | Type::Enum(_, scalar) => (scalar.size(), scalar.size()),
+            Type::Scalar(scalar) | Type::Enum(_, scalar) => (bytes(scalar), bytes(scalar)),
             Type::Vector(scalar, length) => {
                 let lanes = if layout == Layout::Scalar { 1 } else { length.next_power_of_two() };
-                (scalar.size() * u32::from(length), scalar.size() * u32::from(lanes))
+                (bytes(scalar) * u32::from(length), bytes(scalar) * u32::from(lanes))
             }
             Type::Matrix { .. } | Type::Array(_, Length::Fixed(_)) => {
                 let element = self.module.types.element(ty)?;
                 let (size, alignment) = self.size_and_alignment(element, layout)?;
                 let alignment = alignment.max(least);
-                (
-                    size.checked_next_multiple_of(alignment)?
-                        .checked_mul(self.part_count(ty) as u32)?,
-                    alignment,
-                )
+                let stride = size.checked_next_multiple_of(alignment)?;
+                let whole = stride.checked_mul(self.part_count(ty) as u32)?;
+                (if is_padded { whole } else { whole.saturating_sub(stride - size) }, alignment)
             }
             Type::Struct(_) => {
                 let (mut end, mut widest) = (0u32, least);
@@ -82,7 +89,7 @@ impl Checker {
                     end = end.checked_next_multiple_of(alignment)?.checked_add(size)?;
                     widest = widest.max(alignment);
                 }
-                (end.checked_next_multiple_of(widest)?, widest)
+                (end.checked_next_multiple_of(if is_padded { widest } else { 1 })?, widest)
             }
             _ => return None,
         };
