@@ -1,6 +1,7 @@
 //! Tests through the `shaderlens` command.
 
 mod commands;
+mod glsl;
 mod hlsl;
 mod intrinsics;
 mod kernels;

@@ -1,8 +1,8 @@
 //! The built-in functions of GLSL, apart from those of textures, images and tensors.
 
-use super::How::{Atomic, Build, Custom, Formula, Math, Unsupported};
+use super::How::{Build, Custom, Formula, Math, Unsupported};
 use super::{Group, How, Row, special};
-use crate::tree::{AtomicOp, Op};
+use crate::tree::Op;
 use naga::CollectiveOperation::{ExclusiveScan, InclusiveScan, Reduce};
 use naga::{
     Barrier, DerivativeAxis as Axis, DerivativeControl as Control, Direction, MathFunction as M,
@@ -20,6 +20,9 @@ pub const GROUPS: &[Group] = &[
     ),
     ("", SIZED),
     ("GL_EXT_float_e4m3 GL_EXT_float_e5m2", FP8),
+    ("460", VOTE),
+    ("GL_ARB_shader_group_vote", ARB_VOTE),
+    ("GL_EXT_expect_assume", HINTS),
     ("GL_EXT_debug_printf", PRINTF),
     ("GL_EXT_nonuniform_qualifier", NONUNIFORM),
     ("GL_KHR_shader_subgroup_basic", SUBGROUP_BASIC),
@@ -164,14 +167,6 @@ const FINE_DERIVATIVES: &[Row] = &[
 
 #[rustfmt::skip]
 const MEMORY: &[Row] = &[
-    Row("atomicAdd", "i32+u32+i64+u64+f32 s: &T T -> T", Atomic(AtomicOp::Add)),
-    Row("atomicMin", "i32+u32+i64+u64 s: &T T -> T", Atomic(AtomicOp::Min)),
-    Row("atomicMax", "i32+u32+i64+u64 s: &T T -> T", Atomic(AtomicOp::Max)),
-    Row("atomicAnd", "i32+u32+i64+u64 s: &T T -> T", Atomic(AtomicOp::And)),
-    Row("atomicOr", "i32+u32+i64+u64 s: &T T -> T", Atomic(AtomicOp::Or)),
-    Row("atomicXor", "i32+u32+i64+u64 s: &T T -> T", Atomic(AtomicOp::Xor)),
-    Row("atomicExchange", "i32+u32+i64+u64+f32 s: &T T -> T", Atomic(AtomicOp::Exchange)),
-    Row("atomicCompSwap", "i32+u32+i64+u64 s: &T T T -> T", Atomic(AtomicOp::CompareExchange)),
     Row("barrier", "", How::Op(Op::ControlBarrier(Barrier::WORK_GROUP))),
     Row("memoryBarrier groupMemoryBarrier", "", How::Op(Op::MemoryBarrier(ALL))),
     Row("memoryBarrierBuffer", "", How::Op(Op::MemoryBarrier(Barrier::STORAGE))),
@@ -244,6 +239,26 @@ const SIZED: &[Row] = &[
 const FP8: &[Row] = &[
     Row("saturatedConvertEXT", "float+bf16 sv: >e4m3* T", Build(special::saturated_convert)),
     Row("saturatedConvertEXT", "float+bf16 sv: >e5m2* T", Build(special::saturated_convert)),
+];
+
+#[rustfmt::skip]
+const VOTE: &[Row] = &[
+    Row("allInvocations", "bool -> bool", Formula("WaveActiveAllTrue(a)")),
+    Row("anyInvocation", "bool -> bool", Formula("WaveActiveAnyTrue(a)")),
+    Row("allInvocationsEqual", "bool -> bool", Formula("WaveActiveAllEqual(a)")),
+];
+
+#[rustfmt::skip]
+const ARB_VOTE: &[Row] = &[
+    Row("allInvocationsARB", "bool -> bool", Formula("WaveActiveAllTrue(a)")),
+    Row("anyInvocationARB", "bool -> bool", Formula("WaveActiveAnyTrue(a)")),
+    Row("allInvocationsEqualARB", "bool -> bool", Formula("WaveActiveAllEqual(a)")),
+];
+
+#[rustfmt::skip]
+const HINTS: &[Row] = &[
+    Row("assumeEXT", "bool", Formula("a")),
+    Row("expectEXT", "integer+bool sv: T T -> T", Formula("a")),
 ];
 
 #[rustfmt::skip]

@@ -61,6 +61,19 @@ pub fn mul(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
     sequence(before, Expr::op(Op::Multiply, args, result, call.span))
 }
 
+/// `select` of structs, arrays and resources.
+pub fn select_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
+    let chosen = call.args.get(1).map(|arg| arg.ty);
+    let chosen = chosen.filter(|&ty| {
+        !matches!(cx.module.types[ty], Type::Scalar(_) | Type::Vector(..) | Type::Matrix { .. })
+    });
+    Vec::from_iter(chosen.map(|ty| ([TypeId::BOOL, ty, ty].map(|ty| (ty, Mode::In)).to_vec(), ty)))
+}
+
+pub fn select(_: &mut Checker, call: Call, result: TypeId) -> Expr {
+    Expr::op(Op::Select, call.args, result, call.span)
+}
+
 pub fn transpose_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
     let signature =
         if cx.language == shaderlens_model::Language::Glsl { "float m: T" } else { "any m: T" };

@@ -80,6 +80,10 @@ impl Checker {
         let (span, given) = (list.span, self.scalars_in(&list));
         let ExprKind::Construct(items) = list.kind else { return Expr::error(span) };
         match self.language {
+            Language::Glsl if items.is_empty() => {
+                crate::glsl::require(self, "GL_EXT_null_initializer", "{}", span);
+                zero(ty, span)
+            }
             Language::Glsl if self.part_count(ty) == 0 => self
                 .error(format!("`{}` cannot take an initialiser list", self.type_name(ty)), span),
             Language::Glsl => self.construct_by_parts(ty, items, span),

@@ -20,6 +20,7 @@ const DESKTOP_VERSIONS: [u32; 11] = [130, 140, 150, 330, 400, 410, 420, 430, 440
 const ES_VERSIONS: [u32; 3] = [300, 310, 320];
 
 const ARITHMETIC: &str = "GL_EXT_shader_explicit_arithmetic_types";
+const SUBGROUP_TYPES: &str = "GL_EXT_shader_subgroup_extended_types";
 const SUBGROUP: &str = "GL_KHR_shader_subgroup_";
 
 pub fn read(cx: &mut Checker, module: &ast::Module) {
@@ -40,8 +41,11 @@ pub fn read(cx: &mut Checker, module: &ast::Module) {
     cx.glsl.features.extensions.sort_unstable();
     cx.glsl.features.extensions.dedup();
     let Features { es, extensions, .. } = &cx.glsl.features;
-    let converts =
-        |name: &ast::Name| name.starts_with(ARITHMETIC) || name.ends_with("_conversions");
+    let converts = |name: &ast::Name| {
+        name.starts_with(ARITHMETIC)
+            || name.starts_with(SUBGROUP_TYPES)
+            || name.ends_with("_conversions")
+    };
     cx.implicit_conversions = !es || extensions.iter().any(converts);
 }
 
@@ -59,6 +63,9 @@ fn gives(asked: &str, wanted: &str) -> bool {
     asked == wanted
         || asked == "all"
         || (asked == ARITHMETIC && wanted.starts_with(ARITHMETIC))
+        || asked
+            .strip_prefix(SUBGROUP_TYPES)
+            .is_some_and(|ty| wanted.strip_prefix(ARITHMETIC) == Some(ty))
         || (asked.starts_with(SUBGROUP) && wanted.strip_prefix(SUBGROUP) == Some("basic"))
 }
 

@@ -1,10 +1,10 @@
 //! The functions of images, texel buffers and subpass inputs.
 
 use super::textures::{axes, extents, overload};
-use super::{interface, stage, types, variables};
+use super::{interface, memory, stage, types, variables};
 use crate::builtins::{How, Overload, Row, store, void};
 use crate::check::{Call, Checker};
-use crate::tree::{AtomicOp, BufferKind, Expr, ExprKind, Literal, Op, TextureType, Type, TypeId};
+use crate::tree::{BufferKind, Expr, ExprKind, Literal, Op, TextureType, Type, TypeId};
 use shaderlens_model::reflection::{Access, Dimension};
 use shaderlens_model::{Scalar, Stage};
 
@@ -126,16 +126,7 @@ fn atomic(cx: &mut Checker, mut call: Call, result: TypeId) -> Expr {
     let Some(place) = texel(cx, &mut call, Access::ReadWrite) else {
         return Expr::error(call.span);
     };
-    let op = match call.name.name.trim_start_matches("imageAtomic") {
-        "Add" => AtomicOp::Add,
-        "Min" => AtomicOp::Min,
-        "Max" => AtomicOp::Max,
-        "And" => AtomicOp::And,
-        "Or" => AtomicOp::Or,
-        "Xor" => AtomicOp::Xor,
-        "Exchange" => AtomicOp::Exchange,
-        _ => AtomicOp::CompareExchange,
-    };
+    let op = memory::operation(&call.name.name);
     call.args.insert(0, if place.ty == result { place } else { place.swizzle(vec![0], result) });
     Expr::op(Op::Atomic(op), call.args, result, call.span)
 }

@@ -13,8 +13,14 @@ impl ImplicitSizes {
     pub fn gather(module: &ast::Module) -> Self {
         let mut sizes = FxHashMap::<ast::Name, Option<u32>>::default();
         for decl in &module.declarations {
-            decl.for_each_expression(&mut |expr| {
-                let ExprKind::Index { base, indices } = &expr.kind else { return };
+            decl.walk(&mut |node| {
+                let ast::Node::Expression(ast::Expr {
+                    kind: ExprKind::Index { base, indices },
+                    ..
+                }) = node
+                else {
+                    return;
+                };
                 let (ExprKind::Name(name)
                 | ExprKind::Member { member: ast::Ident { name, .. }, .. }) = &base.kind
                 else {

@@ -38,13 +38,16 @@ pub fn defaults(cx: &mut Checker, decl: &ast::Decl) {
     (*packing, *major) = (layouts.packing.unwrap_or(*packing), layouts.major.unwrap_or(*major));
 }
 
-/// `invariant a, b;` and `precise a, b;`
+/// `invariant a, b;`, `precise a, b;`, or a type with no variable after it.
 pub fn requalify(cx: &mut Checker, modifiers: &ast::Modifiers, names: &[ast::Ident]) {
     for name in names {
-        let value =
-            cx.expression(&ast::Expr::new(ast::ExprKind::Name(name.name.clone()), name.span));
-        if let ExprKind::Global(id) = value.kind {
-            cx.module[id].io.invariant |= modifiers.has("invariant");
+        let expr = ast::Expr::new(ast::ExprKind::Name(name.name.clone()), name.span);
+        if modifiers.has("invariant") || modifiers.has("precise") {
+            if let ExprKind::Global(id) = cx.expression(&expr).kind {
+                cx.module[id].io.invariant |= modifiers.has("invariant");
+            }
+        } else if !variables::specialize_limit(cx, modifiers, name) {
+            cx.resolve_type(&expr);
         }
     }
 }
@@ -87,7 +90,7 @@ pub fn global(cx: &mut Checker, modifiers: &ast::Modifiers, global: &mut Global)
         }
         Storage::Workgroup => {
             // Workgroup memory is zeroed for every run, which is all that `= {}` asks for.
-            if let Some(init) = global.init.take_if(|init| init.kind != ExprKind::Zero) {
+            if let Some(init) = global.init.take().filter(|init| init.kind != ExprKind::Zero) {
                 cx.error("a `shared` variable cannot have an initialiser", init.span);
             }
         }
@@ -164,11 +167,25 @@ fn check_stage_variable(cx: &mut Checker, storage: Storage, ty: TypeId, io: &Io,
     let holds = |test: fn(Scalar) -> bool| {
         types::holds(cx, ty, &|ty| cx.module.types.scalar_of(ty).is_some_and(test))
     };
+    let is_outer = matches!(
+        (stage, storage),
+        (Stage::Vertex, Storage::Input) | (Stage::Fragment, Storage::Output)
+    );
     let is_flat = matches!(io.interpolation, Some(Interpolation::Flat | Interpolation::PerVertex));
     let fault = if stage == Stage::Compute {
         "a compute shader has no `in` or `out` variables"
     } else if holds(|scalar| scalar == Scalar::Bool) {
         "an `in` or `out` variable cannot hold a `bool`"
+    } else if is_outer && types::holds(cx, ty, &|ty| matches!(cx.module.types[ty], Type::Struct(_)))
+    {
+        "vertex inputs and fragment outputs cannot be structs"
+    } else if is_outer && (io.interpolation.is_some() || io.sampling.is_some()) {
+        "vertex inputs and fragment outputs are not interpolated"
+    } else if is_outer
+        && stage == Stage::Fragment
+        && matches!(cx.module.types[types::innermost(cx, ty)], Type::Matrix { .. })
+    {
+        "a fragment output cannot be a matrix"
     } else if (stage, storage) == (Stage::Fragment, Storage::Input)
         && !is_flat
         && holds(|scalar| scalar.is_integer() || scalar == Scalar::F64)

@@ -5,7 +5,9 @@ mod features;
 mod images;
 mod implicit_sizes;
 mod interface;
+mod memory;
 mod qualifiers;
+mod rules;
 mod stage;
 mod tensors;
 mod textures;
@@ -37,6 +39,8 @@ pub struct State {
 }
 
 pub(crate) const FUNCTIONS: &[Group] = &[
+    ("430 310es GL_ARB_compute_shader GL_ARB_shader_storage_buffer_object", memory::ROWS),
+    ("GL_KHR_memory_scope_semantics", memory::SCOPED_ROWS),
     ("", textures::ROWS),
     ("420 310es GL_ARB_shader_image_load_store", images::ROWS),
     ("", images::SUBPASS_ROWS),
@@ -47,6 +51,7 @@ impl Dialect for Glsl {
     fn begin(&self, cx: &mut Checker, module: &ast::Module) {
         features::read(cx, module);
         stage::begin(cx, module);
+        rules::check(cx, module);
         cx.glsl.implicit_sizes = implicit_sizes::ImplicitSizes::gather(module);
     }
 

@@ -13,12 +13,15 @@ pub const COMMON_NAMES: &str = "bool int uint float double vec2 vec3 vec4 ivec2 
     floate5m2_t int8_t uint8_t int16_t uint16_t int64_t uint64_t tensorARM";
 
 const INT8: &str = "GL_EXT_shader_explicit_arithmetic_types_int8 GL_EXT_shader_8bit_storage";
-const INT16: &str = "GL_EXT_shader_explicit_arithmetic_types_int16 GL_EXT_shader_16bit_storage \
+pub const INT16: &str = "GL_EXT_shader_explicit_arithmetic_types_int16 GL_EXT_shader_16bit_storage \
     GL_AMD_gpu_shader_int16";
 const INT32: &str = "GL_EXT_shader_explicit_arithmetic_types_int32";
-const INT64: &str = "GL_EXT_shader_explicit_arithmetic_types_int64 GL_ARB_gpu_shader_int64";
-const FLOAT16: &str = "GL_EXT_shader_explicit_arithmetic_types_float16 GL_EXT_shader_16bit_storage \
+pub const INT64: &str = "GL_EXT_shader_explicit_arithmetic_types_int64 GL_ARB_gpu_shader_int64";
+pub const FLOAT16: &str = "GL_EXT_shader_explicit_arithmetic_types_float16 GL_EXT_shader_16bit_storage \
     GL_AMD_gpu_shader_half_float";
+
+pub const DOUBLE_LITERAL: &str =
+    "400 GL_ARB_gpu_shader_fp64 GL_EXT_shader_explicit_arithmetic_types_float64";
 
 /// A scalar's name, the prefix of its vectors and matrices, and what they require.
 const SCALARS: &[(&str, &str, Scalar, &str)] = &[
@@ -63,6 +66,23 @@ pub fn named(cx: &mut Checker, name: &str, span: Span) -> Option<TypeId> {
         },
     };
     Some(cx.error(format!("`{name}` is not supported: {fault}"), span).ty)
+}
+
+/// Whether this is a scalar, vector or matrix of every version.
+pub fn is_core(name: &str) -> bool {
+    numeric(name).is_some_and(|(_, requirement)| requirement.is_empty())
+}
+
+pub fn is_float(name: &str) -> bool {
+    is_core(name)
+        && numeric(name).is_some_and(|(ty, _)| match ty {
+            Type::Scalar(own) | Type::Vector(own, _) => own == Scalar::F32,
+            _ => true,
+        })
+}
+
+pub fn is_opaque(cx: &mut Checker, name: &str) -> bool {
+    matches!(name, "sampler" | "samplerShadow" | "tensorARM") || opaque(cx, name).is_some()
 }
 
 fn numeric(name: &str) -> Option<(Type, &'static str)> {

@@ -1,7 +1,7 @@
 //! The built-in variables and constants.
 
 use super::qualifiers::{Layouts, Subject};
-use super::{require, stage, types};
+use super::{memory, require, stage, types};
 use crate::builtins;
 use crate::check::Checker;
 use crate::tree::{Expr, ExprKind, Global, GlobalId, Length, Op, Stmt, Storage, Type, TypeId};
@@ -135,6 +135,15 @@ pub fn named(cx: &mut Checker, name: &str, span: Span) -> Option<Expr> {
     if let Some(&(_, value)) = LIMITS.iter().find(|limit| limit.0 == name) {
         return Some(Expr::int(value, span));
     }
+    if let Some(&(_, value)) = memory::CONSTANTS.iter().find(|constant| constant.0 == name) {
+        require(cx, "GL_KHR_memory_scope_semantics", name, span);
+        return Some(Expr::int(value, span));
+    }
+    if name.ends_with("Distance") && cx.glsl.stage.stage == Fragment && find(name).is_some() {
+        return Some(
+            cx.error(format!("reading `{name}` in a fragment shader is not supported"), span),
+        );
+    }
     find(name).map(|variable| checked(cx, variable, span))
 }
 
@@ -211,6 +220,20 @@ fn sample_position(cx: &mut Checker, span: Span) -> Expr {
     let position = by_name(cx, "gl_FragCoord", span).swizzle(vec![0, 1], ty);
     let fraction = Expr::op(Op::Math(MathFunction::Fract), vec![position], ty, span);
     builtins::sequence(vec![Stmt::expr(by_name(cx, "gl_SampleID", span))], fraction)
+}
+
+/// `layout(constant_id = 1) gl_MaxImageUnits;`
+pub fn specialize_limit(cx: &mut Checker, modifiers: &ast::Modifiers, name: &ast::Ident) -> bool {
+    let Some(&(_, value)) = LIMITS.iter().find(|limit| limit.0 == &*name.name) else {
+        return false;
+    };
+    let init = Some(Expr::int(value, name.span));
+    let mut global =
+        Global { init, ..Global::new(&*name.name, TypeId::I32, Storage::Constant, name.span) };
+    super::interface::global(cx, modifiers, &mut global);
+    let id = cx.module.add_global(global);
+    cx.define_value(name, Expr::new(ExprKind::Global(id), TypeId::I32, name.span));
+    true
 }
 
 /// A declaration whose name starts with `gl_`.

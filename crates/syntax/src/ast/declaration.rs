@@ -47,7 +47,8 @@ pub enum DeclKind {
     },
     /// GLSL's `precision highp float;`. The precision is in the modifiers.
     Precision(TypeExpr),
-    /// GLSL's `layout(local_size_x = 1) in;`, or with names, `invariant gl_Position;`.
+    /// GLSL's `layout(local_size_x = 1) in;`, or with names, `invariant gl_Position;`
+    /// and the empty declaration `float;`.
     Qualifiers(Vec<Ident>),
     StaticAssert {
         condition: Expr,

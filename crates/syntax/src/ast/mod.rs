@@ -11,6 +11,7 @@ mod walk;
 pub use declaration::*;
 pub use expression::*;
 pub use statement::*;
+pub use walk::Node;
 
 use shaderlens_model::Span;
 use std::rc::Rc;

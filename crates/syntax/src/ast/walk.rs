@@ -1,23 +1,44 @@
-//! Visits the expressions of a tree.
+//! Visits the declarations and expressions of a tree.
 
 use super::{Condition, Decl, DeclKind, Expr, ExprKind, Stmt, StmtKind};
 
-type Visit<'a> = &'a mut dyn FnMut(&Expr);
+#[derive(Clone, Copy)]
+pub enum Node<'a> {
+    Declaration(&'a Decl),
+    /// A declaration directly in a function.
+    Local(&'a Decl),
+    Expression(&'a Expr),
+}
+
+type Visit<'a> = &'a mut dyn FnMut(Node);
 
 impl Decl {
-    /// Visits every expression, outer ones first, in the initialiser of a variable or the body of
-    /// a function. Types and their members are left out.
-    pub fn for_each_expression(&self, visit: Visit) {
-        match &self.kind {
-            DeclKind::Variable(variable) => {
-                variable.init.iter().for_each(|init| expression(init, visit))
-            }
-            DeclKind::Function(function) => {
-                function.body.iter().for_each(|body| statements(&body.statements, visit));
-            }
-            _ => {}
-        }
+    /// Visits this and then, in source order, what is in its initialiser, body or members.
+    pub fn walk(&self, visit: Visit) {
+        visit(Node::Declaration(self));
+        inside(self, visit);
     }
+}
+
+fn local(decl: &Decl, visit: Visit) {
+    visit(Node::Local(decl));
+    inside(decl, visit);
+}
+
+fn inside(decl: &Decl, visit: Visit) {
+    let members = match &decl.kind {
+        DeclKind::Variable(variable) => {
+            return variable.init.iter().for_each(|init| expression(init, visit));
+        }
+        DeclKind::Function(function) => {
+            return function.body.iter().for_each(|body| statements(&body.statements, visit));
+        }
+        DeclKind::Aggregate(aggregate) => aggregate.members.as_deref().unwrap_or_default(),
+        DeclKind::Block(block) => &block.members,
+        DeclKind::Namespace { declarations, .. } => declarations,
+        _ => return,
+    };
+    members.iter().for_each(|member| member.walk(visit));
 }
 
 fn statements(list: &[Stmt], visit: Visit) {
@@ -29,7 +50,7 @@ fn statement(stmt: &Stmt, visit: Visit) {
         StmtKind::Error | StmtKind::Empty | StmtKind::Break(_) | StmtKind::Continue => {}
         StmtKind::Discard | StmtKind::Return(None) => {}
         StmtKind::Block(block) => statements(&block.statements, visit),
-        StmtKind::Declare(list) => list.iter().for_each(|decl| decl.for_each_expression(visit)),
+        StmtKind::Declare(list) => list.iter().for_each(|decl| local(decl, visit)),
         StmtKind::Expr(value) | StmtKind::Return(Some(value)) | StmtKind::Throw(value) => {
             expression(value, visit)
         }
@@ -69,13 +90,13 @@ fn statement(stmt: &Stmt, visit: Visit) {
 fn condition(test: &Condition, visit: Visit) {
     match test {
         Condition::Expr(value) => expression(value, visit),
-        Condition::Declare(decl) => decl.for_each_expression(visit),
+        Condition::Declare(decl) => local(decl, visit),
     }
 }
 
 fn expression(expr: &Expr, visit: Visit) {
     use ExprKind::*;
-    visit(expr);
+    visit(Node::Expression(expr));
     let (operands, list): (&[&Expr], &[Expr]) = match &expr.kind {
         Error | Bool(_) | Int(_) | Float(..) | String(_) | Name(_) | Global(_) => return,
         Array { .. } | Pointer(_) | Reference(_) | Modified { .. } => return,

@@ -92,7 +92,9 @@ impl Parser<'_> {
                 DeclKind::Precision(self.type_expr()?)
             }
             _ if qualified && self.at(sym::SEMICOLON) => DeclKind::Qualifiers(Vec::new()),
-            sym::SEMICOLON | sym::COMMA if redeclares => {
+            next @ (sym::SEMICOLON | sym::COMMA)
+                if redeclares || (next == sym::SEMICOLON && Self::is_name(self.peek())) =>
+            {
                 let mut names = vec![self.name()?];
                 while self.eat(sym::COMMA) {
                     names.push(self.name()?);
