@@ -52,6 +52,12 @@ export function projectFile(name: string): string {
   return fs.readFileSync(path.join(import.meta.dirname, "../..", name), "utf8");
 }
 
+export async function boxOf(element: Locator) {
+  const box = await element.boundingBox();
+  if (!box) throw new Error(`${element} is not shown`);
+  return box;
+}
+
 export class App {
   constructor(readonly page: Page) {}
 

@@ -1,5 +1,5 @@
-import { expect, test } from "./helpers.ts";
-import { Results } from "./results.ts";
+import { boxOf, expect, test } from "./helpers.ts";
+import { inRunWorker, Results } from "./results.ts";
 
 const COUNTER = `//! set params.stride = 1
 //! slider params.stride 1 10
@@ -29,7 +29,7 @@ fn main(@builtin(global_invocation_id) id: vec3u) { textureStore(image, id.xy, v
 test.use({
   launchOptions: async ({ launchOptions }, use) => {
     const vulkan = ["--enable-features=Vulkan", "--use-vulkan=swiftshader", "--use-angle=swiftshader"];
-    await use({ ...launchOptions, args: [...launchOptions.args, ...vulkan] });
+    await use({ ...launchOptions, args: [...(launchOptions.args ?? []), ...vulkan] });
   },
 });
 
@@ -58,13 +58,19 @@ for (const engine of ["gpu", "cpu"]) {
   });
 
   test(`an image animates and follows the mouse on the ${engine}`, async ({ app, page }) => {
+    // Under its own name SwiftShader is read back. This takes the way of a real GPU, which never is.
+    await inRunWorker(
+      page,
+      `for (const name of ["architecture", "description"]) Object.defineProperty(GPUAdapterInfo.prototype, name, { value: "test" });
+       if (${engine === "gpu"}) OffscreenCanvasRenderingContext2D.prototype.putImageData = () => {};`,
+    );
     await app.open(FLIP, "wgsl", { run: { engine } });
     const canvas = new Results(page).card("image").locator("canvas");
     const colour = async () => {
-      const { x, y, width, height } = await canvas.boundingBox();
+      const { x, y, width, height } = await boxOf(canvas);
       const png = await page.screenshot({ clip: { x: x + width / 2, y: y + height / 2, width: 1, height: 1 } });
       return page.evaluate(async (bytes) => {
-        const context = new OffscreenCanvas(1, 1).getContext("2d");
+        const context = new OffscreenCanvas(1, 1).getContext("2d") as OffscreenCanvasRenderingContext2D;
         context.drawImage(await createImageBitmap(new Blob([new Uint8Array(bytes)])), 0, 0);
         return [...context.getImageData(0, 0, 1, 1).data];
       }, [...png]);
@@ -77,6 +83,15 @@ for (const engine of ["gpu", "cpu"]) {
     await expect(page.getByRole("group", { name: "Animation" })).toContainText(/frame \d+ .* fps/);
   });
 }
+
+test("an example plays when it opens, unless the visitor prefers no motion", async ({ app, page }) => {
+  await page.emulateMedia({ reducedMotion: "reduce" });
+  await app.goto("#example=life");
+  await expect(app.button("Play")).toBeVisible();
+  await page.emulateMedia({ reducedMotion: "no-preference" });
+  await app.reload();
+  await expect(page.getByRole("group", { name: "Animation" })).toContainText(/frame \d+ .* fps/);
+});
 
 test("a slider of a still picture runs the script again", async ({ app, page }) => {
   await app.open(COUNTER.replace("//! frame\n", "").replace("//! end\n", ""));

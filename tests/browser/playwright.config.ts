@@ -24,7 +24,7 @@ export default defineConfig({
     viewport: { width: 1440, height: 900 },
     permissions: ["clipboard-read", "clipboard-write"],
     serviceWorkers: "block",
-    // The flag gives WebGPU on SwiftShader.
-    launchOptions: { executablePath: chromium(), args: ["--enable-unsafe-webgpu"] },
+    // The first flag gives WebGPU on SwiftShader. The second saves seconds on each load of a dev build.
+    launchOptions: { executablePath: chromium(), args: ["--enable-unsafe-webgpu", "--js-flags=--wasm-lazy-validation"] },
   },
 });

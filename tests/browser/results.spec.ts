@@ -1,4 +1,4 @@
-import { expect, test } from "./helpers.ts";
+import { boxOf, expect, test } from "./helpers.ts";
 import { Results } from "./results.ts";
 import { KERNEL } from "./shaders.ts";
 
@@ -53,7 +53,7 @@ test("a tensor is shown by its shape, decoded", async ({ app, page }) => {
 
 test("sixteen million rows scroll, and only those in view come to the page", async ({ app, page }) => {
   const results = new Results(page);
-  await page.addInitScript(() => {
+  await page.addInitScript(`
     const listen = Worker.prototype.addEventListener;
     Worker.prototype.addEventListener = function (type, ...rest) {
       if (type === "message") {
@@ -63,7 +63,7 @@ test("sixteen million rows scroll, and only those in view come to the page", asy
       }
       listen.call(this, type, ...rest);
     };
-  });
+  `);
   await app.open(`//! buffer data 16777216 = i\n${KERNEL}`, "wgsl", { run: { engine: "cpu" } });
   await app.button("Run").click();
   const [card, values] = [results.card("data"), results.values("data")];
@@ -85,7 +85,7 @@ test("sixteen million rows scroll, and only those in view come to the page", asy
   await expect(page.locator(".selection-bar")).toContainText("data[1]41");
 
   expect(await values.count()).toBeLessThan(50);
-  const received = await page.evaluate(() => globalThis.received);
+  const received = await page.evaluate<number>("received");
   expect(received).toBeGreaterThan(0);
   expect(received).toBeLessThan(1 << 20);
 });
@@ -94,7 +94,7 @@ test("numbers show as a plot that zooms, and as a grid", async ({ app, page }) =
   await app.open(`//! buffer data 400 = 2 * i\n//! show data plot\n${KERNEL}`);
   const card = new Results(page).card("data");
   await expect(card.getByRole("img")).toHaveAccessibleName("Plot of data: 400 rows from 0 to 798");
-  const { x, y, width } = await card.locator(".plot-touch").boundingBox();
+  const { x, y, width } = await boxOf(card.locator(".plot-touch"));
   await page.mouse.move(x + width / 2, y + 10);
   await page.mouse.down();
   await page.mouse.move(x + width + 5, y + 10);
@@ -115,13 +115,13 @@ test("a texture shows as an image, with zoom and the texel under the pointer", a
   const card = new Results(page).card("image");
   const canvas = card.locator("canvas");
   await expect(canvas).toHaveAttribute("data-drawn");
-  const pixel = await canvas.evaluate((element) => [...element.getContext("2d").getImageData(3, 1, 1, 1).data]);
+  const pixel = await canvas.evaluate((element: HTMLCanvasElement) => [...(element.getContext("2d")?.getImageData(3, 1, 1, 1).data ?? [])]);
   expect(pixel).toEqual([153, 255, 0, 255]);
-  const { width, height } = await canvas.boundingBox();
+  const { width, height } = await boxOf(canvas);
   await canvas.hover({ position: { x: width * 0.3, y: height * 0.75 } });
   await expect(card).toContainText("image(1, 1) = 0.2, 1, 0, 1");
   await card.getByRole("button", { name: "Zoom out" }).click();
-  await expect.poll(async () => (await canvas.boundingBox()).width).toBeLessThan(width);
+  await expect.poll(async () => (await boxOf(canvas)).width).toBeLessThan(width);
 });
 
 test("a buffer exports as CSV, JSON and raw bytes", async ({ app, page }) => {
@@ -155,8 +155,8 @@ test("a texture loads from an image, and other files are refused", async ({ app,
 fn main() { seen = vec4f(textureLoad(photo, vec2u(2, 1), 0).rg, vec2f(textureDimensions(photo))); }`);
   const png = await page.evaluate(() => {
     const canvas = Object.assign(document.createElement("canvas"), { width: 3, height: 2 });
-    Object.assign(canvas.getContext("2d"), { fillStyle: "#ff0000" }).fillRect(2, 1, 1, 1);
-    return canvas.toDataURL().split(",")[1];
+    Object.assign(canvas.getContext("2d") as CanvasRenderingContext2D, { fillStyle: "#ff0000" }).fillRect(2, 1, 1, 1);
+    return canvas.toDataURL().split(",")[1] ?? "";
   });
   await results.load("photo", Buffer.from(png, "base64"), "photo.png", "image/png");
   await expect(results.values("seen")).toHaveText(["1", "0", "3", "2"]);

@@ -107,6 +107,10 @@ impl Editors {
         document.source = text.replace("\r\n", "\n").replace('\r', "\n");
         self.editor(Pane::Source).load(&document.source);
         self.slot(Pane::Source).cursor.set(Cursor::START);
+        for pane in OUTPUT_PANES {
+            self.editor(pane).load("");
+            self.slot(pane).text.set("".into());
+        }
         self.breakpoints.set(Vec::new());
         self.current_line.set(None);
         self.heat.set(Vec::new());

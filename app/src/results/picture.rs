@@ -20,6 +20,7 @@ use web_sys::{
 };
 
 const FIT: &str = "M2.5 6V2.5H6m4 0h3.5V6m0 4v3.5H10m-4 0H2.5V10";
+const FULL_SCREEN: &str = "M9.5 2.5h4v4m0-4L9 7M6.5 13.5h-4v-4m0 4L7 9";
 const MOST_ZOOM: f64 = 64.0;
 
 /// What the pixels stand for.
@@ -103,11 +104,18 @@ pub fn Picture(
             _ => format!("{width} × {height}"),
         };
     view! {
-        <div class="picture" class:zoomed=move || zoom.get().is_some() tabindex="0" role="group" aria-label=label on:keydown=key>
+        <div
+            class="picture"
+            class:zoomed=move || zoom.get().is_some()
+            style=("--aspect", (f64::from(width) / f64::from(height)).to_string())
+            tabindex="0"
+            role="group"
+            aria-label=label
+            on:keydown=key
+        >
             <canvas
                 node_ref=canvas
                 data-drawn=move || drawn.with(Option::is_some)
-                style=("--aspect", (f64::from(width) / f64::from(height)).to_string())
                 style:width=move || zoom.get().map(|zoom| format!("{}px", zoom * f64::from(width)))
                 on:pointermove=track
                 on:pointerdown=track
@@ -121,7 +129,16 @@ pub fn Picture(
             <IconButton icon=icons::COLLAPSE label="Zoom out" on:click=move |_| zoom_by(-1.0) />
             <IconButton icon=icons::PLUS label="Zoom in" on:click=move |_| zoom_by(1.0) />
             <IconButton icon=FIT label="Fit" on:click=move |_| zoom.set(None) />
+            <IconButton icon=FULL_SCREEN label="Full screen" disabled=!document().fullscreen_enabled() on:click=toggle_full_screen />
         </div>
+    }
+}
+
+fn toggle_full_screen(event: web_sys::MouseEvent) {
+    if document().fullscreen_element().is_some() {
+        document().exit_fullscreen();
+    } else if let Ok(Some(card)) = event_target::<web_sys::Element>(&event).closest(".card") {
+        _ = card.request_fullscreen();
     }
 }
 

@@ -1,6 +1,7 @@
 //! Runs a shader without being asked, where that is safe.
 
 use super::{Activity, Runner};
+use crate::documents::{Documents, Home};
 use crate::state::{Compiled, Status};
 use crate::storage;
 use gloo_timers::callback::Timeout;
@@ -32,7 +33,7 @@ impl AutoRun {
 }
 
 pub fn run_after_compiles(runner: Runner) {
-    let state = runner.state;
+    let (state, documents) = (runner.state, Documents::get());
     let auto = AutoRun(RwSignal::new(storage::get(STORAGE_KEY).as_deref() != Some("false")));
     provide_context(auto);
 
@@ -60,7 +61,12 @@ pub fn run_after_compiles(runner: Runner) {
             return None;
         }
         if opening {
-            runner.run();
+            let is_example = matches!(documents.home.get_untracked(), Home::Example(_));
+            if is_example && !prefers_stillness() {
+                runner.run_and_play()
+            } else {
+                runner.run()
+            }
             return None;
         }
         Some(Timeout::new(PAUSE_MS, move || {
@@ -69,6 +75,11 @@ pub fn run_after_compiles(runner: Runner) {
             }
         }))
     });
+}
+
+fn prefers_stillness() -> bool {
+    let query = window().match_media("(prefers-reduced-motion: reduce)");
+    query.is_ok_and(|query| query.is_some_and(|query| query.matches()))
 }
 
 fn is_heavy(runner: Runner, compiled: &Compiled) -> bool {

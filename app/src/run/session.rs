@@ -66,6 +66,8 @@ struct Line {
     /// What was last sent to run.
     sent: Option<(Arc<str>, ReadOptions)>,
     slow: bool,
+    /// Whether the run in progress starts playing if it turns out to be a demo.
+    autoplay: bool,
     timer: Option<Timeout>,
 }
 
@@ -135,6 +137,12 @@ impl Runner {
             self.frame.set(FrameStatus::default());
         }
         self.take_turn(RunRequest::Run(job), blobs, source, playing);
+    }
+
+    /// Runs the present source, and plays it if it is a demo.
+    pub(super) fn run_and_play(self) {
+        self.run();
+        self.line.update_value(|line| line.autoplay = true);
     }
 
     /// Whether the last run was of just this, as when Run was pressed before the compiler answered.
@@ -210,7 +218,8 @@ impl Runner {
 
     fn next_turn(self, timer: Option<Timeout>) -> u32 {
         self.line.update_value(|line| {
-            (line.turn, line.slow, line.timer) = (line.turn + 1, false, timer)
+            (line.turn, line.timer) = (line.turn + 1, timer);
+            (line.slow, line.autoplay) = (false, false);
         });
         self.line.with_value(|line| line.turn)
     }
@@ -228,7 +237,8 @@ impl Runner {
                 self.frame.set(status);
             }
             RunResponse::Ran(summary) => {
-                let plays_on = then_play && summary.animated && summary.finished;
+                let wanted = then_play || self.line.with_value(|line| line.autoplay);
+                let plays_on = wanted && summary.animated && summary.finished;
                 self.record(*summary, source.clone());
                 if plays_on {
                     self.drive(LiveCommand::Play);

@@ -24,5 +24,10 @@ pub async fn engine() -> Result<Box<dyn Engine>, EngineError> {
 /// Draws without reading the memory back, on a canvas of the engine's. `None` if `engine` is not
 /// WebGPU, or cannot draw this picture.
 pub fn draw<'a>(engine: &'a mut dyn Engine, picture: &Picture) -> Option<&'a OffscreenCanvas> {
+    // Chromium loses every device when its software adapter meets a canvas that its compositor
+    // cannot share. That adapter's memory is the host's anyway, so reading it back costs little.
+    if engine.info().adapter.to_ascii_lowercase().contains("swiftshader") {
+        return None;
+    }
     (engine as &mut dyn Any).downcast_mut::<GpuEngine>()?.draw(picture)
 }
