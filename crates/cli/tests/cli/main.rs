@@ -1,11 +1,14 @@
 //! Tests through the `shaderlens` command.
 
 mod commands;
+mod content;
 mod glsl;
 mod hlsl;
 mod intrinsics;
 mod kernels;
 mod language;
+mod limits;
+mod mutations;
 mod script;
 mod session;
 mod slang_tests;
