@@ -78,7 +78,7 @@ pub fn give_frexp_32_bit_exponents(module: &mut Module) {
         let Some((float, exponent)) = result.map(|it| (it.word(0), it.word(1))) else {
             return code.push(frexp);
         };
-        let int = int_like(code, exponent);
+        let int = integer_like(code, exponent, &[32, 1]);
         if int == exponent {
             return code.push(frexp);
         }
@@ -91,8 +91,55 @@ pub fn give_frexp_32_bit_exponents(module: &mut Module) {
     });
 }
 
-fn int_like(code: &mut Code, model: Id) -> Id {
-    let int = code.module.intern(Op::TypeInt, 0, &[32, 1]);
+/// `!=` holds for a NaN, and an integer is widened by its own signedness, not its result's.
+pub fn compare_and_convert_as_sources_do(module: &mut Module) {
+    let types = module.types();
+    module.rewrite_code(&mut |code, mut instruction| {
+        if instruction.op == Op::FOrdNotEqual {
+            instruction.op = Op::FUnordNotEqual;
+        }
+        if matches!(instruction.op, Op::SConvert | Op::UConvert) {
+            let integer = |ty: Id| {
+                let globals = &code.module.globals;
+                let scalar = globals.get_if(Op::TypeVector, ty).map_or(ty, |vector| vector.word(0));
+                globals.get(scalar).map_or((0, false), |it| (it.word(0), it.word(1) == 1))
+            };
+            match (integer(types[instruction.word(0) as usize]), integer(instruction.ty)) {
+                ((_, true), _) => instruction.op = Op::SConvert,
+                // `OpUConvert` cannot give a signed type.
+                ((from, false), (to, true)) if from < to => {
+                    let unsigned = integer_like(code, instruction.ty, &[to, 0]);
+                    instruction.words[0] = code.value(Op::UConvert, unsigned, &instruction.words);
+                    instruction.op = Op::Bitcast;
+                }
+                _ => {}
+            }
+        }
+        code.push(instruction);
+    });
+}
+
+/// To clamp unsigned texel coordinates, naga builds an unsigned vector from signed ones.
+pub fn match_constants_to_their_vectors(module: &mut Module) {
+    for mut global in module.globals.take() {
+        let vector = module.globals.get_if(Op::TypeVector, global.ty);
+        if let (Op::ConstantComposite, Some(scalar)) = (global.op, vector.map(|it| it.word(0))) {
+            for part in &mut global.words {
+                let constant = module.globals.get_if(Op::Constant, *part);
+                if let Some(words) =
+                    constant.filter(|it| it.ty != scalar).map(|it| it.words.clone())
+                {
+                    *part = module.intern(Op::Constant, scalar, &words);
+                }
+            }
+        }
+        module.globals.push(global);
+    }
+}
+
+/// `scalar` is a width and a signedness.
+fn integer_like(code: &mut Code, model: Id, scalar: &[u32]) -> Id {
+    let int = code.module.intern(Op::TypeInt, 0, scalar);
     match code.module.globals.get_if(Op::TypeVector, model).map(|vector| vector.word(1)) {
         Some(length) => code.module.intern(Op::TypeVector, 0, &[int, length]),
         None => int,

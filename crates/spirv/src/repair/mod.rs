@@ -11,10 +11,12 @@ use crate::module::Module;
 use shaderlens_model::Diagnostic;
 
 pub fn repair(module: &mut Module, one_entry_point: bool) -> Result<(), Diagnostic> {
+    instructions::match_constants_to_their_vectors(module);
     tidy::merge_equal_globals(module);
     // Equal defaults do not make two of these the same, so they come after merging.
     crate::overrides::declare_constants(module);
     instructions::give_barriers_memory_to_order(module);
+    instructions::compare_and_convert_as_sources_do(module);
     instructions::elect_natively(module);
     instructions::query_images_without_levels(module);
     instructions::give_frexp_32_bit_exponents(module);

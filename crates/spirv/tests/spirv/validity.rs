@@ -185,3 +185,33 @@ fn subgroup_barriers_and_elections_are_native() {
     assert!(text.contains("OpControlBarrier %uint_3 %uint_3 %uint_2376"));
     assert!(text.contains("OpGroupNonUniformElect") && !text.contains("Arithmetic"));
 }
+
+#[test]
+fn integers_widen_by_their_own_sign_and_nan_differs_from_everything() {
+    let text = wgsl(
+        "fn f(signed: i32, plain: vec2u, x: f32) -> bool {
+             let bytes = unpack4xI8(plain.x) + vec4i(unpack4xU8(plain.y));
+             return u64(signed) == u64(vec2<i64>(plain).x) && x != x;
+         }",
+    )
+    .text;
+    for line in [
+        "OpSConvert %ulong %signed",
+        "OpUConvert %v2ulong %plain",
+        "OpSConvert %v4int",
+        "OpUConvert %v4uint",
+        "OpFUnordNotEqual",
+    ] {
+        assert!(text.contains(line), "{line}");
+    }
+}
+
+#[test]
+fn unsigned_texel_coordinates_can_be_clamped() {
+    let source = "@group(0) @binding(0) var t: texture_2d_array<f32>;
+        @fragment fn main() -> @location(0) vec4f { return textureLoad(t, vec2(3u), 2u, 1u); }";
+    let text = try_wgsl(source, &WriteOptions { safety: Safety::WGPU, ..Default::default() })
+        .unwrap()
+        .text;
+    assert!(text.contains("OpConstantComposite %v3uint %uint_1 %uint_1 %uint_1"));
+}
