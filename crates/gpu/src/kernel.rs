@@ -7,7 +7,7 @@ use crate::slots::{self, Role, Slot};
 use crate::{Result, shader};
 use shaderlens_compiler::{Consumer, runnable_wgsl, wgsl_for_browser};
 use shaderlens_ir::Program;
-use shaderlens_ir::passes::specialize;
+use shaderlens_ir::passes::{specialize, visit};
 use shaderlens_model::{Diagnostic, Language};
 use shaderlens_run::{EngineError, Job};
 use shaderlens_script::Dispatch;
@@ -88,12 +88,16 @@ impl Kernel {
     async fn generate(gpu: &Gpu, adapted: Adapted, entry: &str) -> Result<Self> {
         let Adapted { mut module, mut slots, printer } = adapted;
         passes::renumber(&mut module, &mut slots);
+        let is_length = |it: &naga::Expression| matches!(it, naga::Expression::ArrayLength(_));
+        let measures_arrays = visit::functions(&module).any(|function| visit::any_expression(function, is_length));
+        if !IN_BROWSER {
+            passes::native::run(&mut module);
+        }
         let consumer = if IN_BROWSER { Consumer::Browser } else { Consumer::Native };
         let runnable =
             runnable_wgsl(&Program { module, ..Program::default() }, entry, &[], consumer);
         let runnable = runnable.map_err(|diagnostics| EngineError { diagnostics })?;
-        let module = shader::module(gpu, &runnable.wgsl);
-        gpu.check().await?;
+        let module = shader::generated(gpu, &runnable.wgsl).await?;
         let printer = printer.map(|printer| {
             let buffer = gpu.working_buffer(printer.buffer_size());
             (printer, buffer)
@@ -102,7 +106,7 @@ impl Kernel {
             slots,
             printer,
             remarks: Vec::new(),
-            measures_arrays: runnable.wgsl.contains("arrayLength"),
+            measures_arrays,
             module,
             entry: runnable.entry,
             constants: Vec::new(),

@@ -45,6 +45,23 @@ pub async fn as_written(gpu: &Gpu, wgsl: &str) -> Result<(ShaderModule, Vec<Diag
     checked.map(|()| (module, diagnostics))
 }
 
+/// Compiles WGSL that we wrote, whose places mean nothing to the user.
+pub async fn generated(gpu: &Gpu, wgsl: &str) -> Result<ShaderModule> {
+    let error = match as_written(gpu, wgsl).await {
+        Ok((module, _)) => return Ok(module),
+        Err(error) => error,
+    };
+    let Some(first) = error.diagnostics.first().filter(|first| first.origin == Origin::Browser) else { return Err(error) };
+    let reason = first.message.lines().next().unwrap_or_default();
+    let reason = reason.rsplit("error: ").next().unwrap_or(reason);
+    let mut refusal = Diagnostic::error(format!("WebGPU refused the WGSL that this becomes: {reason}"), None);
+    if let Some(before) = first.span.and_then(|span| wgsl.get(..span.start as usize)) {
+        let line = wgsl[before.rfind('\n').unwrap_or(0)..].trim_start().lines().next().unwrap_or_default();
+        refusal = refusal.with_note(format!("at `{}`", &line[..line.floor_char_boundary(120)]), None);
+    }
+    Err(refusal.into())
+}
+
 /// Runs a fragment shader for every sample of a colour or depth target.
 pub fn full_screen_pipeline(
     gpu: &Gpu,

@@ -207,3 +207,37 @@ fn more_tensors_than_bindings_are_packed() {
     let extensions = "#extension GL_ARM_tensors : enable\n#extension GL_EXT_shader_explicit_arithmetic_types : enable\n";
     holds("a.comp", &format!("#version 460\n{extensions}{script}{declarations}void main() {{\n{writes}}}"));
 }
+
+#[test]
+fn nan_is_unequal_and_integers_widen_by_their_own_sign() {
+    holds("a.hlsl", "
+        //! buffer floats = nan, 1
+        //! buffer words = -2, 0
+        //! expect result = 1, 0, 0xfffffffffffffffe, 0xfffffffe
+        StructuredBuffer<float> floats;
+        StructuredBuffer<int> words;
+        RWStructuredBuffer<uint64_t> result;
+        [numthreads(1, 1, 1)] void main() {
+            result[0] = floats[0] != floats[1];
+            result[1] = floats[1] != floats[1];
+            result[2] = uint64_t(words[0]);
+            result[3] = int64_t(uint(words[0]));
+        }");
+}
+
+#[test]
+fn pointers_to_parts_and_indices_past_the_end() {
+    holds("a.wgsl", "
+        //! buffer data 4 = i + 1
+        //! expect data = 1, 12, 21, 5
+        @group(0) @binding(0) var<storage, read_write> data: array<u32>;
+        var<private> kept = array(20u, 30u);
+        fn bump(p: ptr<function, u32>, q: ptr<private, u32>) { *p += 1u; *q += 1u; }
+        @compute @workgroup_size(1) fn main() {
+            var pair = array(10u, 11u);
+            bump(&pair[data[0]], &kept[0]);
+            data[1] = pair[1];
+            data[2] = kept[0];
+            data[data[0] + 99u] += 1u;
+        }");
+}

@@ -1,6 +1,7 @@
 //! Rewrites a module until WebGPU can run it, keeping its slots in step.
 
 mod flatten_arrays;
+pub mod native;
 mod needs;
 
 use crate::device::Gpu;
