@@ -118,7 +118,7 @@ pub async fn load(engine: &mut dyn Engine, job: &Job, plan: &Plan) -> Result<(),
 }
 
 /// Carries out any step but a check.
-pub async fn perform(
+async fn perform(
     engine: &mut dyn Engine,
     step: &Step,
     host: &dyn Host,

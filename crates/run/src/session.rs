@@ -5,7 +5,7 @@ use crate::{Engine, EngineError, Host, Job, compare};
 use shaderlens_ir::Program;
 use shaderlens_model::diagnostic::Origin;
 use shaderlens_model::results::{
-    EngineChoice, Memory, MemoryId, PRINTED_LINES, Progress, RunSettings, Summary,
+    EngineChoice, Memory, MemoryId, PRINTED_LINES, RunSettings, Summary,
 };
 use shaderlens_model::{Diagnostic, Severity};
 use shaderlens_script::{FrameInputs, Plan, PlanOptions, Planner, Step};
@@ -355,35 +355,6 @@ impl Session {
             }
         }
         Ok(())
-    }
-
-    /// Runs every step so far on another engine, from the starting contents. Gives false on Stop.
-    pub async fn replay(
-        &self,
-        engine: &mut dyn Engine,
-        host: &dyn Host,
-    ) -> Result<bool, EngineError> {
-        let gone = || {
-            EngineError::new(
-                "this demo has played for too long, or been edited while playing; run it again first",
-            )
-        };
-        let history = self.history.as_ref().ok_or_else(gone)?;
-        lane::load(engine, &self.job, &self.plan).await?;
-        let (mut dispatch, dispatches) = (0, self.main.dispatches.max(1));
-        for step in history {
-            let progress = |done: f32| Progress {
-                fraction: (dispatch as f32 + done) / dispatches as f32,
-                dispatch,
-                dispatches,
-            };
-            match lane::perform(engine, step, host, &progress).await {
-                Ok(()) => dispatch += u32::from(matches!(step, Step::Dispatch(_))),
-                Err(Halt::Stopped) => return Ok(false),
-                Err(Halt::Failed(error)) => return Err(error),
-            }
-        }
-        Ok(true)
     }
 
     /// Every step so far. `None` when the run cannot be repeated from its start.

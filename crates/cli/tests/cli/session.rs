@@ -217,10 +217,6 @@ fn a_demo_steps_slides_and_survives_an_edit() {
     assert!(block_on(session.animate(FrameInputs::default(), false, &host)));
     assert_eq!((session.frames(), data(&mut session)[0]), (2, 13.0));
 
-    let mut replayed = CpuEngine::default();
-    assert_eq!(block_on(session.replay(&mut replayed, &host)), Ok(true));
-    assert_eq!(floats(&block_on(replayed.read(DATA, 0..4)).unwrap()), [13.0]);
-
     let mut edited = host.run(&script.replace("run main; run main", "run main"));
     block_on(edited.take_over(&mut session)).unwrap();
     assert_eq!((edited.frames(), data(&mut edited)[0]), (2, 13.0));
