@@ -197,7 +197,7 @@ impl Gpu {
 
     async fn wait<T>(&self, answer: oneshot::Receiver<T>) -> Result<T> {
         // The browser calls back by itself. Elsewhere callbacks run here.
-        if self.device.poll(wgpu::PollType::wait_indefinitely()).is_err() {
+        if !IN_BROWSER && self.device.poll(wgpu::PollType::wait_indefinitely()).is_err() {
             return Err(self.give_up());
         }
         let answer = answer.await;
