@@ -84,6 +84,11 @@ impl Lowerer<'_> {
         {
             return self.literal(folded, ty);
         }
+        if op == NotEqual && scalar.is_float() {
+            // naga's own `!=` is false for NaN in SPIR-V.
+            let equal = self.binary(Equal, left, right);
+            return self.unary(UnaryOp::Not, equal);
+        }
         let (mut left, mut right) = (left, right);
         if matches!(op, ShiftLeft | ShiftRight) {
             right = self.shift_count(right, scalar);

@@ -86,7 +86,9 @@ impl Lowerer<'_> {
                     Step::Fixed(index) if matches!(self.types[ty], Type::Struct(_)) => Some(*index),
                     _ => None,
                 });
-                self.facts.insert(Fact::Atomic(key, members.collect()));
+                let path: Vec<u32> = members.collect();
+                self.facts
+                    .extend((0..=path.len()).map(|end| Fact::Atomic(key, path[..end].to_vec())));
                 self.zero(ty)
             }
         }

@@ -1,6 +1,6 @@
 //! The function being built: appending expressions, statements and blocks.
 
-use super::held::HeldId;
+use super::held::{HeldByLocals, HeldId};
 use super::place::Place;
 use super::stmt::Exit;
 use super::usage::Usage;
@@ -26,10 +26,7 @@ pub(super) struct Frame {
     /// What was built holds for the current entry point alone.
     pub depends_on_entry: bool,
     pub locals: FxHashMap<LocalId, Place>,
-    /// The resources that each variable holds at this point of the function.
-    pub held: FxHashMap<LocalId, HeldId>,
-    /// Variables from outside the innermost loop or switch, which must keep the resources they hold.
-    pub pinned: Vec<LocalId>,
+    pub held: HeldByLocals,
     /// The resources that the result, and then each parameter, holds on returning.
     pub held_on_return: Vec<HeldId>,
     /// The places of the enclosing assignments.
@@ -54,10 +51,6 @@ enum Shared {
 }
 
 impl Frame {
-    pub fn locals_with_resources(&self) -> Vec<LocalId> {
-        self.held.keys().copied().collect()
-    }
-
     pub fn is_constant(&self, handle: Handle<Expression>) -> bool {
         self.constant[handle.index()]
     }

@@ -236,7 +236,7 @@ impl Lowerer<'_> {
         let Some(source) = self.frame.source.map(|id| &self.tree[id]) else { return };
         let value = value.filter(|_| self.frame.function.result.is_some());
         let value = value.map(|value| self.convert(value, source.result));
-        let now = |parameter: &Parameter| self.frame.held.get(&parameter.local).copied();
+        let now = |parameter: &Parameter| Some(self.frame.held.get(parameter.local));
         let held: Vec<_> =
             [value.map(|v| v.held)].into_iter().chain(source.parameters.iter().map(now)).collect();
         self.frame.held_on_return.resize(held.len(), HeldId::NOTHING);

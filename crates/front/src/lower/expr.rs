@@ -210,11 +210,12 @@ impl Lowerer<'_> {
         accept: impl FnOnce(&mut Self) -> A,
         reject: impl FnOnce(&mut Self) -> B,
     ) -> (A, B) {
-        let before = self.frame.held.clone();
+        let mark = self.frame.held.mark();
         let (accept, first) = self.block_giving(accept);
-        let accepted = std::mem::replace(&mut self.frame.held, before);
+        let accepted = self.frame.held.rewind(mark);
         let (reject, second) = self.block_giving(reject);
-        self.merge_held(accepted);
+        let rejected = self.frame.held.rewind(mark);
+        self.frame.held.join([accepted, rejected], &mut self.holdings);
         self.push(Statement::If { condition: condition.handle, accept, reject });
         (first, second)
     }

@@ -64,6 +64,15 @@ impl Lowerer<'_> {
         place
     }
 
+    /// Even those that nothing uses, so that a run can set them.
+    pub(super) fn declare_overrides(&mut self) {
+        for (id, global) in (0..).map(GlobalId).zip(&self.tree.globals) {
+            if matches!(global.storage, Storage::Override { derived: false, .. }) {
+                self.override_handle(id);
+            }
+        }
+    }
+
     fn frozen(&mut self, id: GlobalId) -> Value {
         let global = &self.tree[id];
         if matches!(global.storage, Storage::Override { derived: false, .. }) {

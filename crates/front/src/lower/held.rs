@@ -2,6 +2,7 @@
 //! followed through variables, members and calls while lowering.
 
 use super::place::Step;
+use crate::tree::LocalId;
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -111,6 +112,55 @@ impl Holdings {
         match self.get(id) {
             Held::Parts(parts) => parts.iter().any(|&part| self.is_mixed(part)),
             held => *held == Held::Mixed,
+        }
+    }
+}
+
+/// The resources that each variable holds at this point of a function.
+#[derive(Default)]
+pub(super) struct HeldByLocals {
+    now: FxHashMap<LocalId, HeldId>,
+    /// How many loops and switches were around each variable when it was declared.
+    depths: FxHashMap<LocalId, usize>,
+    /// Every change, as the variable and what it held before.
+    journal: Vec<(LocalId, HeldId)>,
+}
+
+impl HeldByLocals {
+    pub fn get(&self, local: LocalId) -> HeldId {
+        self.now.get(&local).copied().unwrap_or_default()
+    }
+
+    pub fn set(&mut self, local: LocalId, held: HeldId) {
+        self.journal.push((local, self.now.insert(local, held).unwrap_or_default()));
+    }
+
+    /// Whether the variable is from outside the innermost of `depth` loops and switches. The first
+    /// call for a variable marks its declaration.
+    pub fn is_outer(&mut self, local: LocalId, depth: usize) -> bool {
+        *self.depths.entry(local).or_insert(depth) < depth
+    }
+
+    pub fn mark(&self) -> usize {
+        self.journal.len()
+    }
+
+    /// Undoes the changes since a mark, and gives what the changed variables held.
+    pub fn rewind(&mut self, mark: usize) -> FxHashMap<LocalId, HeldId> {
+        let mut changed = FxHashMap::default();
+        for (local, before) in self.journal.drain(mark..).rev() {
+            changed.entry(local).or_insert(self.now.insert(local, before).unwrap_or_default());
+        }
+        changed
+    }
+
+    /// Takes up the changes of whichever of two paths ran.
+    pub fn join(&mut self, paths: [FxHashMap<LocalId, HeldId>; 2], holdings: &mut Holdings) {
+        let second_alone = paths[1].keys().filter(|local| !paths[0].contains_key(local));
+        for &local in paths[0].keys().chain(second_alone) {
+            let [a, b] =
+                paths.each_ref().map(|path| path.get(&local).copied().unwrap_or(self.get(local)));
+            self.set(local, holdings.either(a, b));
         }
     }
 }

@@ -56,6 +56,7 @@ pub fn lower(mut module: tree::Module, locate: &dyn Fn(Span) -> Span) -> Reading
         let known = facts.len();
         let mut lowerer = Lowerer::new(&module, &mut types, &mut facts, locate);
         lowerer.declare_resources();
+        lowerer.declare_overrides();
         for entry in &module.entry_points {
             lowerer.entry_point(entry);
         }
@@ -72,7 +73,7 @@ type Facts = FxHashSet<Fact>;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Fact {
-    /// The scalars at this path of members are used atomically. In words, the path is empty.
+    /// Scalars at or under this path of members are used atomically.
     Atomic(memory::MemoryKey, Vec<u32>),
     /// A buffer of words has 64-bit atomics.
     WideAtomic(memory::MemoryKey),

@@ -175,9 +175,7 @@ impl Lowerer<'_> {
     fn held_by_root(&self, root: Root) -> HeldId {
         match root {
             Root::Value(value) => value.held,
-            Root::Variable { local, .. } => {
-                self.frame.held.get(&local).copied().unwrap_or_default()
-            }
+            Root::Variable { local, .. } => self.frame.held.get(local),
             Root::Memory { memory, .. } => self.memories[memory].held,
             Root::Bound { held, .. } => held,
             Root::Texel { .. } => HeldId::NOTHING,
@@ -202,12 +200,13 @@ impl Lowerer<'_> {
         let both = self.holdings.either(before, after);
         match place.root {
             Root::Variable { local, .. } => {
-                if self.frame.pinned.contains(&local) && self.holdings.is_mixed(both) {
+                let is_outer = self.frame.held.is_outer(local, self.frame.exits.len());
+                if is_outer && self.holdings.is_mixed(both) {
                     self.error(
                         "a variable cannot change to another resource in a loop or a switch",
                     );
                 }
-                self.frame.held.insert(local, after);
+                self.frame.held.set(local, after);
             }
             Root::Memory { memory, .. } => {
                 if self.holdings.is_mixed(both) {

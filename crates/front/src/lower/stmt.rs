@@ -5,7 +5,6 @@ use super::place::{Place, Root};
 use super::{Lowerer, Value, identifier};
 use crate::tree::{BinaryOp, Block, Case, Expr, Literal, LocalId, Stmt, StmtKind, TypeId, UnaryOp};
 use naga::{Expression, Handle, Statement, SwitchCase, SwitchValue};
-use rustc_hash::FxHashMap;
 use shaderlens_ir::variables::Home;
 use shaderlens_model::{Scalar, Span};
 
@@ -60,10 +59,8 @@ impl Lowerer<'_> {
         match &statement.kind {
             StmtKind::Expr(expr) => self.effect(expr),
             StmtKind::Declare(local, None) => {
-                let ty = self.local(*local).ty;
-                if self.describe(ty).has_resources {
-                    self.frame.held.insert(*local, HeldId::NOTHING);
-                }
+                let place = self.local(*local);
+                self.hold(&place, HeldId::NOTHING);
             }
             StmtKind::Declare(local, Some(init)) => {
                 let first_new = self.frame.function.expressions.len();
@@ -175,21 +172,10 @@ impl Lowerer<'_> {
         self.bind_local(local, Place::of_value(value));
     }
 
-    /// Joins this path of control with one on which the variables held `other`.
-    pub(super) fn merge_held(&mut self, other: FxHashMap<LocalId, HeldId>) {
-        for (local, other) in other {
-            let held = self.frame.held.entry(local).or_default();
-            *held = self.holdings.either(*held, other);
-        }
-    }
-
     fn breakable(&mut self, label: Option<u32>, build: impl FnOnce(&mut Self)) {
         let depth = self.frame.exits.len();
         self.frame.exits.push(Exit { label, ..Exit::default() });
-        let pinned = self.frame.locals_with_resources();
-        let outer = std::mem::replace(&mut self.frame.pinned, pinned);
         build(self);
-        self.frame.pinned = outer;
         let Some(exit) = self.frame.exits.pop() else { return };
         for target in exit.crossing {
             let Some(flag) = self.frame.exits[target].flag else { continue };

@@ -96,13 +96,11 @@ impl Lowerer<'_> {
     }
 
     fn is_atomic(&self, context: &Context) -> bool {
-        self.facts.contains(&Fact::Atomic(context.key, context.path.clone()))
+        self.has_atomics(context.key, &context.path)
     }
 
     pub(super) fn has_atomics(&self, key: MemoryKey, path: &[u32]) -> bool {
-        let is_inside =
-            |fact: &Fact| matches!(fact, Fact::Atomic(k, p) if *k == key && p.starts_with(path));
-        self.facts.iter().any(is_inside)
+        self.facts.contains(&Fact::Atomic(key, path.to_vec()))
     }
 
     /// Workgroup memory, which has no layout to keep.

@@ -106,3 +106,15 @@ fn lanes_are_numbered_in_a_square_group() {
         &[101, 110, 120, 130],
     );
 }
+
+#[test]
+fn nan_differs_from_itself() {
+    check(
+        "[numthreads(1, 1, 1)] void main(uint zero : SV_GroupIndex) {
+             float nan = asfloat(0x7fc00000u + result[0]), other = asfloat(0x7fc00000u + zero);
+             result[0] = nan != other; result[1] = nan == other;
+         }",
+        &[],
+        &[1, 0],
+    );
+}
