@@ -95,6 +95,9 @@ pub struct Run {
     /// auto takes the GPU where it can run the shader; compare runs both
     #[arg(long, default_value = "auto")]
     pub engine: EngineName,
+    /// Give the GPU only what every browser's WebGPU has: default limits, and no optional features
+    #[arg(long)]
+    pub baseline: bool,
     /// Run one dispatch of this many workgroups, in place of the script's
     #[arg(long, value_name = "X,Y,Z", value_parser = groups)]
     pub groups: Option<[u32; 3]>,

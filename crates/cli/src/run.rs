@@ -3,6 +3,7 @@
 use crate::arguments::{EngineName, Run};
 use crate::shader::Shader;
 use crate::{Failure, print, tables, write_to};
+use shaderlens_gpu::GpuEngine;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::messages::run::ExportFormat;
 use shaderlens_model::results::{EngineChoice, EngineInfo, Progress, RunSettings, Summary};
@@ -14,6 +15,7 @@ use std::time::Instant;
 
 struct Native {
     start: Instant,
+    baseline: bool,
 }
 
 impl Host for Native {
@@ -23,8 +25,9 @@ impl Host for Native {
 
     fn gpu(&self) -> Pending<'_, Box<dyn Engine>> {
         Box::pin(async {
-            let engine = shaderlens_gpu::GpuEngine::new().await.map_err(EngineError::new)?;
-            Ok(Box::new(engine) as Box<dyn Engine>)
+            let opened =
+                if self.baseline { GpuEngine::baseline().await } else { GpuEngine::new().await };
+            Ok(Box::new(opened.map_err(EngineError::new)?) as Box<dyn Engine>)
         })
     }
 
@@ -51,7 +54,7 @@ pub fn run(arguments: &Run) -> Result<(), Failure> {
         sliders: arguments.sliders.clone(),
     };
     let reading = shader.read();
-    let host = Native { start: Instant::now() };
+    let host = Native { start: Instant::now(), baseline: arguments.baseline };
     let started = match reading.program {
         Some(program) => pollster::block_on(Session::run(
             shader.text.as_str().into(),

@@ -33,6 +33,8 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub name: String,
+    /// Whether it was opened with only what every WebGPU has.
+    pub baseline: bool,
     /// What shaders may use.
     pub features: Features,
     pub limits: wgpu::Limits,
@@ -44,7 +46,7 @@ pub struct Gpu {
 }
 
 impl Gpu {
-    pub async fn open() -> std::result::Result<Self, String> {
+    pub async fn open(baseline: bool) -> std::result::Result<Self, String> {
         let mut descriptor = wgpu::InstanceDescriptor::new_without_display_handle();
         descriptor.flags = wgpu::InstanceFlags::empty();
         let instance = wgpu::Instance::new(descriptor.with_env());
@@ -57,10 +59,14 @@ impl Gpu {
             "no GPU driver was found for WebGPU"
         };
         let adapter = instance.request_adapter(&options).await.map_err(|_| missing)?;
+        let (wanted, required_limits) = match (baseline, IN_BROWSER) {
+            (true, _) => (Features::TIMESTAMP_QUERY, wgpu::Limits::defaults()),
+            (_, true) => (WEB_FEATURES, adapter.limits()),
+            (_, false) => (NATIVE_FEATURES, adapter.limits()),
+        };
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: adapter.features()
-                & if IN_BROWSER { WEB_FEATURES } else { NATIVE_FEATURES },
-            required_limits: adapter.limits(),
+            required_features: adapter.features() & wanted,
+            required_limits,
             ..Default::default()
         };
         let opened = adapter.request_device(&descriptor).await;
@@ -91,6 +97,7 @@ impl Gpu {
             device,
             queue,
             name,
+            baseline,
             features,
             lost,
         })

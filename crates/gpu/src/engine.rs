@@ -38,7 +38,12 @@ pub struct GpuEngine {
 impl GpuEngine {
     /// Fails, with the reason in one line, where there is no adapter.
     pub async fn new() -> std::result::Result<Self, String> {
-        Ok(Self::on(Rc::new(Gpu::open().await?)))
+        Ok(Self::on(Rc::new(Gpu::open(false).await?)))
+    }
+
+    /// With WebGPU's default limits, and none of its optional shader features.
+    pub async fn baseline() -> std::result::Result<Self, String> {
+        Ok(Self::on(Rc::new(Gpu::open(true).await?)))
     }
 
     /// Another engine, with nothing loaded. `None` once the device is lost.
@@ -65,7 +70,8 @@ impl GpuEngine {
         // Whatever went wrong before belongs to the last job.
         _ = self.settle().await;
         if self.gpu.is_lost() {
-            *self = Self::new().await.map_err(EngineError::new)?;
+            *self =
+                Self::on(Rc::new(Gpu::open(self.gpu.baseline).await.map_err(EngineError::new)?));
         }
         if !self.job.as_ref().is_some_and(|last| Rc::ptr_eq(&last.program, &job.program)) {
             self.kernels.clear();
