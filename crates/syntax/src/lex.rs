@@ -26,8 +26,9 @@ pub fn lex(
                 (at, starts_line, after_space) = (at + 1, true, true);
                 continue;
             }
-            [b'\\', ..] if splice(bytes, at) > 0 => {
-                at += splice(bytes, at);
+            // Spaces after the backslash cannot be seen, and Clang forgives them too.
+            [b'\\', rest @ ..] if let Some(length) = blank_line(rest) => {
+                at += 1 + length;
                 continue;
             }
             [b'/', b'/', ..] => {
@@ -111,6 +112,16 @@ fn splice(bytes: &[u8], at: usize) -> usize {
         [b'\\', b'\r', b'\n', ..] => 3,
         [b'\\', b'\n' | b'\r', ..] => 2,
         _ => 0,
+    }
+}
+
+/// The length of the spaces and the line break that `rest` starts with.
+fn blank_line(rest: &[u8]) -> Option<usize> {
+    let spaces = rest.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+    match rest[spaces..] {
+        [b'\r', b'\n', ..] => Some(spaces + 2),
+        [b'\n' | b'\r', ..] => Some(spaces + 1),
+        _ => None,
     }
 }
 

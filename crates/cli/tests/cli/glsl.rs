@@ -120,6 +120,14 @@ fn tensors_have_out_of_bounds_values_and_fp8_saturates() {
 }
 
 #[test]
+fn arrays_take_their_size_from_a_later_declaration_or_their_uses() {
+    let declarations = "uint a[]; uint b[]; uint a[5]; buffer B { uint data[]; };";
+    gives(&compute(declarations, "b[2] = 7; data[0] = a.length(); data[1] = b[2];"), &[5, 7]);
+    let indexed = compute("uint b[]; buffer B { uint data[]; };", "b[data[0]] = 1;");
+    indexed.command("compile -t hlsl").fails(1, &["needs a length"]);
+}
+
+#[test]
 fn printf_prints() {
     let outcome = compute("", r#"debugPrintfEXT("%d of %v2u, 100%%\n", -1, uvec2(2, 3));"#)
         .command("run --engine cpu");
@@ -158,6 +166,8 @@ fn faults_are_named() {
         ("", "subgroupAdd(1);", "GL_KHR_shader_subgroup_arithmetic"),
         ("", "uint local; atomicAdd(local, 1u);", "a member of a buffer or a `shared` variable"),
         ("", "gl_FragCoord;", "belongs to fragment shaders"),
+        ("const uniform float a = 1;", "", "`uniform` cannot be combined with `const`"),
+        ("struct S { int a[]; };", "", "an array in a struct needs a size"),
         ("", "float input;", "`input` is a reserved word"),
         ("buffer B { readonly int a; int b; };", "a = b;", "`a` is `readonly`"),
         ("layout(xfb_buffer = 0) buffer B { int a; };", "", "`xfb_buffer` is not supported"),

@@ -13,7 +13,7 @@ mod special;
 use crate::check::{Call, Checker, Signature};
 use crate::tree::{AtomicOp, Block, Expr, ExprKind, Mode, Op, Stmt, TypeId};
 use rustc_hash::FxHashMap;
-use shaderlens_model::{Language, Span};
+use shaderlens_model::{Language, Scalar, Span};
 use std::sync::OnceLock;
 
 /// Names with spaces between them, a signature, and the way to build a call.
@@ -86,14 +86,26 @@ pub fn names(cx: &Checker) -> Vec<&'static str> {
 
 /// Every overload of the function, each made to fit the arguments as well as it can.
 pub fn signatures(cx: &mut Checker, call: &Call) -> Vec<Signature> {
-    let mut signatures = Vec::new();
-    for (row, (_, Row(_, signature, how))) in rows(cx.language, &call.name.name).iter().enumerate()
-    {
+    let (rows, mut signatures) = (rows(cx.language, &call.name.name), Vec::new());
+    for (row, (_, Row(_, signature, how))) in rows.iter().enumerate() {
         let overloads = match how {
             How::Custom(overloads, _) => overloads(cx, call),
             How::Unsupported(_) => vec![(as_given(&call.args), TypeId::ERROR)],
             _ => vec![pattern::fit(cx, signature, &call.args, &call.generics, cx.language)],
         };
+        // Slang declares these for doubles too, but no target has them.
+        let is_double =
+            |arg: &Expr| !arg.untyped && cx.module.types.scalar_of(arg.ty) == Some(Scalar::F64);
+        if cx.language == Language::Slang
+            && signature.starts_with("real")
+            && rows.len() == 1
+            && call.args.iter().any(is_double)
+        {
+            cx.warning(
+                format!("`{}` is computed in single precision", call.name.name),
+                call.name.span,
+            );
+        }
         for (params, result) in overloads {
             if signatures.iter().all(|earlier: &Signature| earlier.params != params) {
                 signatures.push(Signature { params, result, row });

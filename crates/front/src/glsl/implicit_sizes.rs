@@ -1,13 +1,19 @@
-//! Arrays declared without a size, which take it from the highest index that the shader uses.
+//! Arrays declared without a size, which take it from a later declaration or from the highest index
+//! that the shader uses.
 
 use crate::check::Checker;
 use crate::tree::{Length, Type, TypeId};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, ExprKind};
 
-/// By the name of a variable or member. `None` when some index is not a literal.
 #[derive(Default)]
-pub struct ImplicitSizes(FxHashMap<ast::Name, Option<u32>>);
+pub struct ImplicitSizes {
+    /// By the name of a variable or member. `None` when some index is not a literal.
+    sizes: FxHashMap<ast::Name, Option<u32>>,
+    /// The names in declarations that only give an earlier array its size.
+    pub redeclarations: FxHashSet<Span>,
+}
 
 impl ImplicitSizes {
     pub fn gather(module: &ast::Module) -> Self {
@@ -36,11 +42,34 @@ impl ImplicitSizes {
                 *size = size.zip(needed).map(|(size, needed)| size.max(needed));
             });
         }
-        Self(sizes)
+        let (mut open, mut redeclarations) = (FxHashMap::default(), FxHashSet::default());
+        for decl in &module.declarations {
+            let ast::DeclKind::Variable(variable) = &decl.kind else { continue };
+            let (Some(ExprKind::Array { element, size }), None) =
+                (variable.ty.as_ref().map(|ty| &ty.kind), &variable.init)
+            else {
+                continue;
+            };
+            let (name, element) = (&variable.name, element.as_name());
+            match size.as_ref().map(|size| &size.kind) {
+                None => drop(open.insert(&name.name, element)),
+                Some(ExprKind::Int(size))
+                    if element.is_some() && open.remove(&name.name) == Some(element) =>
+                {
+                    sizes.insert(
+                        name.name.clone(),
+                        u32::try_from(size.value).ok().filter(|&size| size > 0),
+                    );
+                    redeclarations.insert(name.span);
+                }
+                Some(_) => {}
+            }
+        }
+        Self { sizes, redeclarations }
     }
 
     pub fn of(&self, name: &str) -> Option<u32> {
-        self.0.get(name).copied().unwrap_or(Some(1))
+        self.sizes.get(name).copied().unwrap_or(Some(1))
     }
 }
 

@@ -90,6 +90,8 @@ impl Dialect for Glsl {
             ast::DeclKind::Variable(variable) if variable.name.name.starts_with("gl_") => {
                 variables::redeclare(cx, &decl.modifiers, variable);
             }
+            ast::DeclKind::Variable(variable)
+                if cx.glsl.implicit_sizes.redeclarations.contains(&variable.name.span) => {}
             ast::DeclKind::Variable(variable) => {
                 return stage::name_workgroup_size(cx, &decl.modifiers, variable);
             }

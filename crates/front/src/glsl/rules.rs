@@ -82,6 +82,13 @@ pub fn check(cx: &mut Checker, module: &ast::Module) {
 }
 
 fn declaration(cx: &mut Checker, decl: &ast::Decl, is_local: bool) {
+    storage(cx, decl);
+    if let Some(keyword) = decl.modifiers.keyword("precise") {
+        cx.warning(
+            "`precise` is not carried into the output; a GPU may fuse operations",
+            keyword.span,
+        );
+    }
     match &decl.kind {
         DeclKind::Variable(variable) => {
             name(cx, &variable.name);
@@ -109,11 +116,32 @@ fn declaration(cx: &mut Checker, decl: &ast::Decl, is_local: bool) {
             if members.is_empty() {
                 cx.error("a struct must have at least one member", aggregate.name.span);
             }
-            members.iter().for_each(|each| member(cx, each));
+            members.iter().for_each(|each| member(cx, each, false));
         }
         DeclKind::Block(block) => {
+            name(cx, &block.name);
             block.instance.iter().for_each(|instance| name(cx, instance));
-            block.members.iter().for_each(|each| member(cx, each));
+            block.members.iter().for_each(|each| member(cx, each, true));
+        }
+        _ => {}
+    }
+}
+
+/// A variable or block has at most one storage qualifier, and a function none.
+fn storage(cx: &mut Checker, decl: &ast::Decl) {
+    const STORAGE: [&str; 9] =
+        ["const", "in", "out", "inout", "uniform", "buffer", "shared", "attribute", "varying"];
+    let mut given =
+        decl.modifiers.keywords.iter().filter(|keyword| STORAGE.contains(&&*keyword.name));
+    match (given.next(), given.next()) {
+        (Some(first), _) if matches!(decl.kind, DeclKind::Function(_)) => {
+            cx.error(format!("the result of a function cannot be `{}`", first.name), first.span);
+        }
+        (Some(first), Some(second)) => {
+            cx.error(
+                format!("`{}` cannot be combined with `{}`", second.name, first.name),
+                second.span,
+            );
         }
         _ => {}
     }
@@ -130,12 +158,29 @@ fn name(cx: &mut Checker, name: &ast::Ident) {
     }
 }
 
-fn member(cx: &mut Checker, decl: &ast::Decl) {
+fn member(cx: &mut Checker, decl: &ast::Decl, in_block: bool) {
+    let is_allowed = |word: &str| {
+        if in_block {
+            word != "const"
+        } else {
+            matches!(word, "highp" | "mediump" | "lowp" | "precise")
+        }
+    };
+    if let Some(keyword) = decl.modifiers.keywords.iter().find(|keyword| !is_allowed(&keyword.name))
+    {
+        cx.error(format!("this member cannot be `{}`", keyword.name), keyword.span);
+    }
     match &decl.kind {
         DeclKind::Function(function) => drop(cx.error("GLSL has no methods", function.name.span)),
         DeclKind::Variable(variable) => {
             if let Some(init) = &variable.init {
                 cx.error("a member cannot have an initialiser", init.span);
+            }
+            if !in_block
+                && let Some(ast::Expr { kind: ExprKind::Array { size: None, .. }, .. }) =
+                    variable.ty
+            {
+                cx.error("an array in a struct needs a size", variable.name.span);
             }
         }
         _ => {}

@@ -150,6 +150,9 @@ pub fn named(cx: &mut Checker, name: &str, span: Span) -> Option<Expr> {
 fn checked(cx: &mut Checker, variable: &Variable, span: Span) -> Expr {
     let &Variable(name, _, stage, requirement, _) = variable;
     require(cx, requirement, name, span);
+    if name.starts_with("gl_Subgroup") && cx.glsl.stage.stage == Vertex {
+        return cx.error(format!("`{name}` is not supported in vertex shaders"), span);
+    }
     if let Some(stage) = stage {
         stage::expect(cx, stage, name, span);
     }

@@ -40,6 +40,12 @@ impl Parser<'_> {
     pub(super) fn attributes(&mut self, attributes: &mut Vec<Attribute>) -> Parse<()> {
         while self.at(sym::OPEN_BRACKET) {
             let outer = (self.ahead(1).symbol == sym::OPEN_BRACKET).then(|| self.bump());
+            if self.glsl && outer.is_none() {
+                return Err(self.fail(
+                    "an attribute in GLSL has two brackets, as in `[[unroll]]`",
+                    self.peek().span,
+                ));
+            }
             attributes.append(&mut self.list(sym::CLOSE_BRACKET, Self::attribute)?);
             if let Some(outer) = outer {
                 self.close(sym::CLOSE_BRACKET, outer)?;

@@ -19,6 +19,7 @@ fn macros_expand_as_in_c() {
     check("#define f(a) a * g\n#define g(a) f(a)", "f(2)(9)", "((2 * 9) * g)");
     check("#define ONE \\\r\n 1", "O\\\nNE", "1");
     check("", "{__LINE__, __COUNTER__, __COUNTER__}", "{2, 0, 1}");
+    check("#define TWO \\ \t\n 2", "TWO", "2");
     check("#line 40", "__LINE__", "40");
 }
 
