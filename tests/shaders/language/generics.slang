@@ -1,5 +1,5 @@
-//! buffer o 14
-//! expect o = [7, 12, 6, 42, 9, 30, 2, 1, 3, 5, 2, 11, 120, 8]
+//! buffer o 17
+//! expect o = [7, 12, 6, 42, 9, 30, 2, 1, 3, 5, 2, 11, 120, 8, 2, 5, 1]
 RWStructuredBuffer<int> o;
 
 interface IShape {
@@ -58,6 +58,8 @@ interface ICounter { int next(); };
 struct From : ICounter { int start; int next() { return start + 1; } };
 ICounter counter(int start) { return From(start); }
 
+int lengthOf(int values[]) { return values.getCount(); }
+
 struct Times<let A : int, let B : int> { static const int value = A * B; };
 
 [numthreads(1, 1, 1)]
@@ -81,4 +83,7 @@ void main() {
     o[11] = counter(10).next();
     o[12] = Times<Times<2, 3>.value, 20>.value;
     o[13] = sizeof(Stack<int, 1>);
+    o[14] = lengthOf(list);
+    o[15] = min(Money(12), Money(5)).cents;
+    if (square as Square) o[16] = 1;
 }

@@ -27,8 +27,7 @@ impl Checker {
             }
             Meaning::Type(ty) => match self.find_member(ty, &name.name, Want::Anything) {
                 None => return Meaning::Value(self.report_no_member(ty, name)),
-                found => found,
-            },
+                found => { self.check_visible(ty, name); found } },
             Meaning::Namespace(scope) => {
                 let found = self.find_in(scope, &name.name, Want::Anything);
                 if found.is_none() {
@@ -82,8 +81,8 @@ impl Checker {
                 return Meaning::Value(self.pick_from_tuple(value, &indices, name.span));
             }
         }
-        match self.find_member(ty, &name.name, Want::Anything) {
-            Some(Entity::Callables(found)) => {
+        self.check_visible(ty, name);
+match self.find_member(ty, &name.name, Want::Anything) { Some(Entity::Callables(found)) => {
                 let built_in = !self.structs.contains_key(&ty);
                 return Meaning::Overloads(Overloads {
                     built_in,

@@ -23,9 +23,14 @@ impl Checker {
             }
             target => target,
         };
-        let args = self.arguments(args);
+        if target.is_error() {
+ // The arguments may have faults of their own, but need not be values.
+ self.meanings(args);
+ return target;
+}
+let args = self.arguments(args);
         Meaning::Value(match target {
-            _ if target.is_error() || any_error(&args) => Expr::error(span),
+            _ if any_error(&args) => Expr::error(span),
             Meaning::Type(ty) => self.construct(ty, args, span),
             Meaning::Overloads(overloads) => self.call_overloads(overloads, args, span),
             Meaning::Value(value) => match self.methods(value, "operator()", callee.span) {

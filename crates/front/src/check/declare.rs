@@ -237,7 +237,7 @@ impl Checker {
                 Entity::Type(ty)
             }
             DeclKind::Enum(enumeration) => {
-                let ty = self.new_enum(enumeration, &decl.modifiers);
+                let ty = self.new_enum(enumeration);
                 publish(self, Entity::Type(ty));
                 self.define_enum(ty, enumeration, &decl.modifiers);
                 Entity::Type(ty)

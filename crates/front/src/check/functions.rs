@@ -6,7 +6,7 @@ use super::generics::Arg;
 use super::meaning::Meaning;
 use super::scope::{Entity, Ranked, ScopeId};
 use crate::slang::{InterfaceId, View};
-use crate::tree::{Function, FunctionId, Local, LocalId, Mode, TypeId};
+use crate::tree::{Function, FunctionId, Length, Local, LocalId, Mode, Type, TypeId};
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Language, Span};
 use shaderlens_syntax::ast::{self, FunctionKind, Ident, Modifiers};
@@ -66,10 +66,10 @@ pub(crate) struct Param {
     /// Its place among the declared parameters, of which a pack makes several.
     pub declared: usize,
     pub in_pack: bool,
-    /// Declared with an interface: each argument's type makes an instance of its own.
-    pub open: Option<InterfaceId>,
-    /// The same, kept once the type is known.
-    interface: Option<InterfaceId>,
+    /// Declared with an interface, or in Slang as an array without a length: each argument's type
+    /// makes an instance of its own.
+    pub open: bool,
+    pub interface: Option<InterfaceId>,
 }
 
 /// Checking that can wait, and so need not deepen the stack.
@@ -177,7 +177,7 @@ impl Checker {
         let plain =
             decl.generics.params.is_empty().then(|| self.instance(id, Vec::new(), decl.name.span));
         let is_open = |instance: &InstanceId| {
-            self.instances[instance.0].params.iter().any(|p| p.open.is_some())
+            self.instances[instance.0].params.iter().any(|p| p.open)
         };
         let Some(instance) = plain.flatten().filter(|instance| !is_open(instance)) else { return };
         if decl.body.is_some() {
@@ -305,7 +305,7 @@ impl Checker {
         let mut instance = self.instances[open.0].clone();
         let mut key = instance.args.clone();
         for (param, ty) in instance.params.iter_mut().zip(types) {
-            if param.open.take().is_some() {
+            if std::mem::take(&mut param.open) {
                 param.ty = *ty;
                 key.push(Arg::Type(*ty));
             }
@@ -333,18 +333,20 @@ impl Checker {
                 meaning => (vec![meaning], false),
             };
             for meaning in meanings {
-                let (ty, open) = match meaning {
+                let (ty, interface) = match meaning {
                     Meaning::Interface(interface) => (TypeId::ERROR, Some(interface)),
                     meaning => (self.as_type(meaning, param.ty.span), None),
                 };
                 let ty = if in_pack { ty } else { self.storable(ty, param.span) };
-                params.push(Param {
+                let is_unsized = matches!(self.module.types[ty], Type::Array(element, Length::Runtime) if !self.module.types.is_resource(element));
+let open = interface.is_some() || is_unsized && self.is_slang();
+params.push(Param {
                     ty: self.qualify(&param.modifiers, ty),
                     mode,
                     declared,
                     in_pack,
                     open,
-                    interface: open,
+                    interface,
                 });
             }
         }

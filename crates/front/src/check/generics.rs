@@ -177,7 +177,7 @@ impl Checker {
         if inner.setting.depth > GENERIC_DEPTH {
             self.give_up(format!("generics are instantiated more than {GENERIC_DEPTH} deep"), site);
         }
-        self.spend(4, site);
+        self.spend(4 + Arg::flatten(args).len(), site);
         scope
     }
 
@@ -261,10 +261,7 @@ impl Checker {
                         return Err(format!("`{name}` must be a value"));
                     }
                     (Arg::Value(..), _) => return Err(format!("`{name}` must be a type")),
-                    (Arg::Interface(interface), _) => {
-                        self.refuse_dispatch(interface, site);
-                        return Err(format!("`{name}` cannot be an interface"));
-                    }
+                    (Arg::Interface(_), _) => return Err(crate::slang::DISPATCH.into()),
                     (arg, _) => arg,
                 };
             args.push(arg);

@@ -166,7 +166,7 @@ impl Checker {
                 Some(value) => Some(self.coerce(value, wanted)),
                 None if wanted == TypeId::VOID || wanted == TypeId::ERROR => None,
                 None => Some(self.error(
-                    format!("this function must return a `{}`", self.type_name(wanted)),
+                    format!("this function must return a value of type `{}`", self.type_name(wanted)),
                     span,
                 )),
             };

@@ -436,6 +436,10 @@ impl Checker {
                 .map(|(_, ty)| ty)
         });
         let Some(ty) = common.filter(|ty| *ty != self.list_type) else {
+if let Some(interface) = self.shared_interface(accept.ty, reject.ty) {
+ self.refuse_dispatch(interface, span);
+ return Expr::error(span);
+}
             let (accept, reject) = (self.type_name(accept.ty), self.type_name(reject.ty));
             return self.error(
                 format!("the arms of `?:` have different types, `{accept}` and `{reject}`"),
@@ -460,7 +464,7 @@ impl Checker {
             };
         }
         let condition = self.truth(condition);
-        let untyped = accept.untyped && reject.untyped;
+        let untyped = accept.untyped && reject.untyped && accept.ty == reject.ty;
         let [accept, reject] =
             [accept, reject].map(|arm| if untyped { arm } else { self.coerce(arm, ty) });
         if [&condition, &accept, &reject].iter().any(|operand| operand.ty == TypeId::ERROR) {

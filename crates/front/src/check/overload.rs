@@ -5,7 +5,7 @@ use super::generics::{Arg, count};
 use super::meaning::Overloads;
 use super::scope::Ranked;
 use super::{Call, Checker, Signature};
-use crate::tree::{Expr, Mode, TypeId};
+use crate::tree::{Expr, Mode, Type, TypeId};
 use shaderlens_model::{Diagnostic, Language, Span};
 
 /// More notes than this would bury the message.
@@ -150,16 +150,19 @@ impl Checker {
         };
         let instance = instance.ok_or(Misfit::Broken)?;
         let params = self.instances[instance.0].params.clone();
-        if params.iter().all(|param| param.open.is_none()) {
+        if params.iter().all(|param| !param.open) {
             return Ok(instance);
         }
-        if params.iter().skip(args.len()).any(|param| param.open.is_some()) {
+        if params.iter().skip(args.len()).any(|param| param.open) {
             return Err(Misfit::Count { least: params.len(), most: params.len() });
         }
         for (param, arg) in params.iter().zip(args) {
-            if let Some(interface) = param.open {
-                self.require_conformance(arg.ty, interface).map_err(Misfit::Generic)?;
-            }
+            let element = |ty| if let Type::Array(element, _) = self.module.types[ty] { Some(element) } else { None };
+match param.interface {
+ Some(interface) => self.require_conformance(arg.ty, interface).map_err(Misfit::Generic)?,
+ None if param.open && element(param.ty) != element(arg.ty) => return Ok(instance),
+ None => {}
+}
         }
         let types: Vec<_> = args.iter().map(|arg| arg.ty).collect();
         Ok(self.close(instance, &types, span))

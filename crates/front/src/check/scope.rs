@@ -114,7 +114,12 @@ impl Checker {
         ScopeId(self.scopes.len() - 1)
     }
 
-    pub(crate) fn within<T>(&mut self, scope: ScopeId, run: impl FnOnce(&mut Self) -> T) -> T {
+    /// A scope and those around it.
+pub(crate) fn scopes_from(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |scope| self.scopes[scope.0].parent)
+    }
+
+pub(crate) fn within<T>(&mut self, scope: ScopeId, run: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.switch_scope(scope);
         let result = run(self);
         self.switch_scope(outer);
@@ -294,7 +299,8 @@ impl Checker {
             visible.extend(scope.names.keys().cloned());
             next = scope.parent;
         }
-        let mut built_in = self.dialect().names(self);
+        self.spend(visible.len().min(1000), name.span);
+let mut built_in = self.dialect().names(self);
         built_in.extend(builtins::names(self));
         if self.language != Language::Glsl {
             built_in.extend(super::types::COMMON_NAMES);

@@ -30,7 +30,7 @@ impl Checker {
         };
         if result != TypeId::VOID && result != TypeId::ERROR && !self.body.has_returned {
             self.error(
-                format!("`{}` must return a `{}`", name.name, self.type_name(result)),
+                format!("`{}` must return a value of type `{}`", name.name, self.type_name(result)),
                 name.span,
             );
         }

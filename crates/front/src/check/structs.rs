@@ -25,7 +25,9 @@ pub(crate) struct StructInfo {
     pub origin: Option<(GenericId, Vec<Arg>)>,
     /// For each member, its declaration. A base has none.
     pub fields: Vec<Option<Rc<ast::Variable>>>,
-    /// `None` while its members are being resolved.
+    /// The names whose every declaration is `private`.
+pub private: Vec<ast::Name>,
+/// `None` while its members are being resolved.
     pub measure: Option<Measure>,
     /// An enum that converts to numbers without a cast.
     pub converts: bool,
@@ -53,7 +55,7 @@ impl Checker {
             interfaces: Vec::new(),
             origin: None,
             fields: Vec::new(),
-            measure: None,
+            private: Vec::new(), measure: None,
             converts: false,
             initialises: false,
         };
@@ -70,7 +72,8 @@ impl Checker {
             DeclKind::Variable(field) if !decl.modifiers.has("static") => Some(field.clone()),
             _ => None,
         };
-        let scope = self.structs[&ty].scope;
+        self.update_info(ty, |info| info.private = private_names(members));
+let scope = self.structs[&ty].scope;
         self.within(scope, |cx| {
             members.iter().filter(|decl| field(decl).is_none()).for_each(|decl| cx.declare(decl));
         });
@@ -262,7 +265,17 @@ impl Checker {
         found
     }
 
-    /// The part of a value that is its base `to`, or the value back if it has no such base.
+    /// Reports a use of a private member from outside its type and that type's extensions.
+pub(super) fn check_visible(&mut self, ty: TypeId, name: &ast::Ident) {
+    let Some(info) = self.structs.get(&ty).filter(|info| info.private.contains(&name.name)) else { return };
+    let generic = |info: &StructInfo| info.origin.as_ref().map(|(generic, _)| *generic);
+    let is_own = |owner: TypeId| owner == ty || generic(info).is_some() && self.structs.get(&owner).and_then(generic) == generic(info);
+    if !self.scopes_from(self.scope).filter_map(|scope| self.scopes[scope.0].owner).any(is_own) {
+        self.error(format!("`{}` is private to `{}`", name.name, self.type_name(ty)), name.span);
+    }
+}
+
+/// The part of a value that is its base `to`, or the value back if it has no such base.
     pub(crate) fn upcast(&self, mut value: Expr, to: TypeId) -> Result<Expr, Expr> {
         if !self.derives(value.ty, to) {
             return Err(value);
@@ -287,10 +300,7 @@ impl Checker {
         !enumeration.scoped && (marked || !self.is_slang())
     }
 
-    pub(super) fn new_enum(
-        &mut self,
-        enumeration: &ast::Enum,
-        modifiers: &ast::Modifiers,
+    pub(super) fn new_enum(&mut self, enumeration: &ast::Enum,
     ) -> TypeId {
         let (mut scalar, mut interfaces) = (Scalar::I32, Vec::new());
         for base in &enumeration.bases {
@@ -307,8 +317,8 @@ impl Checker {
         let id = self.module.types.add_struct(Struct { name, members: Vec::new(), span });
         let ty = self.module.types.intern(Type::Enum(id, scalar));
         self.add_info(ty);
-        let converts = self.is_slang() || self.is_unscoped(enumeration, modifiers);
-        self.update_info(ty, |info| (info.converts, info.interfaces) = (converts, interfaces));
+        // Within the definition, even the cases of an `enum class` are numbers.
+self.update_info(ty, |info| (info.converts, info.interfaces) = (true, interfaces));
         ty
     }
 
@@ -329,8 +339,20 @@ impl Checker {
                     if flags && value != 0 { value.wrapping_shl(1) } else { value.wrapping_add(1) };
                 let value = super::fold::convert(Literal::Int(value), Scalar::I64, scalar);
                 let value = value.unwrap_or(Literal::Int(0));
-                cx.define_value(&case.name, Expr::literal(value, ty, case.name.span));
-            }
-        });
+                cx.define_value(&case.name, Expr::literal(value, ty, case.name.span)); } });
+let converts = self.is_slang() || self.is_unscoped(enumeration, modifiers);
+self.update_info(ty, |info| info.converts = converts);
     }
+}
+
+fn private_names(members: &[ast::Decl]) -> Vec<ast::Name> {
+    let name = |decl: &ast::Decl| match &decl.kind {
+        DeclKind::Variable(variable) => Some(variable.name.name.clone()),
+        DeclKind::Function(function) => Some(function.name.name.clone()),
+        DeclKind::Property(property) => Some(property.name.name.clone()),
+        _ => None,
+    };
+    let named = |private| members.iter().filter(move |decl| decl.modifiers.has("private") == private).filter_map(name);
+    let open: rustc_hash::FxHashSet<_> = named(false).collect();
+    named(true).filter(|name| !open.contains(name)).collect()
 }

@@ -94,7 +94,7 @@ impl Checker {
     }
 
     pub(crate) fn implicit_constructor_cost(&mut self, value: &Expr, ty: TypeId) -> Option<u32> {
-        if let Some(held) = self.conditional_as_optional(value, ty) {
+        if let Some(held) = self.unwrapped(value, ty) {
             return self.conversion_cost(&held, ty).map(|cost| cost + cost::CONSTRUCTOR);
         }
         let constructors = self.implicit_constructors(ty, value.span)?;
@@ -108,7 +108,7 @@ impl Checker {
 
     pub(crate) fn construct_implicitly(&mut self, value: Expr, ty: TypeId) -> Expr {
         let span = value.span;
-        if let Some(held) = self.conditional_as_optional(&value, ty) {
+        if let Some(held) = self.unwrapped(&value, ty) {
             return self.coerce(held, ty);
         }
         match self.implicit_constructors(ty, span) {

@@ -14,7 +14,7 @@ use shaderlens_model::{Diagnostic, Span};
 use shaderlens_syntax::ast::{self, Constraint, DeclKind};
 use std::rc::Rc;
 
-const DISPATCH: &str = "run-time dispatch through interfaces is not supported";
+pub(crate) const DISPATCH: &str = "run-time dispatch through interfaces is not supported";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct InterfaceId(usize);
@@ -296,7 +296,14 @@ impl Checker {
         }
     }
 
-    pub(crate) fn refuse_dispatch(&mut self, interface: InterfaceId, span: Span) -> TypeId {
+    /// An interface that two structs both conform to.
+pub(crate) fn shared_interface(&mut self, a: TypeId, b: TypeId) -> Option<InterfaceId> {
+    let mut shared = self.structs.get(&a)?.interfaces.clone();
+    shared.retain(|interface| self.conforms(b, *interface));
+    shared.pop()
+}
+
+pub(crate) fn refuse_dispatch(&mut self, interface: InterfaceId, span: Span) -> TypeId {
         let name = self.interface_name(interface);
         self.error(format!("{DISPATCH}: `{name}` needs a concrete type here"), span).ty
     }

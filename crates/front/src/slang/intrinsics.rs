@@ -2,7 +2,7 @@
 
 use crate::check::body::{sequence, zero};
 use crate::check::generics::Arg;
-use crate::check::meaning::Meaning;
+use crate::check::meaning::{Meaning, Overloads};
 use crate::check::scope::Entity;
 use crate::check::{Call, Checker, GenericArg, Signature};
 use crate::tree::{AtomicOp, BinaryOp, Expr, Layout, Length, Mode, Op, Type, TypeId};
@@ -112,7 +112,11 @@ impl Checker {
 
     pub(crate) fn slang_intrinsic(&mut self, call: &Call) -> Option<Expr> {
         let (name, span) = (&*call.name.name, call.span);
-        if !self.is_slang_intrinsic(name) {
+        let on_structs = call.args.first().is_some_and(|arg| self.structs.contains_key(&arg.ty));
+if self.is_slang() && on_structs && matches!(name, "min" | "max" | "clamp") && let Some(Entity::Callables(found)) = self.prelude_entity(&format!("__{name}")) {
+ return Some(self.call_overloads(Overloads::new(call.name.clone(), found, None), call.args.clone(), span));
+}
+if !self.is_slang_intrinsic(name) {
             return None;
         }
         let target =

@@ -13,7 +13,7 @@ mod sizes;
 mod tuples;
 mod views;
 
-pub(crate) use interfaces::InterfaceId;
+pub(crate) use interfaces::{DISPATCH, InterfaceId};
 pub(crate) use lambdas::Closure;
 pub(crate) use views::View;
 

@@ -129,6 +129,10 @@ T operator|<T : ILogical>(T a, T b) { return a.bitOr(b); }
 T operator^<T : ILogical>(T a, T b) { return a.bitXor(b); }
 T operator~<T : ILogical>(T a) { return a.bitNot(); }
 
+T __min<T : IComparable>(T a, T b) { return a < b ? a : b; }
+T __max<T : IComparable>(T a, T b) { return a > b ? a : b; }
+T __clamp<T : IComparable>(T x, T low, T high) { return __min(__max(x, low), high); }
+
 struct __None {}
 struct Optional<T> : IDefaultInitializable {
     T value;

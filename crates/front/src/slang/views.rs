@@ -49,9 +49,7 @@ impl Checker {
         }
     }
 
-    fn scopes_from(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
-        std::iter::successors(Some(scope), |scope| self.scopes[scope.0].parent)
-    }
+    
 
     /// Every interface that a view promises, or `None` if it fixes the type.
     fn promised(&mut self, view: &View) -> Option<Vec<InterfaceId>> {
