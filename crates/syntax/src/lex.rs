@@ -44,6 +44,19 @@ pub fn lex(
                 (at, after_space) = (length.map_or(bytes.len(), |length| at + length + 4), true);
                 continue;
             }
+            [b'R', b'"', ..] if let Some(length) = raw_string_length(&text[at..]) => {
+                at += length.unwrap_or(text.len() - at);
+                let (kind, spelling) = if length.is_some() {
+                    (Kind::Quoted, &text[start..at])
+                } else {
+                    (Kind::Stray, "\"")
+                };
+                (kind, symbols.intern(spelling))
+            }
+            [b'$', b'f', b'o', b'r', ..] if word_end(bytes, at + 1) == at + 4 => {
+                at += 4;
+                (Kind::Word, symbols.intern("$for"))
+            }
             [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
                 at = word_end(bytes, at);
                 if at < bytes.len() && bytes[at] >= 0x80 {
@@ -185,6 +198,16 @@ fn number_end(bytes: &[u8], start: usize) -> usize {
         at = word_end(bytes, at + 1);
     }
     at
+}
+
+/// `None` unless `text` starts like `R"tag(`, and then the length up to the end of `)tag"`.
+fn raw_string_length(text: &str) -> Option<Option<usize>> {
+    const LONGEST_TAG: usize = 16;
+    let tag_length =
+        text.bytes().skip(2).take(LONGEST_TAG).take_while(u8::is_ascii_alphanumeric).count();
+    let (tag, rest) = text[2..].split_at(tag_length);
+    let contents = rest.strip_prefix('(')?.find(&format!("){tag}\""));
+    Some(contents.map(|contents| contents + 2 * tag_length + 5))
 }
 
 /// Where the literal ends, and whether a quote ends it rather than the line.

@@ -27,6 +27,8 @@ pub fn number(text: &str, slang: bool) -> Result<ExprKind, String> {
         "u" => (true, IntWidth::Default),
         "l" if slang => (false, IntWidth::Default),
         "ul" | "lu" if slang => (true, IntWidth::Default),
+        "z" if slang => (false, IntWidth::Long),
+        "uz" | "zu" if slang => (true, IntWidth::Long),
         "s" => (false, IntWidth::Short),
         "us" => (true, IntWidth::Short),
         "l" | "ll" => (false, IntWidth::Long),
@@ -80,6 +82,9 @@ fn hexadecimal_float<'a>(whole: &str, rest: &'a str) -> Option<(f64, &'a str)> {
 
 /// The text between the quotes, with escapes decoded.
 pub fn unquote(quoted: &str) -> String {
+    if let Some((tag, rest)) = quoted.strip_prefix("R\"").and_then(|raw| raw.split_once('(')) {
+        return rest[..rest.len() - tag.len() - 2].to_owned();
+    }
     let mut text = String::new();
     let mut rest = quoted.get(1..quoted.len() - 1).unwrap_or_default();
     while let Some((plain, escape)) = rest.split_once('\\') {

@@ -75,6 +75,15 @@ impl Parser<'_> {
                 _ => StmtKind::Return(Some(self.expression()?)),
             },
             _ if self.glsl && self.eat_word("terminateInvocation") => StmtKind::Discard,
+            _ if matches!(
+                self.text(token),
+                "$for" | "__target_switch" | "__stage_switch" | "__intrinsic_asm" | "spirv_asm"
+            ) =>
+            {
+                return Err(
+                    self.fail(format!("`{}` is not supported", self.text(token)), token.span)
+                );
+            }
             _ if self.slang && self.eat_word("defer") => return Ok(StmtKind::Defer(self.body())),
             _ if self.slang && self.eat_word("throw") => StmtKind::Throw(self.expression()?),
             _ if self.slang && token.kind == Kind::Word && self.ahead(1).symbol == sym::COLON => {
@@ -155,7 +164,7 @@ impl Parser<'_> {
         self.bump();
         let selector = self.bracketed_expression()?;
         let open = self.expect(sym::OPEN_BRACE)?;
-        let (scope, mut cases) = (self.names.enter(), Vec::<Case>::new());
+        let (scope, mut cases, mut leading) = (self.names.enter(), Vec::<Case>::new(), Vec::new());
         while !self.at(sym::CLOSE_BRACE) && !self.at_end() {
             if self.at(sym::CASE) || self.at(sym::DEFAULT) {
                 let label = self.case_label()?;
@@ -169,6 +178,8 @@ impl Parser<'_> {
             match cases.last_mut() {
                 Some(case) => case.body.push(statement),
                 None if matches!(statement.kind, StmtKind::Error | StmtKind::Empty) => {}
+                // Control never comes here, but the cases may use what is declared.
+                None if !self.glsl && only_declares(&statement) => leading.push(statement),
                 None => {
                     self.fail("a `switch` must start with `case` or `default`", statement.span);
                 }
@@ -176,6 +187,9 @@ impl Parser<'_> {
         }
         self.names.leave(scope);
         self.close(sym::CLOSE_BRACE, open)?;
+        if let Some(first) = cases.first_mut() {
+            first.body.splice(..0, leading);
+        }
         Ok(StmtKind::Switch { selector, cases })
     }
 
@@ -228,4 +242,10 @@ impl Parser<'_> {
         self.semicolon()?;
         Ok(StmtKind::DoWhile { body, condition })
     }
+}
+
+fn only_declares(statement: &Stmt) -> bool {
+    let has_value =
+        |decl: &Decl| matches!(&decl.kind, DeclKind::Variable(variable) if variable.init.is_some());
+    matches!(&statement.kind, StmtKind::Declare(list) if !list.iter().any(has_value))
 }

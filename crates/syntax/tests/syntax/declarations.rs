@@ -67,6 +67,7 @@ fn glsl_has_blocks_and_bare_qualifiers() {
 
 #[test]
 fn chains_and_cases_are_flat() {
+    assert_eq!(tree(Hlsl, "void f() { switch (a) { int z; case 1: z = 1; } }"), "fn f(){1:2}");
     assert_eq!(
         tree(Glsl, "void f() { if (a) x; else if (b) y; else z; }"),
         "fn f(){if x | y else z}"

@@ -40,6 +40,7 @@ fn generic_arguments_are_told_from_comparisons() {
 fn literals_have_their_values() {
     check(Hlsl, "{0x1Fu, 017, 0b101, 'a', 1., .5e1f, 2h}", "{31u, 15, 5, 97, 1.0, 5.0, 2.0}");
     check(Hlsl, "{0x1.8p-1f, 1.#INF, 0xe+1}", "{0.75, inf, (14 + 1)}");
+    check(Slang, r#"R"x(a)"\n)x""#, r#""a)\"\\n""#);
     check(Slang, "{1.xx, 1..x, 1.f.r}", "{1.xx, 1.0.x, 1.0.r}");
     check(Hlsl, r#""a\n" "\x41\101""#, r#""a\nAA""#);
     assert_eq!(

@@ -44,6 +44,17 @@ fn characters_from_web_pages_are_named() {
     assert_eq!(messages(Glsl, "int π;"), ["1: unexpected character `π` (U+03C0)"]);
 }
 
+#[test]
+fn statements_of_slang_that_cannot_be_compiled_are_named() {
+    assert_eq!(
+        messages(
+            Slang,
+            "void f() {\n $for (i in Range(2)) { a; }\n __target_switch { case hlsl: b; }\n}"
+        ),
+        ["2: `$for` is not supported", "3: `__target_switch` is not supported"]
+    );
+}
+
 const SAMPLE: &str = r#"#version 450
 #define F(a, ...) a ## 1 #a "é\
 " __VA_ARGS__
@@ -53,7 +64,7 @@ const SAMPLE: &str = r#"#version 450
 template <typename T> struct S : B { T x : 3; T operator[](int i) const { return (T)-i; } };
 #endif
 interface I<let N : int> where N == 1 { associatedtype A; property p : A { get; } __init(); }
-layout(std430) buffer B { int x[]; } b[2]; enum class E : uint { A = 1 }; /* é */
+layout(std430) buffer B { int x[]; } b[2]; enum class E : uint { A = 1 }; R"t(é)t" /* é */
 [a(1)] func f<each T>(x: functype(int) -> T) throws E { for (let i = F(x, 1);;) switch (i) {
   case 1: do { defer g<int[2]>(() => try h(), sizeof(S)); } catch { break; } } }
 "#;
