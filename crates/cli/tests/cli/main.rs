@@ -8,6 +8,7 @@ mod intrinsics;
 mod kernels;
 mod language;
 mod limits;
+mod lowering;
 mod mutations;
 mod script;
 mod session;

@@ -151,6 +151,31 @@ impl Lowerer<'_> {
         self.binary(B::Multiply, square, rest)
     }
 
+    /// `frexp` by bits: naga gives a double a 64-bit exponent, which Vulkan does not allow.
+    fn split_double(&mut self, value: Value) -> (Value, Value) {
+        const EXPONENT: i64 = 0x7ff << 52;
+        let bits_type = self.types.with_scalar(value.ty, Scalar::U64);
+        let bits = self.bitcast(value, bits_type);
+        let field = self.binary_with(B::And, bits, EXPONENT);
+        let is_subnormal = self.binary_with(B::Equal, field, 0);
+        let scaled = self.binary_with(B::Multiply, value, 1 << 54);
+        let normal = self.select(is_subnormal, scaled, value);
+        let bits = self.bitcast(normal, bits_type);
+        let field = self.binary_with(B::And, bits, EXPONENT);
+        let is_zero = self.binary_with(B::Equal, field, 0);
+        let is_not_finite = self.binary_with(B::Equal, field, EXPONENT);
+        let is_special = self.binary(B::Or, is_zero, is_not_finite);
+        let rest = self.binary_with(B::And, bits, !EXPONENT);
+        let fraction = self.binary_with(B::Or, rest, 1022 << 52);
+        let fraction = self.bitcast(fraction, value.ty);
+        let biased = self.binary_with(B::ShiftRight, field, 52);
+        let biased = self.cast(biased, Scalar::I32);
+        let [bias, subnormal_bias, zero] = [1022, 1022 + 54, 0].map(|n| self.number(n, biased.ty));
+        let bias = self.select(is_subnormal, subnormal_bias, bias);
+        let exponent = self.binary(B::Subtract, biased, bias);
+        (self.select(is_special, value, fraction), self.select(is_special, zero, exponent))
+    }
+
     /// `Modf` or `Frexp`: the fraction, and the whole part or the exponent.
     pub(super) fn split(&mut self, fun: M, value: Value) -> (Value, Value) {
         if self.is_matrix(value.ty) {
@@ -163,6 +188,9 @@ impl Lowerer<'_> {
             let mut others = others.into_iter();
             let other = self.by_rows(value.ty, &[], &mut |_, _| others.next().unwrap_or(value));
             return (fraction, other);
+        }
+        if fun == M::Frexp && self.scalar(value.ty) == Scalar::F64 {
+            return self.split_double(value);
         }
         let float = if self.scalar(value.ty) == Scalar::F64 { Scalar::F64 } else { Scalar::F32 };
         let value = self.cast(value, float);
