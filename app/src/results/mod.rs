@@ -10,6 +10,7 @@ mod report;
 mod rows;
 mod table;
 
+use crate::debug::{Findings, WhoWrote};
 use crate::run::{Activity, LiveBar, Outcome, Runner, SetupForm};
 use crate::state::{State, Status};
 use crate::ui::{IconButton, Switch, icons};
@@ -102,6 +103,7 @@ pub fn ResultsTab() -> impl IntoView {
                 </div>
                 <LiveBar />
                 <Report />
+                <Findings />
                 <div class="cards" class:stale=stale>
                     <For each=move || 0..count.get() key=|index| *index children=card />
                     <Console />
@@ -203,11 +205,12 @@ fn Placeholder() -> impl IntoView {
 #[component]
 fn SelectionBar(selection: Selection) -> impl IntoView {
     let viewer: Viewer = expect_context();
-    let Selection { name, details, .. } = selection;
+    let Selection { name, details, memory, offset } = selection;
     view! {
         <div class="selection-bar" role="status">
             <code>{name}</code>
             <span>{details}</span>
+            <WhoWrote memory=memory offset=offset />
             <IconButton icon=icons::CLOSE label="Clear the selection" on:click=move |_| viewer.selected.set(None) />
         </div>
     }

@@ -105,10 +105,12 @@ pub enum Op {
     Lanes(LaneFn),
     /// Runs lane by lane.
     Each(ScalarFn),
-    /// Runs lane by lane in double precision, on `f32` values unless `wide`.
+    /// Runs lane by lane in double precision, on `f32` values unless `wide`. Where there is a `quick`
+    /// form, that runs first, and this only for the lanes in which it gives NaN.
     Real {
         function: fn(f64, f64) -> f64,
         wide: bool,
+        quick: Option<LaneFn>,
     },
     /// `args[0] + min(args[1], args[2]) * stride`.
     Index {
@@ -335,6 +337,8 @@ pub struct Slot {
     /// In bytes, for workgroup memory.
     pub shared_size: Option<u32>,
     pub written: bool,
+    /// Whether an atomic exchanges its values, as locks and lock-free loops do.
+    pub exchanged: bool,
     /// The size of its narrowest access in bytes.
     pub granule: u32,
 }

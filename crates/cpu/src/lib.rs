@@ -15,6 +15,7 @@ mod layout;
 pub mod limits;
 mod machine;
 mod observe;
+mod quick_math;
 
 pub use debug::{Debugger, Recording, WriterSearch};
 pub use engine::CpuEngine;

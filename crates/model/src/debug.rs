@@ -137,7 +137,8 @@ pub enum DebugRequest {
     Start(Moment),
     /// Answered by `Paused`.
     Step { step: Step, breakpoints: Vec<Breakpoint> },
-    /// Chooses an active invocation of the same workgroup, by local index. Answered by `Paused`.
+    /// Chooses an invocation of the same workgroup, by local index, and runs on until it is active.
+    /// Answered by `Paused`.
     Focus(u32),
     /// `frame` is an index into the stack, and `first` the first child wanted. Answered by `Value`.
     Inspect { frame: usize, expression: String, first: u32 },
@@ -153,6 +154,8 @@ pub enum DebugRequest {
 #[serde(rename_all = "snake_case")]
 pub enum DebugResponse {
     Writer(Writer),
+    /// The search for a writer gave way to other requests. Ask again, and it goes on.
+    Unfinished,
     Paused(Box<Paused>),
     Value {
         value: Variable,

@@ -2,6 +2,7 @@
 
 mod commands;
 mod content;
+mod engines;
 mod glsl;
 mod hlsl;
 mod intrinsics;

@@ -7,6 +7,7 @@ mod lane_ids;
 mod limits;
 mod linear_indexing;
 mod patched;
+mod printf_vectors;
 mod reflect;
 mod repairs;
 mod returns;
@@ -103,6 +104,7 @@ fn parse(text: &str, extensions: &Extensions) -> Result<(Module, ModuleInfo), Di
     }
     bind_arguments(&mut module, is_global_pointer)?;
     rewrite(&mut module, &mut lane_ids::UnsignedLaneIds);
+    rewrite(&mut module, &mut printf_vectors::PrintfVectors);
     if extensions.linear_indexing {
         linear_indexing::derive(&mut module);
     }

@@ -1,6 +1,5 @@
 //! Built-in functions of whole vectors and matrices. A matrix is its columns, one after another.
 
-use super::math::widened;
 use super::{Builder, Num};
 use crate::lanes::Reg;
 use naga::{BinaryOperator as B, MathFunction as M, Scalar, TypeInner, UnaryOperator};
@@ -80,8 +79,7 @@ impl Builder<'_> {
         right: &[Num],
         shared: usize,
     ) -> Vec<Num> {
-        let halved = left[0].scalar == Scalar::F16;
-        let (left, right, rows) = (widened(left), widened(right), left.len() / shared);
+        let rows = left.len() / shared;
         let mut product = Vec::new();
         for column in right.chunks(shared) {
             for row in 0..rows {
@@ -89,7 +87,7 @@ impl Builder<'_> {
                 product.push(self.dot(&row, column));
             }
         }
-        if halved { self.halved(product) } else { product }
+        product
     }
 
     fn pairwise(&mut self, op: B, a: &[Num], b: &[Num]) -> Vec<Num> {

@@ -27,12 +27,7 @@ impl<'a> Builder<'a> {
             Expression::ImageLoad { image, coordinate, array_index, sample, level } => {
                 self.position(call, &mut operands, coordinate, array_index)?;
                 self.gather(call, &mut operands, input::LEVEL, level.or(sample))?;
-                (
-                    image,
-                    TextureAction::Load {
-                        clamp: self.request.program.reflection.language == Language::Wgsl,
-                    },
-                )
+                (image, TextureAction::Load { clamp: self.language() == Language::Wgsl })
             }
             Expression::ImageQuery { image, query } => match query {
                 ImageQuery::Size { level } => {

@@ -2,23 +2,33 @@
 
 use super::arithmetic::{each, float, integer, lanes, signed, unsigned};
 use super::{Builder, Num};
-use crate::code::Op;
-use crate::halves;
+use crate::code::{LaneFn, Op};
+use crate::{halves, quick_math};
 use naga::{BinaryOperator as B, MathFunction as M, Scalar, ScalarKind, TypeInner};
+use shaderlens_model::Language;
 use std::rc::Rc;
 
 impl Builder<'_> {
-    /// `first` is the type of the first operand. `f16` functions are computed in `f32`, and rounded once.
+    /// `first` is the type of the first operand. In `f16`, a function of vectors rounds after each
+    /// operation, as a GPU's does, and any other is computed in `f32` and rounded once.
     pub(super) fn math(
         &mut self,
         function: M,
         operands: &[Rc<[Num]>],
         first: &TypeInner,
     ) -> Vec<Num> {
+        if let Some(result) = self.geometry(function, operands, first) {
+            return result;
+        }
         let halved = operands[0][0].scalar == Scalar::F16;
-        let operands: Vec<Rc<[Num]>> = operands.iter().map(|operand| widened(operand)).collect();
+        let flushes = self.language() == Language::Hlsl
+            && operands[0][0].scalar == Scalar::F32
+            && flushes_subnormals(function);
+        let operands: Vec<Rc<[Num]>> = operands
+            .iter()
+            .map(|operand| if flushes { self.flushed(operand) } else { widened(operand) })
+            .collect();
         let result = (self.packing(function, &operands[0]))
-            .or_else(|| self.geometry(function, &operands, first))
             .or_else(|| self.split_float(function, &operands[0]))
             .unwrap_or_else(|| {
                 self.zip(&operands, |builder, nums| builder.component(function, nums))
@@ -26,7 +36,13 @@ impl Builder<'_> {
         if halved { self.halved(result) } else { result }
     }
 
-    pub(super) fn halved(&mut self, nums: Vec<Num>) -> Vec<Num> {
+    fn flushed(&mut self, nums: &[Num]) -> Rc<[Num]> {
+        let flush =
+            || lanes!(|bits: u32| if bits & 0x7f80_0000 == 0 { bits & 1 << 31 } else { bits });
+        nums.iter().map(|&num| self.apply(flush(), &[num])).collect()
+    }
+
+    fn halved(&mut self, nums: Vec<Num>) -> Vec<Num> {
         let halve = |num: Num| {
             if num.scalar == Scalar::F32 { self.narrow(num.as_type(Scalar::F16)) } else { num }
         };
@@ -56,7 +72,7 @@ impl Builder<'_> {
     }
 
     fn real(&mut self, function: fn(f64, f64) -> f64, args: &[Num]) -> Num {
-        self.apply(Op::Real { function, wide: args[0].is_wide() }, args)
+        self.apply(Op::Real { function, wide: args[0].is_wide(), quick: None }, args)
     }
 
     pub(super) fn component(&mut self, function: M, args: &[Num]) -> Num {
@@ -117,7 +133,10 @@ impl Builder<'_> {
                 let exponent = self.convert(args[1], scalar);
                 return self.real(|a, exponent| libm::scalbn(a, exponent as i32), &[a, exponent]);
             }
-            _ => return self.real(transcendental(function), args),
+            _ => {
+                let quick = quick(function).filter(|_| !a.is_wide());
+                Op::Real { function: transcendental(function), wide: a.is_wide(), quick }
+            }
         };
         self.apply(op, args)
     }
@@ -200,10 +219,33 @@ fn to_top(value: u64, offset: u32, count: u32) -> u64 {
     value.unbounded_shr(offset).unbounded_shl(64 - count)
 }
 
-pub fn widened(nums: &[Num]) -> Rc<[Num]> {
+fn widened(nums: &[Num]) -> Rc<[Num]> {
     nums.iter()
         .map(|&num| if num.scalar == Scalar::F16 { num.as_type(Scalar::F32) } else { num })
         .collect()
+}
+
+/// Whether Direct3D takes a subnormal `f32` operand of this function for zero.
+fn flushes_subnormals(function: M) -> bool {
+    let scales = matches!(
+        function,
+        M::Sqrt | M::InverseSqrt | M::Degrees | M::Radians | M::Log | M::Log2 | M::Pow
+    );
+    scales || matches!(function, M::Sin | M::Sinh | M::Asin | M::Tan | M::Tanh | M::Atan | M::Atan2)
+}
+
+fn quick(function: M) -> Option<LaneFn> {
+    let op = match function {
+        M::Sin => lanes!(|a: f32| quick_math::sin(a)),
+        M::Cos => lanes!(|a: f32| quick_math::cos(a)),
+        M::Exp => lanes!(|a: f32| quick_math::exp(a)),
+        M::Exp2 => lanes!(|a: f32| quick_math::exp2(a)),
+        M::Log => lanes!(|a: f32| quick_math::log(a)),
+        M::Log2 => lanes!(|a: f32| quick_math::log2(a)),
+        M::Pow => lanes!(|a: f32, b: f32| quick_math::pow(a, b)),
+        _ => return None,
+    };
+    if let Op::Lanes(function) = op { Some(function) } else { None }
 }
 
 /// From `libm`, so that every platform gives the same bits.

@@ -299,6 +299,10 @@ impl<'a> Builder<'a> {
         builder
     }
 
+    fn language(&self) -> Language {
+        self.request.program.reflection.language
+    }
+
     fn span(&self) -> Option<Span> {
         self.symbols.sites[self.site as usize].span
     }
@@ -418,7 +422,13 @@ impl<'a> Builder<'a> {
                     let need = format!("{} MiB of workgroup memory", limits::WORKGROUP_BYTES >> 20);
                     return Err(too_large(&need, span));
                 }
-                self.slots.push(Slot { global: handle, shared_size, written: false, granule: 4 });
+                self.slots.push(Slot {
+                    global: handle,
+                    shared_size,
+                    written: false,
+                    exchanged: false,
+                    granule: 4,
+                });
                 Pointer::to_slot(self.slots.len() as u32 - 1)
             };
             self.globals.push(pointer);

@@ -11,6 +11,7 @@ use naga::{
     TypeInner,
 };
 use rustc_hash::FxHashMap;
+use shaderlens_model::Language;
 use std::borrow::Cow;
 use std::rc::Rc;
 
@@ -152,7 +153,12 @@ impl<'a> Builder<'a> {
         } else {
             let bounds = match elements.count {
                 Some(count) => self.fixed_bounds(count),
-                None => self.runtime_bounds(pointer, stride),
+                None if self.language() == Language::Wgsl => self.runtime_bounds(pointer, stride),
+                // Direct3D and robust Vulkan read zero and drop writes, as happens just past the end.
+                None => {
+                    let Bounds { length, .. } = self.runtime_bounds(pointer, stride);
+                    Bounds { length, last: length }
+                }
             };
             pointer.dynamic = self.scale_index(call, base, pointer.dynamic, index, bounds, stride);
         }
@@ -412,6 +418,8 @@ impl<'a> Builder<'a> {
             _ => None,
         };
         let (access, args) = self.locate(pointer, 0, value.scalar.width.into(), value.low);
+        self.slots[access.slot as usize].exchanged |=
+            matches!(function, AtomicFunction::Exchange { .. });
         // An intrinsic stores a narrow value by clearing its bytes and then setting them.
         match (call.intrinsic, function) {
             (true, AtomicFunction::And) => self.observe_write(access, args, Role::NarrowWrite),

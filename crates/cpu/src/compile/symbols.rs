@@ -87,7 +87,7 @@ impl<'a> Builder<'a> {
     /// The source's variables that a name stands for: their names, types and declarations.
     fn untag(&self, name: Option<&str>, span: naga::Span) -> Vec<(String, Option<usize>, Span)> {
         let Some(name) = name.filter(|_| self.instrument.variables) else { return Vec::new() };
-        if self.request.program.reflection.language == Language::Wgsl {
+        if self.language() == Language::Wgsl {
             return vec![(name.into(), None, from_naga_span(span).unwrap_or_default())];
         }
         let parse = |line: &str| {
@@ -220,6 +220,50 @@ impl<'a> Builder<'a> {
         true
     }
 
+    /// naga gives a load the span of its pointer, which for a named one is where that was declared.
+    pub(super) fn expression_span(&self, call: &Call, handle: Handle<Expression>) -> naga::Span {
+        let Function { expressions, named_expressions, .. } = call.function;
+        match expressions[handle] {
+            Expression::Load { pointer }
+                if named_expressions.contains_key(&pointer)
+                    && expressions.get_span(pointer) == expressions.get_span(handle) =>
+            {
+                naga::Span::UNDEFINED
+            }
+            _ => expressions.get_span(handle),
+        }
+    }
+
+    /// Where a statement is in the source. `next` is the span of the one after it.
+    pub(super) fn statement_span(
+        &self,
+        call: &Call,
+        statement: &Statement,
+        span: naga::Span,
+        next: naga::Span,
+    ) -> naga::Span {
+        let (Statement::Emit(range), Language::Wgsl) = (statement, self.language()) else {
+            return span;
+        };
+        let own =
+            naga::Span::total_span(range.clone().map(|handle| self.expression_span(call, handle)));
+        match range.clone().find_map(|handle| call.function.named_expressions.get(&handle)) {
+            _ if own.is_defined() => own,
+            // All that is left of `let name = variable` is the name.
+            Some(name) => self.find_let(name, next).unwrap_or_default(),
+            None => next,
+        }
+    }
+
+    fn find_let(&self, name: &str, next: naga::Span) -> Option<naga::Span> {
+        const REACH: usize = 1000;
+        let (source, end) = (self.request.source, next.to_range()?.start);
+        let start = source.floor_char_boundary(end.saturating_sub(REACH));
+        let declaration = format!("let {name}");
+        let at = start + source.get(start..end)?.rfind(&declaration)?;
+        Some(naga::Span::from(at..at + declaration.len()))
+    }
+
     pub(super) fn begin_statement(
         &mut self,
         call: &mut Call<'a>,
@@ -229,11 +273,22 @@ impl<'a> Builder<'a> {
         if let Some(span) = from_naga_span(span) {
             self.declare_up_to(call, span.start)?;
         }
+
         let only_holds_others = matches!(statement, Statement::Block(_) | Statement::Loop { .. });
         if self.move_to(span) && self.instrument.statements && !only_holds_others {
             self.emit(Op::Statement, Reg::ZERO, &[]);
         }
         Ok(())
+    }
+
+    /// The counter of a `for` belongs also to the lanes that have left the loop.
+    pub(super) fn declare_counter(
+        &mut self,
+        call: &mut Call<'a>,
+        body: &naga::Block,
+    ) -> Result<()> {
+        let first = body.span_iter().find_map(|(_, &span)| from_naga_span(span));
+        first.map_or(Ok(()), |first| self.declare_up_to(call, first.start))
     }
 
     /// Forgets the variables that were declared inside a statement and never came into scope.

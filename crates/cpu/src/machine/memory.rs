@@ -69,16 +69,24 @@ impl Machine {
         let out = self.registers.varying(instr.out);
         for chunk in Ones(self.active.chunks) {
             let indices = word_indices(addresses.chunk(chunk), access.offset);
-            if steps_by(&indices, 1)
-                && let Some(run) =
-                    stored.get(indices[0] as usize..).and_then(<[_]>::first_chunk::<CHUNK>)
-            {
-                out[chunk].set(words!(|lane| u32::from_le_bytes(run[lane])));
-            } else if steps_by(&indices, 0) {
-                out[chunk].set([word(indices[0]); CHUNK]);
-            } else {
-                out[chunk].set(words!(|lane| word(indices[lane])));
+            if let Some(words) = read_regular(stored, &indices) {
+                out[chunk].set(words);
+                continue;
             }
+            // A chunk holds two rows of the usual 8 by 8 workgroup.
+            let (halves, _) = indices.as_chunks::<{ CHUNK / 2 }>();
+            out[chunk].set(
+                match read_regular(stored, &halves[0])
+                    .and_then(|low| Some((low, read_regular(stored, &halves[1])?)))
+                {
+                    Some((low, high)) => words!(|lane| if lane < CHUNK / 2 {
+                        low[lane]
+                    } else {
+                        high[lane - CHUNK / 2]
+                    }),
+                    None => words!(|lane| word(indices[lane])),
+                },
+            );
         }
     }
 
@@ -191,15 +199,29 @@ fn word_indices(addresses: Words, offset: u32) -> Words {
     words!(|lane| addresses[lane].wrapping_add(offset) / 4)
 }
 
+/// Reads words that are neighbours, or all the same one, without a gather.
+#[inline(always)]
+fn read_regular<const N: usize>(stored: &[[u8; 4]], indices: &[u32; N]) -> Option<[u32; N]> {
+    let from_first = stored.get(indices[0] as usize..)?;
+    if steps_by(indices, 1) {
+        let run = from_first.first_chunk::<N>()?;
+        Some(std::array::from_fn(|lane| u32::from_le_bytes(run[lane])))
+    } else if steps_by(indices, 0) {
+        Some([u32::from_le_bytes(*from_first.first()?); N])
+    } else {
+        None
+    }
+}
+
 /// Whether each index is `step` more than the one before.
 #[inline(always)]
-fn steps_by(indices: &Words, step: u32) -> bool {
+fn steps_by<const N: usize>(indices: &[u32; N], step: u32) -> bool {
     // The ends rule out most chunks before any vector work is done.
-    if indices[CHUNK - 1] != indices[0].wrapping_add(step * (CHUNK as u32 - 1)) {
+    if indices[N - 1] != indices[0].wrapping_add(step * (N as u32 - 1)) {
         return false;
     }
     let (mut differences, mut lane) = (0, 0);
-    while lane < CHUNK {
+    while lane < N {
         differences |= indices[lane] ^ indices[0].wrapping_add(step * lane as u32);
         lane += 1;
     }

@@ -9,8 +9,8 @@ mod textures;
 pub use bindings::Binding;
 pub use memory::{Place, read_bytes};
 
-use crate::code::{Input, Instr, Kernel, Op, Print};
-use crate::lanes::{Bits, CHUNK, Mask, Ones, Reg, Registers, Words};
+use crate::code::{Input, Instr, Kernel, LaneFn, Op, Print};
+use crate::lanes::{Bits, CHUNK, Mask, Ones, Reg, Registers, Words, true_lanes, words};
 use crate::observe::Observer;
 use shaderlens_model::debug::Moment;
 use shaderlens_model::printf;
@@ -113,7 +113,7 @@ impl Machine {
             local_ids,
             kernel,
         };
-        world.observer.begin_dispatch(&machine);
+        world.observer.begin_dispatch(&machine, world.memories.len());
         machine.begin_batch(0, world);
         machine
     }
@@ -246,10 +246,13 @@ impl Machine {
         let (registers, [first, second, third]) = (&self.registers, instr.args);
         match instr.op {
             Op::Each(function) => self.each(instr, function),
-            Op::Real { function, wide: true } => {
+            Op::Real { function, wide: true, .. } => {
                 self.each(instr, |a, b, _| function(f64::from_raw(a), f64::from_raw(b)).raw());
             }
-            Op::Real { function, wide: false } => {
+            Op::Real { function, quick: Some(quick), .. } => {
+                self.quick_real(instr, function, quick)
+            }
+            Op::Real { function, .. } => {
                 self.each(instr, |a, b, _| {
                     (function(f32::from_raw(a).into(), f32::from_raw(b).into()) as f32).raw()
                 });
@@ -344,6 +347,31 @@ impl Machine {
                 .for_each(|&high| registers.set_uniform(high, (result >> 32) as u32));
         } else {
             self.active.lanes().for_each(|lane| self.put_result(instr, lane, compute(lane)));
+        }
+    }
+
+    fn quick_real(&self, instr: &Instr, function: fn(f64, f64) -> f64, quick: LaneFn) {
+        let registers = &self.registers;
+        quick(registers, instr, self.active.chunks);
+        let operand =
+            |index: usize, lane| f64::from(f32::from_bits(registers.get(instr.args[index], lane)));
+        let exact = |lane| (function(operand(0, lane), operand(1, lane)) as f32).to_bits();
+        let results = registers.source(instr.out);
+        if results.is_uniform() {
+            if f32::from_bits(results.lane(0)).is_nan() {
+                registers.set_uniform(instr.out, exact(0));
+            }
+            return;
+        }
+        for chunk in Ones(self.active.chunks) {
+            let results = results.chunk(chunk);
+            let failed =
+                true_lanes(words!(|lane| f32::from_bits(results[lane]).is_nan().raw() as u32));
+            for lane in
+                Ones((failed & self.active.bits[chunk]).into()).map(|lane| chunk * CHUNK + lane)
+            {
+                registers.put(instr.out, lane, exact(lane));
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! The checks, and the words of their findings.
 
 use super::Observer;
-use super::races::{Class, Hazard, Record};
+use super::races::{Class, Hazard, Record, Traits};
 use crate::code::{Instr, Role};
 use crate::describe::{element_at, module_type, path_at};
 use crate::lanes::{Ones, true_lanes, words};
@@ -127,10 +127,23 @@ impl Observer {
             || !machine.kernel.module.global_variables[declared.global]
                 .memory_decorations
                 .is_empty();
-        let (order, record) =
-            (races.order(class, role, coherent, is_wgsl), Record::new(site, role, machine.tick));
+        let memory = Traits { class, coherent, zeroed: is_wgsl, exchanged: declared.exchanged };
+        let (order, record) = (races.order(memory, role), Record::new(site, role, machine.tick));
         let (shift, writes) = (granule.trailing_zeros(), role.writes());
 
+        if let Some(memory) = binding.plain().filter(|_| binding.shared) {
+            let granules = (declared.shared_size.unwrap_or(0) >> shift) as usize;
+            if let Some(reads) = races.postpone(order, memory, granules, record, writes) {
+                for (lane, place) in
+                    machine.active.lanes().filter_map(|lane| Some((lane, place(lane)?)))
+                {
+                    for index in place.offset >> shift..(place.offset + place.bytes) >> shift {
+                        reads.push((lane as u32, index as u32));
+                    }
+                }
+                return;
+            }
+        }
         let mut hazards = Vec::new();
         for lane in machine.active.lanes() {
             let Some(place) =
@@ -194,7 +207,12 @@ impl Observer {
         };
         self.report(machine, Fault { earlier: Some(earlier), ..fault }, &|observer, who, other| {
             format!(
-                "data race on `{}`: {who} {} it on line {} and invocation {} {} it on line {}, {}",
+                "{} `{}`: {who} {} it on line {} and invocation {} {} it on line {}, {}",
+                if role.is_atomic() && earlier.is_atomic() {
+                    "race between atomics on"
+                } else {
+                    "data race on"
+                },
                 element(observer),
                 verb(role.writes(), role.is_atomic()),
                 observer.event(machine, fault.site, fault.lane).line,

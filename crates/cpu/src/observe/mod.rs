@@ -72,10 +72,10 @@ impl Observer {
         Event { moment: machine.moment(lane), span, line: self.lines.of(span) }
     }
 
-    pub fn begin_dispatch(&mut self, machine: &Machine) {
+    pub fn begin_dispatch(&mut self, machine: &Machine, memories: usize) {
         self.findings.begin_dispatch();
         if let Some(races) = &mut self.races {
-            races.begin_dispatch();
+            races.begin_dispatch(memories);
         }
         if let Some(heat) = &mut self.heat {
             heat.sites = vec![LineHeat::default(); machine.kernel.symbols.sites.len()];
@@ -184,7 +184,7 @@ impl Observer {
 
     /// Says so when the checks could not see everything.
     pub fn gaps(&self) -> impl Iterator<Item = String> {
-        let memory = self.races.as_ref().is_some_and(|races| races.overflowed).then(|| {
+        let memory = self.races.as_ref().is_some_and(Races::ran_out_of_memory).then(|| {
             let limit = crate::limits::SHADOW_BYTES >> 20;
             format!("the race checker used all of its {limit} MiB, so part of a dispatch was not checked for races")
         });

@@ -1,0 +1,6 @@
+//! The engine, the checks and the debugger, on WGSL.
+
+mod checks;
+mod debugger;
+mod execution;
+mod support;

@@ -1,0 +1,77 @@
+//! Runs source text on the CPU engine.
+
+use shaderlens_cpu::CpuEngine;
+use shaderlens_model::results::{EngineChoice, Progress, RunSettings};
+use shaderlens_run::{Engine, EngineError, Host, Pending, Session, ready};
+use std::rc::Rc;
+
+struct CpuOnly;
+
+impl Host for CpuOnly {
+    fn cpu(&self) -> Box<dyn Engine> {
+        Box::new(CpuEngine::default())
+    }
+
+    fn gpu(&self) -> Pending<'_, Box<dyn Engine>> {
+        ready(Err(EngineError::new("there is no GPU")))
+    }
+
+    fn now(&self) -> f64 {
+        0.0
+    }
+
+    fn carry_on(&self, _: Progress) -> Pending<'_, bool> {
+        ready(Ok(true))
+    }
+}
+
+#[track_caller]
+pub fn run_with(source: &str, settings: RunSettings) -> Session {
+    let reading = shaderlens_compiler::read(source, &Default::default(), None);
+    let program = reading.program.unwrap_or_else(|| panic!("{:#?}", reading.diagnostics));
+    let settings = RunSettings { engine: EngineChoice::Cpu, ..settings };
+    pollster::block_on(Session::run(
+        source.into(),
+        Rc::new(program),
+        settings,
+        Default::default(),
+        &CpuOnly,
+    ))
+    .unwrap()
+}
+
+#[track_caller]
+pub fn run(source: &str) -> Session {
+    let session = run_with(source, RunSettings::default());
+    assert!(session.summary().succeeded(), "{:#?}", session.summary().diagnostics);
+    session
+}
+
+pub fn memory(session: &Session, name: &str) -> usize {
+    session.summary().memories.iter().position(|memory| memory.name == name).unwrap()
+}
+
+pub fn words(session: &mut Session, name: &str) -> Vec<u32> {
+    let bytes = pollster::block_on(session.read(memory(session, name), 0..usize::MAX)).unwrap();
+    bytes.as_chunks().0.iter().copied().map(u32::from_le_bytes).collect()
+}
+
+/// One workgroup of `size` with `out`, a word for each invocation. The body has `i`, and begins on line 5.
+pub fn shader(size: u32, declarations: &str, body: &str) -> String {
+    format!(
+        "//! buffer out {size}
+        enable f16; enable subgroups; {declarations}
+        @group(0) @binding(0) var<storage, read_write> out: array<u32>;
+        @compute @workgroup_size({size}) fn main(@builtin(local_invocation_index) i: u32) {{
+        {body}
+        }}"
+    )
+}
+
+pub fn kernel(name: &str) -> String {
+    std::fs::read_to_string(format!(
+        "{}/../../tests/shaders/kernels/{name}.wgsl",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap()
+}
