@@ -45,7 +45,7 @@ T first<T>(IArray<T> list) { return list[0]; }
 // A generic's calls are resolved from its constraints, not from the type that it is given.
 int kind(float x) { return 1; }
 int kind<U>(U x) { return 2; }
-int kindInGeneric<T : IFloat>(T x) { return kind(x); }
+int kindInGeneric<T : IFloat>(T x) { return kind(larger(x, x) + x); }
 
 void add(inout int sum, int x) { sum += x; }
 int sumAll<each T>(expand each T values) where T == int {
@@ -57,6 +57,11 @@ int sumAll<each T>(expand each T values) where T == int {
 interface ICounter { int next(); };
 struct From : ICounter { int start; int next() { return start + 1; } };
 ICounter counter(int start) { return From(start); }
+
+// The same holds for a requirement, whose argument is converted to the type that it declares.
+interface IScale { int by(int x); };
+struct Scaler : IScale { int by(int x) { return 1; } int by(float x) { return 2; } };
+int scaled<S : IScale>(S s) { return s.by(1.5); }
 
 int lengthOf(int values[]) { return values.getCount(); }
 
@@ -79,11 +84,12 @@ void main() {
     o[7] = kind(1.0);
     o[8] = width(float3(0));
     o[9] = sumAll(1, 4);
-    o[10] = countof(makeTuple(1, 2.0));
+    let pair = makeTuple(1, 2.0);
+    o[10] = countof(pair);
     o[11] = counter(10).next();
     o[12] = Times<Times<2, 3>.value, 20>.value;
     o[13] = sizeof(Stack<int, 1>);
     o[14] = lengthOf(list);
     o[15] = min(Money(12), Money(5)).cents;
-    if (square as Square) o[16] = 1;
+    o[16] = scaled(Scaler());
 }

@@ -24,11 +24,11 @@ impl Checker {
             target => target,
         };
         if target.is_error() {
- // The arguments may have faults of their own, but need not be values.
- self.meanings(args);
- return target;
-}
-let args = self.arguments(args);
+            // The arguments may have faults of their own, but need not be values.
+            self.meanings(args);
+            return target;
+        }
+        let args = self.arguments(args);
         Meaning::Value(match target {
             _ if any_error(&args) => Expr::error(span),
             Meaning::Type(ty) => self.construct(ty, args, span),
@@ -238,6 +238,7 @@ let args = self.arguments(args);
         self.open_arguments(&mut args, &params, &mut back);
         let Some(args) = self.convert_arguments(args, &params) else { return Expr::error(span) };
         all.extend(args);
+        self.note_result(function, &first);
         if is_getter {
             self.slang.getters.insert(function, id);
         }

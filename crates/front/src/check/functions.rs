@@ -1,12 +1,12 @@
-//! Functions: their declarations, their instances, and checking their bodies.
+//! Functions: their declarations, and an instance for each set of generic arguments.
 
 use super::Checker;
-use super::body::Returns;
 use super::generics::Arg;
+use super::jobs::Job;
 use super::meaning::Meaning;
 use super::scope::{Entity, Ranked, ScopeId};
-use crate::slang::{InterfaceId, View};
-use crate::tree::{Function, FunctionId, Length, Local, LocalId, Mode, Type, TypeId};
+use crate::slang::InterfaceId;
+use crate::tree::{Function, FunctionId, Length, Local, Mode, Type, TypeId};
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Language, Span};
 use shaderlens_syntax::ast::{self, FunctionKind, Ident, Modifiers};
@@ -70,15 +70,6 @@ pub(crate) struct Param {
     /// makes an instance of its own.
     pub open: bool,
     pub interface: Option<InterfaceId>,
-}
-
-/// Checking that can wait, and so need not deepen the stack.
-pub(crate) enum Job {
-    Body(InstanceId),
-    /// Whether a struct meets its interfaces.
-    Struct(TypeId, Span),
-    /// Whether the arguments bound in a scope meet a generic's constraints.
-    Constraints(super::generics::GenericId, ScopeId, Span),
 }
 
 impl Checker {
@@ -176,9 +167,8 @@ impl Checker {
         let (decl, scope, is_free) = (decl.clone(), *scope, owner.is_none());
         let plain =
             decl.generics.params.is_empty().then(|| self.instance(id, Vec::new(), decl.name.span));
-        let is_open = |instance: &InstanceId| {
-            self.instances[instance.0].params.iter().any(|p| p.open)
-        };
+        let is_open =
+            |instance: &InstanceId| self.instances[instance.0].params.iter().any(|p| p.open);
         let Some(instance) = plain.flatten().filter(|instance| !is_open(instance)) else { return };
         if decl.body.is_some() {
             let function = self.function_of(instance);
@@ -279,7 +269,12 @@ impl Checker {
         Some(self.add_instance(id, instance.args.clone(), instance))
     }
 
-    fn add_instance(&mut self, id: CallableId, key: Vec<Arg>, instance: Instance) -> InstanceId {
+    pub(super) fn add_instance(
+        &mut self,
+        id: CallableId,
+        key: Vec<Arg>,
+        instance: Instance,
+    ) -> InstanceId {
         self.instances.push(instance);
         let instance = InstanceId(self.instances.len() - 1);
         self.callables[id.0].instances.insert(key, Some(instance));
@@ -317,7 +312,11 @@ impl Checker {
         self.add_instance(instance.callable, key, instance)
     }
 
-    fn signature(&mut self, id: CallableId, decl: &ast::Function) -> (Vec<Param>, Option<TypeId>) {
+    pub(super) fn signature(
+        &mut self,
+        id: CallableId,
+        decl: &ast::Function,
+    ) -> (Vec<Param>, Option<TypeId>) {
         let mut params = Vec::with_capacity(decl.params.len());
         for (declared, param) in decl.params.iter().enumerate() {
             let has = |keyword| param.modifiers.has(keyword);
@@ -339,8 +338,8 @@ impl Checker {
                 };
                 let ty = if in_pack { ty } else { self.storable(ty, param.span) };
                 let is_unsized = matches!(self.module.types[ty], Type::Array(element, Length::Runtime) if !self.module.types.is_resource(element));
-let open = interface.is_some() || is_unsized && self.is_slang();
-params.push(Param {
+                let open = interface.is_some() || is_unsized && self.is_slang();
+                params.push(Param {
                     ty: self.qualify(&param.modifiers, ty),
                     mode,
                     declared,
@@ -395,141 +394,9 @@ params.push(Param {
         self.queue.push_back(Job::Body(id));
         function
     }
-
-    pub(crate) fn check_later(&mut self, job: Job) {
-        self.queue.push_back(job);
-    }
-
-    pub(super) fn check_queued(&mut self) {
-        while let Some(job) = self.queue.pop_front() {
-            match job {
-                Job::Body(instance) => self.check_body(instance),
-                Job::Struct(ty, span) => self.check_requirements(ty, span),
-                Job::Constraints(generic, scope, span) => {
-                    self.check_constraints(generic, scope, span)
-                }
-            }
-            self.settle_waiting();
-        }
-    }
-
-    pub(crate) fn check_body(&mut self, id: InstanceId) {
-        let instance = &self.instances[id.0];
-        let decl = self.callables[instance.callable.0].decl.clone();
-        let Some(block) = decl.body.as_ref().filter(|_| !instance.started) else { return };
-        let scope = self.new_scope(instance.scope);
-        let function = self.function_of(id);
-        self.instances[id.0].started = true;
-        let check = |cx: &mut Self| {
-            cx.detached(scope, |cx| cx.check_statements(id, function, &decl, block))
-        };
-        self.nested_declaration(decl.name.span, check);
-    }
-
-    fn check_statements(
-        &mut self,
-        id: InstanceId,
-        function: FunctionId,
-        decl: &ast::Function,
-        block: &ast::Block,
-    ) {
-        let Instance { callable, params, result, .. } = self.instances[id.0].clone();
-        let Callable { owner, receiver, .. } = self.callables[callable.0];
-        let span = decl.name.span;
-        self.body.result = Some(result.map_or(Returns::Inferred(None), Returns::Type));
-        if let Some(owner) = owner.filter(|_| receiver != Receiver::None) {
-            let (this, _) = self.new_local("this", owner, span);
-            self.body.this = Some(this);
-            if !self.enter_closure(callable) {
-                self.define_local(&Ident { name: "this".into(), span }, this);
-            }
-            let reason = if self.is_slang() {
-                "the method is not marked `[mutating]`"
-            } else {
-                "the method is `const`"
-            };
-            self.body.facts[this.index()].fixed = (receiver == Receiver::Read).then_some(reason);
-        }
-        for (declared, syntax) in decl.params.iter().enumerate() {
-            let mut locals: Vec<LocalId> = Vec::new();
-            let mut in_pack = true;
-            for param in params.iter().filter(|param| param.declared == declared) {
-                let Local { name, ty, span } = parameter_local(syntax, param.ty);
-                let (local, _) = self.new_local(&name, ty, span);
-                let fixed = syntax.modifiers.has("const") || syntax.modifiers.has("__constref");
-                self.body.facts[local.index()].fixed = fixed.then_some("it is constant");
-                self.body.facts[local.index()].view = param
-                    .interface
-                    .map(View::Interface)
-                    .or_else(|| self.view_of_type(self.scope, &syntax.ty));
-                locals.push(local);
-                in_pack = param.in_pack;
-            }
-            let body = self.body.id;
-            match &syntax.name {
-                Some(name) if !in_pack => self.define_local(name, locals[0]),
-                Some(name) => {
-                    let items = locals.into_iter().map(|local| Entity::Local { body, local });
-                    self.define(name, Entity::Pack(items.collect()));
-                }
-                None => {}
-            }
-        }
-        let mut out = Vec::new();
-        self.begin_throwing(id, span, &mut out);
-        if let Some(owner) = owner.filter(|_| decl.kind == FunctionKind::Constructor) {
-            self.begin_construction(owner, span, &mut out);
-        }
-        let result = self.function_body(block, &decl.name, &mut out);
-        let writes_this = self.body.this_written;
-        let instance = &mut self.instances[id.0];
-        (instance.result, instance.writes_this) = (Some(result), writes_this);
-        self.leave_closure(callable);
-        let function = &mut self.module[function];
-        if receiver == Receiver::Inferred && !writes_this {
-            function.parameters[0].mode = Mode::In;
-        }
-        (function.result, function.span, function.body) = (result, span, Some(out));
-        function.locals = std::mem::take(&mut self.body.locals);
-    }
-
-    /// Looks for misspelt names in the generic functions that nothing has instantiated.
-    pub(super) fn try_unused_generics(&mut self) {
-        self.try_unused_structs();
-        let mut next = 0;
-        while let Some(callable) = self.callables.get(next) {
-            next += 1;
-            let setting = self.scopes[callable.scope.0].setting;
-            let used =
-                callable.instances.values().flatten().any(|made| self.instances[made.0].started);
-            let (decl, outer) = (callable.decl.clone(), callable.scope);
-            if used || setting.prelude || setting.depth > 0 && !setting.trial || decl.body.is_none()
-            {
-                continue;
-            }
-            let args = vec![Arg::Type(TypeId::ERROR); decl.generics.params.len()];
-            let scope = self.trial_scope(outer, &decl.generics, decl.name.span);
-            let callable = CallableId(next - 1);
-            let (params, result) = self.detached(scope, |cx| cx.signature(callable, &decl));
-            let instance = Instance {
-                callable,
-                args,
-                scope,
-                params,
-                result,
-                function: None,
-                started: false,
-                writes_this: true,
-            };
-            let instance = self.add_instance(callable, instance.args.clone(), instance);
-            self.check_body(instance);
-            // What a trial asks for is no part of the program.
-            self.queue.clear();
-        }
-    }
 }
 
-fn parameter_local(param: &ast::Param, ty: TypeId) -> Local {
+pub(super) fn parameter_local(param: &ast::Param, ty: TypeId) -> Local {
     match &param.name {
         Some(name) => Local::new(&*name.name, ty, name.span),
         None => Local::new("", ty, param.span),

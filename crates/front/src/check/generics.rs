@@ -1,7 +1,7 @@
 //! Generic types, aliases and variables, and the arguments that every generic takes.
 
 use super::Checker;
-use super::functions::Job;
+use super::jobs::Job;
 use super::limits::GENERIC_DEPTH;
 use super::meaning::{Meaning, Role};
 use super::scope::{Entity, ScopeId, Want};

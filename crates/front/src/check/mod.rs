@@ -17,12 +17,14 @@ mod fold;
 pub(crate) mod functions;
 pub(crate) mod generics;
 mod infer;
+pub(crate) mod jobs;
 pub(crate) mod jumps;
 mod limits;
 pub(crate) mod lists;
 pub(crate) mod meaning;
 mod operators;
 mod overload;
+mod overloaded_operators;
 mod prelude;
 pub(crate) mod scope;
 mod statements;
@@ -88,7 +90,7 @@ pub struct Checker {
     pending: Vec<declare::Pending>,
     /// Declarations that have a name in their scope, and are yet to be checked.
     waiting: VecDeque<declare::Waiting>,
-    queue: VecDeque<functions::Job>,
+    queue: VecDeque<jobs::Job>,
     /// The values of constant globals, and the specialisation constants that they rest on.
     constants: FxHashMap<GlobalId, (constant::Constant, Vec<GlobalId>)>,
     /// The constant globals whose values are known only at run time.

@@ -3,12 +3,11 @@
 use super::Checker;
 use super::convert::cost;
 use super::fold;
-use super::meaning::{Meaning, Overloads};
-use super::scope::{Entity, Want};
+use super::meaning::Meaning;
 use super::types::Shape;
 use crate::tree::{self, Expr, ExprKind, Literal, Op, Type, TypeId};
 use shaderlens_model::{Scalar, Span};
-use shaderlens_syntax::ast::{self, BinaryOp, Ident, UnaryOp};
+use shaderlens_syntax::ast::{self, BinaryOp, UnaryOp};
 
 impl Checker {
     /// Walks the left spine in a loop, since a long sum is a deep tree.
@@ -33,81 +32,6 @@ impl Checker {
             left_span = span;
         }
         result
-    }
-
-    pub(super) fn may_be_overloaded(&self, operands: &[Expr]) -> bool {
-        let is_declared = |operand: &Expr| self.structs.contains_key(&operand.ty);
-        !self.is_glsl()
-            && (operands.iter().any(is_declared)
-                || self.is_slang() && !self.overloaded_operators.is_empty())
-    }
-
-    /// Calls an overload of an operator, or gives the operands back.
-    pub(super) fn overloaded(
-        &mut self,
-        name: &str,
-        mut operands: Vec<Expr>,
-        op_span: Span,
-        span: Span,
-    ) -> Result<Expr, Vec<Expr>> {
-        let is_user_defined = self.overloaded_operators.contains(name);
-        let is_built_in =
-            operands.iter().all(|operand| self.module.types.scalar_of(operand.ty).is_some());
-        if !is_user_defined && (is_built_in || !self.is_slang()) {
-            return Err(operands);
-        }
-        // Where the language has the operator, an overload must fit exactly.
-        let fits = |cost: Option<u32>| cost.is_some_and(|cost| cost == 0 || !is_built_in);
-        let name = Ident { name: name.into(), span: op_span };
-        if let Some(Entity::Callables(found)) =
-            self.find_member(operands[0].ty, &name.name, Want::Anything)
-        {
-            let mut overloads = Overloads::new(name.clone(), found, None);
-            let is_static = |ranked: &super::scope::Ranked| {
-                self.callables[ranked.callable.0].modifiers.has("static")
-            };
-            let (statics, methods) =
-                overloads.candidates.iter().partition(|ranked| is_static(ranked));
-            overloads.candidates = methods;
-            if fits(self.best_cost(&overloads, &operands[1..], span)) {
-                overloads.receiver = Some(operands.remove(0));
-                return Ok(self.call_overloads(overloads, operands, span));
-            }
-            overloads.candidates = statics;
-            if fits(self.best_cost(&overloads, &operands, span)) {
-                return Ok(self.call_overloads(overloads, operands, span));
-            }
-        }
-        let mut found = self.free_functions(&name.name, &operands);
-        found.retain(|ranked| {
-            !is_built_in || !self.scopes[self.callables[ranked.callable.0].scope.0].setting.prelude
-        });
-        let overloads = Overloads::new(name, found, None);
-        if fits(self.best_cost(&overloads, &operands, span)) {
-            return Ok(self.call_overloads(overloads, operands, span));
-        }
-        Err(operands)
-    }
-
-    /// The operators that are not members: those in scope, and those beside the operands' types.
-    fn free_functions(&mut self, name: &str, operands: &[Expr]) -> Vec<super::scope::Ranked> {
-        let homes = operands
-            .iter()
-            .filter_map(|operand| self.structs.get(&operand.ty).map(|info| info.scope));
-        let starts: Vec<_> = std::iter::once(self.scope).chain(homes).collect();
-        let mut found = None;
-        for start in starts {
-            let mut next = Some(start);
-            while let Some(scope) = next {
-                let (owner, prelude) =
-                    (self.scopes[scope.0].owner, self.scopes[scope.0].setting.prelude);
-                next = self.scopes[scope.0].parent;
-                let more =
-                    if owner.is_none() { self.find_in(scope, name, Want::Anything) } else { None };
-                super::scope::merge(&mut found, more, u32::from(prelude));
-            }
-        }
-        if let Some(Entity::Callables(found)) = found { found } else { Vec::new() }
     }
 
     /// `left op right` by the language's rules.
@@ -397,24 +321,6 @@ impl Checker {
         if keeps_enum { self.convert_number(result, from) } else { result }
     }
 
-    fn overloaded_unary(
-        &mut self,
-        op: UnaryOp,
-        operands: Vec<Expr>,
-        span: Span,
-    ) -> Result<Expr, Vec<Expr>> {
-        if let Some(result) = self.atomic_increment(op, &operands[0], span) {
-            return Ok(result);
-        }
-        let name = format!("operator{}", op.symbol());
-        let mut operands = operands;
-        // As in C++, an unused `int` marks the postfix form.
-        if matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement) && !self.is_slang() {
-            operands.push(Expr::int(0, span));
-        }
-        self.overloaded(&name, operands, span, span)
-    }
-
     pub(crate) fn conditional(
         &mut self,
         condition: Expr,
@@ -436,10 +342,10 @@ impl Checker {
                 .map(|(_, ty)| ty)
         });
         let Some(ty) = common.filter(|ty| *ty != self.list_type) else {
-if let Some(interface) = self.shared_interface(accept.ty, reject.ty) {
- self.refuse_dispatch(interface, span);
- return Expr::error(span);
-}
+            if let Some(interface) = self.shared_interface(accept.ty, reject.ty) {
+                self.refuse_dispatch(interface, span);
+                return Expr::error(span);
+            }
             let (accept, reject) = (self.type_name(accept.ty), self.type_name(reject.ty));
             return self.error(
                 format!("the arms of `?:` have different types, `{accept}` and `{reject}`"),

@@ -26,8 +26,8 @@ pub(crate) struct StructInfo {
     /// For each member, its declaration. A base has none.
     pub fields: Vec<Option<Rc<ast::Variable>>>,
     /// The names whose every declaration is `private`.
-pub private: Vec<ast::Name>,
-/// `None` while its members are being resolved.
+    pub private: Vec<ast::Name>,
+    /// `None` while its members are being resolved.
     pub measure: Option<Measure>,
     /// An enum that converts to numbers without a cast.
     pub converts: bool,
@@ -55,7 +55,8 @@ impl Checker {
             interfaces: Vec::new(),
             origin: None,
             fields: Vec::new(),
-            private: Vec::new(), measure: None,
+            private: Vec::new(),
+            measure: None,
             converts: false,
             initialises: false,
         };
@@ -73,7 +74,7 @@ impl Checker {
             _ => None,
         };
         self.update_info(ty, |info| info.private = private_names(members));
-let scope = self.structs[&ty].scope;
+        let scope = self.structs[&ty].scope;
         self.within(scope, |cx| {
             members.iter().filter(|decl| field(decl).is_none()).for_each(|decl| cx.declare(decl));
         });
@@ -100,7 +101,7 @@ let scope = self.structs[&ty].scope;
         self.update_info(ty, |info| info.initialises |= constructs);
         self.complete_struct(ty, aggregate.name.span);
         if self.is_slang() && self.setting().depth == 0 && !self.in_prelude() {
-            self.check_later(super::functions::Job::Struct(ty, aggregate.name.span));
+            self.check_later(super::jobs::Job::Struct(ty, aggregate.name.span));
         }
     }
 
@@ -266,16 +267,27 @@ let scope = self.structs[&ty].scope;
     }
 
     /// Reports a use of a private member from outside its type and that type's extensions.
-pub(super) fn check_visible(&mut self, ty: TypeId, name: &ast::Ident) {
-    let Some(info) = self.structs.get(&ty).filter(|info| info.private.contains(&name.name)) else { return };
-    let generic = |info: &StructInfo| info.origin.as_ref().map(|(generic, _)| *generic);
-    let is_own = |owner: TypeId| owner == ty || generic(info).is_some() && self.structs.get(&owner).and_then(generic) == generic(info);
-    if !self.scopes_from(self.scope).filter_map(|scope| self.scopes[scope.0].owner).any(is_own) {
-        self.error(format!("`{}` is private to `{}`", name.name, self.type_name(ty)), name.span);
+    pub(super) fn check_visible(&mut self, ty: TypeId, name: &ast::Ident) {
+        let Some(info) = self.structs.get(&ty).filter(|info| info.private.contains(&name.name))
+        else {
+            return;
+        };
+        let generic = |info: &StructInfo| info.origin.as_ref().map(|(generic, _)| *generic);
+        let is_own = |owner: TypeId| {
+            owner == ty
+                || generic(info).is_some()
+                    && self.structs.get(&owner).and_then(generic) == generic(info)
+        };
+        if !self.scopes_from(self.scope).filter_map(|scope| self.scopes[scope.0].owner).any(is_own)
+        {
+            self.error(
+                format!("`{}` is private to `{}`", name.name, self.type_name(ty)),
+                name.span,
+            );
+        }
     }
-}
 
-/// The part of a value that is its base `to`, or the value back if it has no such base.
+    /// The part of a value that is its base `to`, or the value back if it has no such base.
     pub(crate) fn upcast(&self, mut value: Expr, to: TypeId) -> Result<Expr, Expr> {
         if !self.derives(value.ty, to) {
             return Err(value);
@@ -300,8 +312,7 @@ pub(super) fn check_visible(&mut self, ty: TypeId, name: &ast::Ident) {
         !enumeration.scoped && (marked || !self.is_slang())
     }
 
-    pub(super) fn new_enum(&mut self, enumeration: &ast::Enum,
-    ) -> TypeId {
+    pub(super) fn new_enum(&mut self, enumeration: &ast::Enum) -> TypeId {
         let (mut scalar, mut interfaces) = (Scalar::I32, Vec::new());
         for base in &enumeration.bases {
             match self.type_or_interface(base) {
@@ -318,7 +329,7 @@ pub(super) fn check_visible(&mut self, ty: TypeId, name: &ast::Ident) {
         let ty = self.module.types.intern(Type::Enum(id, scalar));
         self.add_info(ty);
         // Within the definition, even the cases of an `enum class` are numbers.
-self.update_info(ty, |info| (info.converts, info.interfaces) = (true, interfaces));
+        self.update_info(ty, |info| (info.converts, info.interfaces) = (true, interfaces));
         ty
     }
 
@@ -339,9 +350,11 @@ self.update_info(ty, |info| (info.converts, info.interfaces) = (true, interfaces
                     if flags && value != 0 { value.wrapping_shl(1) } else { value.wrapping_add(1) };
                 let value = super::fold::convert(Literal::Int(value), Scalar::I64, scalar);
                 let value = value.unwrap_or(Literal::Int(0));
-                cx.define_value(&case.name, Expr::literal(value, ty, case.name.span)); } });
-let converts = self.is_slang() || self.is_unscoped(enumeration, modifiers);
-self.update_info(ty, |info| info.converts = converts);
+                cx.define_value(&case.name, Expr::literal(value, ty, case.name.span));
+            }
+        });
+        let converts = self.is_slang() || self.is_unscoped(enumeration, modifiers);
+        self.update_info(ty, |info| info.converts = converts);
     }
 }
 
@@ -352,7 +365,9 @@ fn private_names(members: &[ast::Decl]) -> Vec<ast::Name> {
         DeclKind::Property(property) => Some(property.name.name.clone()),
         _ => None,
     };
-    let named = |private| members.iter().filter(move |decl| decl.modifiers.has("private") == private).filter_map(name);
+    let named = |private| {
+        members.iter().filter(move |decl| decl.modifiers.has("private") == private).filter_map(name)
+    };
     let open: rustc_hash::FxHashSet<_> = named(false).collect();
     named(true).filter(|name| !open.contains(name)).collect()
 }

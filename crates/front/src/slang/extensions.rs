@@ -2,8 +2,8 @@
 
 use super::InterfaceId;
 use crate::check::Checker;
-use crate::check::functions::Job;
 use crate::check::generics::Arg;
+use crate::check::jobs::Job;
 use crate::check::meaning::Meaning;
 use crate::check::scope::{Entity, ScopeId};
 use crate::tree::{Type, TypeId};

@@ -37,6 +37,7 @@ pub(crate) struct State {
     facets: FxHashMap<TypeId, extensions::Facets>,
     /// The getters that have setters.
     pub getters: FxHashMap<FunctionId, InstanceId>,
+    generic_results: FxHashSet<FunctionId>,
     /// The lambdas whose bodies are being checked, and then what they captured.
     closures: FxHashMap<CallableId, Closure>,
     /// The `IFunc` that each lambda's type conforms to.

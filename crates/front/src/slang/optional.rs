@@ -49,13 +49,9 @@ impl Checker {
         optional.member(HAS_VALUE, TypeId::BOOL)
     }
 
-    /// What a `Conditional` holds where an `Optional` is wanted, or whether an `Optional` holds
-/// anything where a `bool` is.
+    /// What a `Conditional` holds, where an `Optional` is wanted.
     pub(super) fn unwrapped(&mut self, value: &Expr, ty: TypeId) -> Option<Expr> {
-        if ty == TypeId::BOOL && self.is_prelude_type(value.ty, "Optional") {
- return Some(value.clone().member(HAS_VALUE, ty));
-}
-if !self.is_prelude_type(value.ty, "Conditional") || !self.is_prelude_type(ty, "Optional") {
+        if !self.is_prelude_type(value.ty, "Conditional") || !self.is_prelude_type(ty, "Optional") {
             return None;
         }
         let getter = self.methods(value.clone(), "get", value.span).ok()?;

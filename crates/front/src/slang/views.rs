@@ -8,9 +8,10 @@ use super::extensions::rank;
 use crate::check::Checker;
 use crate::check::meaning::{Meaning, Overloads};
 use crate::check::scope::{Ranked, ScopeId};
-use crate::tree::{Expr, ExprKind};
+use crate::tree::{Expr, ExprKind, FunctionId, TypeId};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, Constraint, DeclKind, Name};
+use std::rc::Rc;
 
 #[derive(Clone)]
 pub(crate) enum View {
@@ -45,11 +46,32 @@ impl Checker {
                 let is_inside = self.scopes_from(self.scope).any(|scope| scope == info.scope);
                 self.view_of_type(info.scope, field.ty.as_ref()?).filter(|_| is_inside)
             }
+            ExprKind::Call(function, _) if !self.slang.generic_results.contains(function) => None,
+            // What is computed from such values, and has their type, is seen as they are.
+            ExprKind::Call(..)
+            | ExprKind::Op(..)
+            | ExprKind::Unary(..)
+            | ExprKind::Binary(..)
+            | ExprKind::Conditional(..) => {
+                let mut found = None;
+                value.for_each_operand(&mut |operand| {
+                    if found.is_none() && operand.ty == value.ty {
+                        found = self.view_of(operand);
+                    }
+                });
+                found.filter(|view| matches!(view, View::Param(..)))
+            }
             _ => None,
         }
     }
 
-    
+    /// Notes a function whose result has the type of one of its generic parameters.
+    pub(crate) fn note_result(&mut self, function: FunctionId, decl: &ast::Function) {
+        let result = decl.result.as_ref().and_then(ast::Expr::as_name);
+        if decl.generics.params.iter().any(|param| result == Some(&param.name.name)) {
+            self.slang.generic_results.insert(function);
+        }
+    }
 
     /// Every interface that a view promises, or `None` if it fixes the type.
     fn promised(&mut self, view: &View) -> Option<Vec<InterfaceId>> {
@@ -92,19 +114,17 @@ impl Checker {
         }
         let mut promised = |value: &Expr| self.view_of(value).and_then(|view| self.promised(&view));
         let (receiver, views) = (
-            overloads.receiver.as_ref().and_then(&mut promised),
+            overloads.receiver.as_ref().and_then(|value| Some((value.ty, promised(value)?))),
             args.iter().map(promised).collect::<Vec<_>>(),
         );
         let all = overloads.candidates.clone();
         match receiver {
-            Some(interfaces)
-                if interfaces.iter().any(|id| self.requires(*id, &overloads.name.name)) =>
-            {
-                return;
-            }
-            Some(_) => {
-                overloads.candidates.retain(|ranked| rank::OF_ANY_TYPE.contains(&ranked.rank))
-            }
+            Some((ty, interfaces)) => match self.requirements(&interfaces, &overloads.name.name) {
+                required if required.is_empty() => {
+                    overloads.candidates.retain(|ranked| rank::OF_ANY_TYPE.contains(&ranked.rank))
+                }
+                required => self.keep_witnesses(overloads, ty, &required),
+            },
             None => overloads.candidates.retain(|ranked| self.is_reached(*ranked, &views, args)),
         }
         let falls_to_built_in = overloads.built_in && overloads.receiver.is_none();
@@ -116,14 +136,53 @@ impl Checker {
         }
     }
 
-    fn requires(&self, interface: InterfaceId, name: &str) -> bool {
-        let members =
-            self.interface(interface).decl.iter().flat_map(|decl| decl.members.iter().flatten());
-        members.into_iter().any(|member| match &member.kind {
-            DeclKind::Function(function) => &*function.name.name == name,
-            DeclKind::Property(property) => &*property.name.name == name,
-            _ => false,
-        })
+    /// The methods of this name in these interfaces, each with its interface's scope.
+    fn requirements(
+        &self,
+        interfaces: &[InterfaceId],
+        name: &str,
+    ) -> Vec<(Rc<ast::Function>, ScopeId)> {
+        let mut found = Vec::new();
+        for interface in interfaces.iter().map(|id| self.interface(*id)) {
+            for member in interface.decl.iter().flat_map(|decl| decl.members.iter().flatten()) {
+                match &member.kind {
+                    DeclKind::Function(function) if &*function.name.name == name => {
+                        found.push((function.clone(), interface.scope))
+                    }
+                    _ => {}
+                }
+            }
+        }
+        found
+    }
+
+    /// Keeps the methods that have the parameters of a requirement, unless one is generic.
+    fn keep_witnesses(
+        &mut self,
+        overloads: &mut Overloads,
+        ty: TypeId,
+        required: &[(Rc<ast::Function>, ScopeId)],
+    ) {
+        let mut signatures = Vec::new();
+        for (function, scope) in required {
+            let resolve = |cx: &mut Self| {
+                function.params.iter().map(|param| cx.resolve_type(&param.ty)).collect::<Vec<_>>()
+            };
+            let scope = self.new_member_scope(*scope, ty);
+            match self.detached(scope, |cx| cx.tentatively(resolve)) {
+                Some(types) if function.generics.params.is_empty() => signatures.push(types),
+                _ => return,
+            }
+        }
+        overloads.candidates.retain(|ranked| {
+            let is_plain = self.callables[ranked.callable.0].decl.generics.params.is_empty();
+            let instance =
+                is_plain.then(|| self.instance(ranked.callable, Vec::new(), overloads.name.span));
+            instance.flatten().is_some_and(|id| {
+                let types = self.instances[id.0].params.iter().map(|param| param.ty);
+                signatures.contains(&types.collect())
+            })
+        });
     }
 
     /// Whether each parameter that takes such a value is generic too, and asks no more of it.
