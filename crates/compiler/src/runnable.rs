@@ -1,10 +1,11 @@
 //! WGSL for the GPU engine to run.
 
+use crate::passes::guard_buffers;
 use crate::targets::{Translation, wgsl};
 use shaderlens_ir::Program;
 use shaderlens_ir::passes::resolve_overrides;
 use shaderlens_model::options::{Safety, Target, WriteOptions};
-use shaderlens_model::{Diagnostic, pasted};
+use shaderlens_model::{Diagnostic, Language, pasted};
 
 const STAGES: [&str; 3] = ["@compute", "@vertex", "@fragment"];
 
@@ -39,6 +40,9 @@ pub fn runnable_wgsl(
     let generate = || {
         let mut translation = Translation::new(program, "", Target::Wgsl, &options)?;
         resolve_overrides(&mut translation.module, overrides)?;
+        if program.reflection.language != Language::Wgsl {
+            guard_buffers::run(&mut translation.module);
+        }
         let wgsl = wgsl::listing(&mut translation, consumer)?.into_output(false).text;
         let mut from_attributes =
             wgsl.lines().skip_while(|line| !STAGES.iter().any(|it| line.starts_with(it)));

@@ -16,3 +16,4 @@ mod session;
 mod slang_tests;
 mod support;
 mod webgpu;
+mod wgsl;

@@ -42,6 +42,8 @@ fn spirv(
 ) -> Written {
     let prepare = || {
         let mut translation = Translation::new(program, source, Target::Spirv, options)?;
+        let notes = shaderlens_spirv::keep_overrides(&mut translation.module);
+        translation.notes.extend(notes);
         translation.resolve_overrides()?;
         Ok((validate(&translation.module)?, translation))
     };

@@ -58,7 +58,8 @@ pub fn reflect(tokens: &Tokens) -> Option<Reflection> {
         names
     };
     let reached: Vec<_> = module.entry_points.iter().map(reached).collect();
-    Some(super::reflect::reflect(&module, tokens, &|entry, global| {
+    let types: Vec<_> = module.global_variables.iter().map(|(_, global)| global.ty).collect();
+    Some(super::reflect::reflect(&module, &types, tokens, &|entry, global| {
         module.global_variables[global]
             .name
             .as_deref()

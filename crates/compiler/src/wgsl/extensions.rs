@@ -36,6 +36,7 @@ pub struct Extensions {
     pub notes: Vec<Diagnostic>,
     /// `vertex_index` and `instance_index` stand for the linear indices in compute shaders.
     pub linear_indexing: bool,
+    pub buffer_views: bool,
     filters_statements: bool,
     /// Each depth mode, by the name of the function or struct that it is in.
     depth_modes: Vec<(String, ConservativeDepth)>,
@@ -186,5 +187,7 @@ pub fn unsupported_feature(tokens: &Tokens, span: Span) -> Option<String> {
             _ => return None,
         })
     })?;
-    Some(format!("the WGSL feature `{feature}` cannot be translated; only a browser can run this"))
+    Some(format!(
+        "this use of the WGSL feature `{feature}` cannot be translated; only a browser can run this"
+    ))
 }

@@ -15,10 +15,6 @@ pub fn check_chains(tokens: &Tokens) -> Result<(), Diagnostic> {
     for index in tokens.indices() {
         let (outer_operators, outer_branches) = outer.last().copied().unwrap_or_default();
         let text = tokens.text(index);
-        let after_operand = tokens.is_name(index.wrapping_sub(1))
-            || tokens
-                .before(index)
-                .starts_with(|c: char| c.is_ascii_digit() || c == ')' || c == ']');
         match text {
             "(" | "[" | "{" => {
                 operators += usize::from(tokens.before(index) == "]");
@@ -33,9 +29,9 @@ pub fn check_chains(tokens: &Tokens) -> Result<(), Diagnostic> {
             "if" if tokens.before(index) == "else" => branches += 1,
             "if" => branches = outer_branches,
             "." => operators += usize::from(tokens.text(index + 2) == "."),
-            "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" => {
-                operators += usize::from(after_operand)
-            }
+            // The second half of `&&` or `||`.
+            "&" | "|" if tokens.before(index) == text && tokens.before(index - 1) != text => {}
+            "+" | "-" | "*" | "/" | "%" | "&" | "|" | "^" | "~" | "!" => operators += 1,
             _ => {}
         }
         let (what, limit) = if outer.len() > limits::NESTING {
@@ -62,6 +58,17 @@ pub fn deepest_bracket(tokens: &Tokens) -> Span {
         (depth, std::cmp::Reverse(index))
     });
     tokens.span(depths.max().map_or(0, |(_, index)| index.0))
+}
+
+/// The likeliest cause of a type that is too large, for which naga names no place.
+pub fn longest_array(tokens: &Tokens) -> Option<Span> {
+    let lengths = tokens
+        .indices()
+        .filter(|&index| tokens.before(index) == "," && tokens.text(index + 1) == ">");
+    let length = |&index: &usize| {
+        tokens.text(index).trim_end_matches(['u', 'i']).parse().unwrap_or(1u64 << 16)
+    };
+    lengths.max_by_key(length).map(|index| tokens.span(index))
 }
 
 /// Types can grow through aliases and structs without any deep brackets.

@@ -1,5 +1,6 @@
 //! Reads WGSL with naga, and repairs what naga refuses of the WGSL that Chrome takes.
 
+mod buffer_views;
 mod declarations;
 mod extensions;
 mod half_frexp;
@@ -11,6 +12,7 @@ mod printf_vectors;
 mod reflect;
 mod repairs;
 mod returns;
+mod standard_layout;
 mod statement_spans;
 mod tokens;
 
@@ -29,6 +31,13 @@ use tokens::Tokens;
 const REPAIR_BYTES: usize = 8 << 20;
 const REPAIR_ROUNDS: usize = 64;
 
+struct Parsed {
+    module: Module,
+    info: ModuleInfo,
+    /// By global.
+    declared_types: Vec<naga::Handle<naga::Type>>,
+}
+
 /// `text` has had its pasted lines blanked.
 pub fn read(text: &str) -> Reading {
     let tokens = Tokens::new(text);
@@ -39,21 +48,32 @@ pub fn read(text: &str) -> Reading {
     }
     let mut extensions = Extensions::find(&tokens);
     let mut patched = Patched::new(text);
-    patched.apply(std::mem::take(&mut extensions.edits));
+    let views = buffer_views::disguise(&tokens);
+    extensions.buffer_views = !views.is_empty();
+    patched.apply(std::mem::take(&mut extensions.edits).into_iter().chain(views).collect());
     let outcome = parse_with_repairs(&mut patched, &extensions);
     let mut reading = Reading { diagnostics: extensions.notes, ..Reading::default() };
     match outcome {
-        Ok((mut module, info)) => {
+        Ok(Parsed { mut module, info, declared_types }) => {
             patched.restore_spans(&mut module);
             statement_spans::fill(&mut module, &tokens);
             let uses = |entry, global: naga::Handle<naga::GlobalVariable>| {
                 !info.get_entry_point(entry)[global].is_empty()
             };
-            let reflection = reflect::reflect(&module, &tokens, &uses);
+            let reflection = reflect::reflect(&module, &declared_types, &tokens, &uses);
             reading.program = Some(Program { module, reflection, ..Program::default() });
         }
         Err(mut error) => {
             patched.restore_diagnostic(&mut error);
+            let says = |it: &str| {
+                it.contains("laying out") || it.contains("too large") || it.contains("size exceeds")
+            };
+            if error.span.is_none() && says(&error.message) {
+                error = Diagnostic::error(
+                    "a type is larger than the limit of 2 GiB",
+                    limits::longest_array(&tokens),
+                );
+            }
             reading.diagnostics.push(error);
             reading.declarations = declarations::reflect(&tokens);
         }
@@ -71,7 +91,7 @@ pub fn for_browser(text: &str) -> String {
 fn parse_with_repairs(
     patched: &mut Patched,
     extensions: &Extensions,
-) -> Result<(Module, ModuleInfo), Diagnostic> {
+) -> Result<Parsed, Diagnostic> {
     let (mut bytes, mut rounds) = (0, 0);
     loop {
         let error = match parse(&patched.text, extensions) {
@@ -88,7 +108,7 @@ fn parse_with_repairs(
     }
 }
 
-fn parse(text: &str, extensions: &Extensions) -> Result<(Module, ModuleInfo), Diagnostic> {
+fn parse(text: &str, extensions: &Extensions) -> Result<Parsed, Diagnostic> {
     let mut module = naga::front::wgsl::parse_str(text).map_err(|error| describe(text, &error))?;
     limits::check_types(&module)?;
     extensions.restore(&mut module);
@@ -103,11 +123,15 @@ fn parse(text: &str, extensions: &Extensions) -> Result<(Module, ModuleInfo), Di
         }
     }
     bind_arguments(&mut module, is_global_pointer)?;
+    if extensions.buffer_views {
+        buffer_views::resolve(&mut module)?;
+    }
     rewrite(&mut module, &mut lane_ids::UnsignedLaneIds);
     rewrite(&mut module, &mut printf_vectors::PrintfVectors);
     if extensions.linear_indexing {
         linear_indexing::derive(&mut module);
     }
+    let declared_types = standard_layout::lower(&mut module);
     let info = validate(&module).map_err(|mut error| {
         // naga keeps no span for an entry point.
         let named =
@@ -117,7 +141,7 @@ fn parse(text: &str, extensions: &Extensions) -> Result<(Module, ModuleInfo), Di
         }
         error
     })?;
-    Ok((module, info))
+    Ok(Parsed { module, info, declared_types })
 }
 
 fn missing_return(text: &str, name: &str, body: &naga::Block) -> Diagnostic {
@@ -144,6 +168,7 @@ fn describe(text: &str, error: &ParseError) -> Diagnostic {
         let message = "expressions and blocks are nested past the limit of the WGSL parser";
         return Diagnostic::error(message, limits::deepest_bracket(&tokens));
     }
+
     let mut labels =
         error.labels().filter_map(|(span, label)| Some((from_naga_span(span)?, label)));
     let first = labels.next();

@@ -15,6 +15,7 @@ use shaderlens_model::{Language, Scalar, Stage, TexelFormat, Type};
 /// `uses` says whether the entry point at an index uses a global.
 pub fn reflect(
     module: &Module,
+    declared_types: &[Handle<naga::Type>],
     tokens: &Tokens,
     uses: &dyn Fn(usize, Handle<naga::GlobalVariable>) -> bool,
 ) -> Reflection {
@@ -29,7 +30,9 @@ pub fn reflect(
     let mut resources: Vec<_> = module
         .global_variables
         .iter()
-        .filter_map(|(handle, _)| Some((handle, reflector.resource(handle)?)))
+        .filter_map(|(handle, _)| {
+            Some((handle, reflector.resource(handle, declared_types[handle.index()])?))
+        })
         .collect();
     resources.sort_by_key(|(_, resource)| resource.span);
 
@@ -86,11 +89,15 @@ struct Reflector<'a> {
 }
 
 impl Reflector<'_> {
-    fn resource(&self, handle: Handle<naga::GlobalVariable>) -> Option<Resource> {
+    fn resource(
+        &self,
+        handle: Handle<naga::GlobalVariable>,
+        declared: Handle<naga::Type>,
+    ) -> Option<Resource> {
         let global = &self.module.global_variables[handle];
-        let (ty, count) = match self.module.types[global.ty].inner {
+        let (ty, count) = match self.module.types[declared].inner {
             TypeInner::BindingArray { base, size } => (base, Some(length(size).unwrap_or(0))),
-            _ => (global.ty, None),
+            _ => (declared, None),
         };
         let buffer = |space, access| {
             let ty = self.layout(ty)?;
@@ -109,7 +116,7 @@ impl Reflector<'_> {
             binding: global.binding.map(|at| Binding { group: at.group, binding: at.binding }),
             count,
             kind,
-            type_name: self.module.to_ctx().type_to_string(global.ty),
+            type_name: self.module.to_ctx().type_to_string(declared),
             attributes: Vec::new(),
             span: from_naga_span(self.module.global_variables.get_span(handle)).unwrap_or_default(),
         })

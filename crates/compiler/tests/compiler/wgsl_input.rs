@@ -105,14 +105,38 @@ fn a_depth_mode_reaches_hlsl() {
 
 #[test]
 fn a_feature_that_only_browsers_have_is_named_and_its_bindings_are_known() {
-    let source = "@group(0) @binding(0) var<storage, read_write> raw: buffer<64>;
+    let source = "enable f16; @group(0) @binding(0) var<storage, read_write> raw: buffer<64>;
         @group(0) @binding(1) var<uniform> unused: u32;
-        fn write() { *bufferView<u32>(&raw, 4) = 1; }
+        fn write() { let h = bufferView<f16>(&raw, 4); *h = 1; }
         @compute @workgroup_size(8) fn main() { write(); }";
-    assert!(error(source).0.contains("`buffer_view`"));
+    assert!(error(source).0.contains("through a buffer view"));
     let declarations = reading(source).declarations.unwrap();
     assert_eq!(declarations.entry_points[0].resources, [0]);
     assert_eq!(declarations.entry_points[0].workgroup_size, [8, 1, 1]);
+}
+
+#[test]
+fn a_view_of_an_untyped_buffer_reaches_its_words() {
+    let declarations = "@group(0) @binding(1) var<storage, read_write> raw: buffer;
+        fn put(p: ptr<storage, buffer, read_write>) { let v = bufferView<vec2f>(p, o[1]); v.y = 1; }";
+    let text = as_wgsl(declarations, "put(&raw); o[0] = i32(bufferLength(&raw));");
+    assert_has(
+        &text,
+        &[
+            "raw: array<u32>",
+            "& 4294967288u",
+            "+ 4u) >> 2u)] = bitcast<u32>(",
+            "arrayLength((&raw)) * 4u",
+        ],
+    );
+}
+
+#[test]
+fn a_uniform_buffer_may_be_packed_like_a_storage_buffer() {
+    let declarations = "@group(0) @binding(1) var<uniform> u: array<i32, 6>;";
+    assert_has(&as_wgsl(declarations, "o[0] = u[5];"), &["u: array<vec4<u32>, 2>", "u[1].y"]);
+    let reflection = reading(&kernel(declarations, "")).program.unwrap().reflection;
+    assert_eq!(reflection.resources[0].type_name, "array<i32, 6>");
 }
 
 #[test]

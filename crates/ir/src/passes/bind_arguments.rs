@@ -68,10 +68,13 @@ struct Path {
     steps: Vec<Option<u32>>,
 }
 
+/// A function, and the path that each of its parameters is bound to.
+type Binding = (Handle<Function>, Vec<Option<Path>>);
+
 struct Cloner<'a> {
     originals: &'a Arena<Function>,
     bound: fn(&TypeInner) -> bool,
-    made: FxHashMap<(Handle<Function>, Vec<Option<Path>>), Handle<Function>>,
+    made: FxHashMap<Binding, Handle<Function>>,
     error: Option<Diagnostic>,
 }
 

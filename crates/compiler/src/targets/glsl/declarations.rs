@@ -18,7 +18,7 @@ const PADDING_BYTES: u32 = 4096;
 const EXTENSIONS: [(&str, &[&str]); 4] = [
     (
         "GL_EXT_shader_explicit_arithmetic_types",
-        &["float16_t", "f16vec", "f16mat", "uint16_t", "packFloat2x16"],
+        &["float16_t", "f16vec", "f16mat", "int16_t", "16vec", "packFloat2x16"],
     ),
     ("GL_KHR_shader_subgroup_basic", &["gl_Subgroup", "gl_NumSubgroups", "subgroupBarrier"]),
     ("GL_KHR_shader_subgroup_quad", &["subgroupQuad"]),
@@ -218,13 +218,20 @@ fn padding(translation: &Translation) -> Result<Vec<Vec<Vec<u32>>>, Diagnostic> 
     Ok(all)
 }
 
-/// Loops have taken the place of these.
-pub fn drop_spelled_out_zeros(listing: &mut Listing) {
+/// Drops the long ones, whose place loops have taken.
+pub fn repair_zero_initializers(listing: &mut Listing) {
     let is_variable = |line: &&mut Line| {
         line.role == Role::Variable || line.depth == 0 && !line.text.starts_with("const ")
     };
     for line in listing.lines.iter_mut().filter(is_variable) {
         let Some((declaration, value)) = line.text.split_once(" = ") else { continue };
+        // No 32-bit integer converts to a narrower one by itself.
+        if let Some((ty @ ("int16_t" | "uint16_t"), _)) = declaration.split_once(' ')
+            && matches!(value, "0;" | "0u;")
+        {
+            line.text = format!("{declaration} = {ty}(0);");
+            continue;
+        }
         let values = value
             .split(", ")
             .map(|it| it.rsplit('(').next().unwrap_or(it).trim_end_matches([')', ';']));

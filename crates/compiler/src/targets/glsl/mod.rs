@@ -106,7 +106,7 @@ fn entry_point(translation: &mut Translation) -> Result<(Listing, Vec<OutputBind
         .filter(|line| line.text == VERSION)
         .for_each(|line| line.role = Role::Removed);
     let rows = resources.restore(&mut listing, translation);
-    declarations::drop_spelled_out_zeros(&mut listing);
+    declarations::repair_zero_initializers(&mut listing);
     if has_halves {
         halves::narrow(&mut listing);
     }

@@ -7,13 +7,15 @@ use super::translation::{Translation, scalar_name};
 use crate::Consumer;
 use crate::passes::fall_through::FallThrough;
 use crate::passes::layout::{NaturalLayout, is_buffer};
+use crate::passes::reshaping_bitcasts::ReshapingBitcasts;
 use crate::passes::run_time_constants::RunTimeConstants;
 use crate::passes::{result_structs, uniform_words};
 use crate::text::Listing;
 use naga::back::wgsl;
 use naga::valid::Capabilities;
-use naga::{AddressSpace, Scalar, ScalarKind, TypeInner};
-use shaderlens_ir::passes::rewrite;
+use naga::{AddressSpace, BuiltIn, FunctionArgument, Scalar, ScalarKind, TypeInner};
+use shaderlens_ir::passes::{leaves, rewrite};
+use shaderlens_ir::to_naga_span;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::output::Output;
 
@@ -36,10 +38,18 @@ pub fn write(mut translation: Translation) -> Result<Output, Diagnostic> {
 pub fn listing(translation: &mut Translation, consumer: Consumer) -> Result<Listing, Diagnostic> {
     if consumer == Consumer::Browser {
         check_browser_has_types(translation)?;
+        check_browser_has_built_ins(translation)?;
+        // WGSL's storage buffers are coherent, and it has no attribute for either.
+        translation
+            .module
+            .global_variables
+            .iter_mut()
+            .for_each(|(_, it)| it.memory_decorations = naga::MemoryDecorations::empty());
     }
     keep_strides(translation)?;
     translation.simplify();
     rewrite(&mut translation.module, &mut FallThrough);
+    rewrite(&mut translation.module, &mut ReshapingBitcasts);
     rewrite(&mut translation.module, &mut RunTimeConstants::default());
     result_structs::run(&mut translation.module);
     statements::adapt(translation, consumer);
@@ -81,6 +91,34 @@ fn check_browser_has_types(translation: &Translation) -> Result<(), Diagnostic> 
             _ => continue,
         };
         return Err(translation.lacks(what, module.global_variables.get_span(handle)));
+    }
+    Ok(())
+}
+
+fn check_browser_has_built_ins(translation: &Translation) -> Result<(), Diagnostic> {
+    let module = &translation.module;
+    for entry in &module.entry_points {
+        let result = entry.function.result.clone().map(|it| FunctionArgument {
+            name: None,
+            ty: it.ty,
+            binding: it.binding,
+        });
+        for leaf in entry.function.arguments.iter().chain(&result).flat_map(|it| leaves(module, it))
+        {
+            let what = match leaf.binding.and_then(|it| it.to_built_in()) {
+                Some(BuiltIn::PointSize | BuiltIn::PointCoord) => "a point's size or coordinates",
+                Some(BuiltIn::CullDistance) => "a cull distance",
+                Some(BuiltIn::ViewIndex) => "the view index",
+                Some(BuiltIn::Barycentric { .. }) => "a barycentric input",
+                Some(BuiltIn::DrawIndex | BuiltIn::BaseVertex | BuiltIn::BaseInstance) => {
+                    "a parameter of the draw"
+                }
+                _ => continue,
+            };
+            let reflected = translation.program.reflection.entry_point_named(&entry.name);
+            return Err(translation
+                .lacks(what, reflected.map_or(naga::Span::UNDEFINED, |it| to_naga_span(it.span))));
+        }
     }
     Ok(())
 }
