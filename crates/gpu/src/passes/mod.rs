@@ -39,6 +39,7 @@ pub fn adapt(
     bindings: &[Bound],
 ) -> Result<Adapted> {
     needs::check(&module, gpu.features, reflection.language)?;
+    needs::check_workgroup(module.entry_points[0].workgroup_size, &gpu.limits)?;
     bind_global_arguments(&mut module)?;
     for (_, global) in
         module.global_variables.iter_mut().filter(|(_, it)| it.space == AddressSpace::Immediate)
