@@ -97,7 +97,7 @@ test("an endless loop ends at the step budget, on its line", async ({ app, page 
   await expect(new Results(page).panel.getByRole("alert")).toContainText(/Line 4: .*budget/);
 });
 
-test("Stop ends a long run on the CPU, which then waits for Run after a reload", async ({ app, page }) => {
+test("Stop ends a long run on the CPU, which as a link waited for Run", async ({ app, page }) => {
   const results = new Results(page);
   await app.open(ENDLESS, "wgsl", { run: { engine: "cpu", "step-budget": "1000000000000" } });
   await expect(results.panel).toContainText("waits for you to press Run");
@@ -177,7 +177,7 @@ fn main(@builtin(local_invocation_index) index: u32) {
   if index < 8 { workgroupBarrier(); data[index] = 1; }
 }`);
   await app.button("Run").click();
-  await expect(app.page.locator("#panel-results").getByRole("alert").first()).toContainText("uniform");
+  await expect(app.page.locator("#panel-results .fallback")).toContainText("uniform");
   await expect(await app.tab("Problems")).toContainText(/browser/i);
 });
 

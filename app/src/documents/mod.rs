@@ -18,7 +18,8 @@ use gloo_events::{EventListener, EventListenerOptions};
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use shaderlens_link::{Document, Link};
+use shaderlens_link::{Document, Link, LoadedFile};
+use shaderlens_model::options::ReadOptions;
 use shaderlens_model::pasted;
 use std::sync::Arc;
 use wasm_bindgen::JsValue;
@@ -37,8 +38,8 @@ pub struct Documents {
     state: State,
     editors: Editors,
     notices: Notices,
-    /// The source as this tab last opened or saved it.
-    baseline: StoredValue<Arc<str>>,
+    /// As this tab last opened or saved it.
+    baseline: StoredValue<Work>,
     /// The example as it was opened.
     example: StoredValue<Option<Document>>,
     pending_save: StoredValue<Option<Timeout>, LocalStorage>,
@@ -52,6 +53,21 @@ pub enum Home {
     Draft(String),
 }
 
+/// The part of a document that it would hurt to lose. Changing anything else is only looking.
+#[derive(Clone, Default, PartialEq)]
+struct Work {
+    source: Arc<str>,
+    read: ReadOptions,
+    files: Vec<LoadedFile>,
+}
+
+impl Work {
+    fn of(state: State) -> Self {
+        let files = state.files.with_untracked(|files| shaderlens_link::files_that_fit(files).0);
+        Self { source: state.source.get_untracked(), read: state.read.get_untracked(), files }
+    }
+}
+
 impl Documents {
     pub fn provide() -> Self {
         let documents = Self {
@@ -60,7 +76,7 @@ impl Documents {
             state: State::get(),
             editors: Editors::get(),
             notices: Notices::get(),
-            baseline: StoredValue::new("".into()),
+            baseline: StoredValue::default(),
             example: StoredValue::new(None),
             pending_save: StoredValue::new_local(None),
         };
@@ -136,7 +152,7 @@ impl Documents {
         untrack(|| self.save());
         self.state.from_link.set(false);
         self.editors.open(document);
-        self.baseline.set_value(self.state.source.get_untracked());
+        self.baseline.set_value(Work::of(self.state));
         self.settle(home);
     }
 
@@ -222,7 +238,7 @@ impl Documents {
         let state = self.state;
         Effect::new(move || {
             state.track_document();
-            let edited = self.baseline.with_value(|old| *old != state.source.get_untracked());
+            let edited = self.baseline.with_value(|old| *old != Work::of(state));
             if edited && self.lesson.with_untracked(Option::is_none) && !fragment().is_empty() {
                 // The address names the text as it was, which a reload must not bring back.
                 untrack(|| self.save());
@@ -249,9 +265,9 @@ impl Documents {
         if Mode::get().embed {
             return;
         }
-        let source = self.state.source.get();
-        let baseline = self.baseline.get_value();
-        let edited = source != baseline;
+        let (work, before) = (Work::of(self.state), self.baseline.get_value());
+        let edited = work != before;
+        let (source, baseline) = (work.source.clone(), before.source);
         let own = match self.home.get() {
             Home::Draft(id) => Some((drafts::load(&id).map(|draft| draft.document), id)),
             _ => None,
@@ -280,7 +296,7 @@ impl Documents {
             }
         };
         self.store(&id);
-        self.baseline.set_value(source);
+        self.baseline.set_value(work);
         if self.home.get() != Home::Draft(id.clone()) {
             self.settle(Home::Draft(id));
         }
@@ -290,7 +306,7 @@ impl Documents {
     fn retitle_if_replaced(self, old: &str, new: &str) {
         let kept = |line: &&str| line.len() > 3 && new.contains(*line);
         let sample: Vec<_> = old.lines().take(TITLE_SAMPLE_LINES).collect();
-        if sample.iter().copied().filter(kept).count() * 4 < sample.len() {
+        if old != new && sample.iter().copied().filter(kept).count() * 4 < sample.len() {
             let path = pasted::clean(new).path.unwrap_or_default();
             self.state.title.set(path.rsplit(['/', '\\']).next().unwrap_or_default().into());
         }
