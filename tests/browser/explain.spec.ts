@@ -177,6 +177,8 @@ test("the diff shows which results changed", async ({ app }) => {
   await expect(results).toContainText("no changes in 8 values");
   await app.setSource(source.replace("1.5", "2.5"));
   await app.button("Run").click();
+  await expect(await app.tab("Results")).toContainText("2.5");
+  await app.tab("Diff");
   await expect(results).toContainText("1 of 8 values changed");
   await expect(results.getByRole("cell")).toHaveText(["data[3]", "1.5", "2.5"]);
 });

@@ -193,7 +193,16 @@ fn size_of(ty: &Type) -> String {
 
 /// Says which rules agree with the source's, since that is what a host struct depends on.
 fn remark(declared: &Type, shown: &Type, rules: Option<Rules>, language: Language) -> String {
-    let agrees = |other: &Type| Diagram::new("", other).rows == Diagram::new("", declared).rows;
+    // Padding at the end does not count: a cbuffer, for one, is padded to a whole row.
+    let places = |ty: &Type| {
+        let mut rows = Diagram::new("", ty).rows;
+        for row in &mut rows {
+            row.cells.pop_if(|cell| cell.content == Content::Padding);
+        }
+        rows.retain(|row| !row.cells.is_empty());
+        rows
+    };
+    let agrees = |other: &Type| places(other) == places(declared);
     let Some(rules) = rules else {
         let same: Vec<_> = Rules::ALL
             .into_iter()

@@ -53,7 +53,7 @@ pub fn write_binary(input: Input<'_>, options: &WriteOptions) -> Result<Output, 
 
 /// The name of every instruction that [`write`] can emit, with extended ones such as `Sqrt`.
 pub fn instruction_names() -> impl Iterator<Item = String> {
-    let core = grammar::Op::all().map(|op| format!("Op{}", op.name()));
+    let core = grammar::Op::ALL.iter().map(|op| format!("Op{}", op.name()));
     core.chain(grammar::enumerants::extended_instructions().map(String::from))
 }
 

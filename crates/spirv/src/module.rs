@@ -120,7 +120,7 @@ impl Module {
             let (whole, after) = rest.split_at_checked((first >> 16) as usize).ok_or_else(fault)?;
             rest = after;
             let op = Op::from_number(first & 0xffff).ok_or_else(fault)?;
-            let (ty, id, operands) = match (op.signature().as_bytes(), whole) {
+            let (ty, id, operands) = match (op.signature(), whole) {
                 ([b't', ..], [_, ty, id, operands @ ..]) => (*ty, *id, operands),
                 ([b'r', ..], [_, id, operands @ ..]) => (0, *id, operands),
                 (_, [_, operands @ ..]) => (0, 0, operands),

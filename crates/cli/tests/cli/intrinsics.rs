@@ -218,5 +218,5 @@ fn runs_of_booleans_move_through_a_tensor() {
         //! tensor data 4 = 1, 0, 0, 0
         uniform tensorARM<bool, 1> data;
         void main() { bool pair[2]; tensorReadARM(data, uint[](0), pair); tensorWriteARM(data, uint[](2), pair); }";
-    assert_eq!(Shader::new("a.comp", source).output("cpu", "data"), [1, 0, 1, 0]);
+    assert_eq!(words(&Shader::new("a.comp", source).output("cpu", "data")), [1, 0, 1, 0]);
 }

@@ -57,11 +57,24 @@ pub mod encoding {
 
 /// Splits the words after an instruction's result into operands, each a kind and a range of words.
 pub fn operands(op: Op, words: &[u32]) -> impl Iterator<Item = (u8, std::ops::Range<usize>)> {
-    let signature = op.signature().trim_start_matches(['t', 'r']);
-    let (fixed, repeated) = signature.split_once('*').unwrap_or((signature, "n"));
-    let mut at = 0;
-    fixed.bytes().chain(repeated.bytes().cycle()).map_while(move |kind| {
-        let rest = words.get(at..).filter(|rest| !rest.is_empty())?;
+    let (signature, mut at) = (op.signature(), 0);
+    let mut next = match signature {
+        [b't', ..] => 2,
+        [b'r', ..] => 1,
+        _ => 0,
+    };
+    let mut repeat = signature.len();
+    std::iter::from_fn(move || {
+        if at == words.len() {
+            return None;
+        }
+        if next == signature.len() {
+            next = repeat;
+        } else if signature[next] == b'*' {
+            (next, repeat) = (next + 1, next + 1);
+        }
+        let (kind, rest) = (*signature.get(next)?, &words[at..]);
+        next += 1;
         let length = match kind {
             b's' => rest.iter().position(|word| word >> 24 == 0).map_or(rest.len(), |end| end + 1),
             b'c' => rest.len(),

@@ -10,30 +10,29 @@ macro_rules! opcodes {
             $($name = $number,)*
         }
 
-        const TABLE: &[(Op, &str, &str)] = &[$((Op::$name, stringify!($name), $signature),)*];
+        impl Op {
+            pub const ALL: &[Self] = &[$(Self::$name,)*];
+
+            pub fn from_number(number: u32) -> Option<Self> {
+                match number {
+                    $($number => Some(Self::$name),)*
+                    _ => None,
+                }
+            }
+
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$name => stringify!($name),)*
+                }
+            }
+
+            pub fn signature(self) -> &'static [u8] {
+                match self {
+                    $(Self::$name => $signature.as_bytes(),)*
+                }
+            }
+        }
     };
-}
-
-impl Op {
-    pub fn all() -> impl Iterator<Item = Self> {
-        TABLE.iter().map(|row| row.0)
-    }
-
-    pub fn from_number(number: u32) -> Option<Self> {
-        Some(row(number)?.0)
-    }
-
-    pub fn name(self) -> &'static str {
-        row(self as u32).map_or("", |row| row.1)
-    }
-
-    pub fn signature(self) -> &'static str {
-        row(self as u32).map_or("", |row| row.2)
-    }
-}
-
-fn row(number: u32) -> Option<&'static (Op, &'static str, &'static str)> {
-    TABLE.get(TABLE.binary_search_by_key(&number, |row| row.0 as u32).ok()?)
 }
 
 opcodes! {
