@@ -1,8 +1,8 @@
 //! Every lint and test.
 
 use crate::process::{Run, step};
-use crate::{package, site};
 use crate::tools::{Tools, WASM_TARGET};
+use crate::{package, site};
 use anyhow::{Context, Result};
 
 type Part = fn(&Tools) -> Result<()>;
@@ -53,7 +53,8 @@ fn browser(tools: &Tools) -> Result<()> {
     step("Browser tests", || {
         tools
             .command("playwright")
-            .env("DIST", site).env("PACKAGE", package)
+            .env("DIST", site)
+            .env("PACKAGE", package)
             .args(["test", "--config", "tests/browser"])
             .run()
     })

@@ -8,7 +8,14 @@ use std::path::PathBuf;
 
 const BINARY: &str = "shaderlens-package";
 /// What rustc emits, which wasm-opt must be told of.
-const FEATURES: [&str; 6] = ["simd", "bulk-memory", "nontrapping-float-to-int", "sign-ext", "reference-types", "multivalue"];
+const FEATURES: [&str; 6] = [
+    "simd",
+    "bulk-memory",
+    "nontrapping-float-to-int",
+    "sign-ext",
+    "reference-types",
+    "multivalue",
+];
 
 /// Builds it with this Cargo profile, and returns the tarball.
 pub fn build(tools: &Tools, profile: &str) -> Result<PathBuf> {
@@ -20,7 +27,8 @@ pub fn build(tools: &Tools, profile: &str) -> Result<PathBuf> {
     step("Building the package's wasm", || cargo.run())?;
     // Built already, so this only says where.
     let messages = cargo.arg("--message-format=json").read()?;
-    let executable = messages.rsplit_once("\"executable\":\"").and_then(|(_, rest)| rest.split('"').next());
+    let executable =
+        messages.rsplit_once("\"executable\":\"").and_then(|(_, rest)| rest.split('"').next());
     let wasm = executable.context("Cargo did not say where the wasm is")?.replace("\\\\", "\\");
 
     let (root, folder) = (&tools.root, tools.root.join("target/package"));
@@ -30,24 +38,46 @@ pub fn build(tools: &Tools, profile: &str) -> Result<PathBuf> {
     }
     step("Packing it", || {
         let mut bindgen = tools.command("wasm-bindgen");
-        bindgen.args([&wasm, "--target", "no-modules", "--no-typescript", "--out-dir"]).arg(&folder).run()?;
-        let (bound, packed) = (folder.join(format!("{BINARY}_bg.wasm")), contents.join("shaderlens.wasm"));
-        tools.command("tsc").args(["--project", "compiler-wasm/package", "--outDir"]).arg(&contents).run()?;
+        bindgen
+            .args([&wasm, "--target", "no-modules", "--no-typescript", "--out-dir"])
+            .arg(&folder)
+            .run()?;
+        let (bound, packed) =
+            (folder.join(format!("{BINARY}_bg.wasm")), contents.join("shaderlens.wasm"));
+        tools
+            .command("tsc")
+            .args(["--project", "compiler-wasm/package", "--outDir"])
+            .arg(&contents)
+            .run()?;
         if profile == "dev" {
             fs::copy(bound, packed)?;
         } else {
             let features = FEATURES.map(|feature| format!("--enable-{feature}"));
-            tools.command("wasm-opt").arg("-Os").args(features).arg(bound).arg("-o").arg(packed).run()?;
+            tools
+                .command("wasm-opt")
+                .arg("-Os")
+                .args(features)
+                .arg(bound)
+                .arg("-o")
+                .arg(packed)
+                .run()?;
         }
         let glue = fs::read_to_string(folder.join(format!("{BINARY}.js")))?;
-        let factory = format!("export default function createBindings() {{\n{glue}\nreturn wasm_bindgen;\n}}\n");
+        let factory = format!(
+            "export default function createBindings() {{\n{glue}\nreturn wasm_bindgen;\n}}\n"
+        );
         fs::write(contents.join("bindings.js"), factory)?;
         fs::copy(root.join("compiler-wasm/package/package.json"), contents.join("package.json"))?;
         fs::copy(root.join("docs/package.md"), contents.join("README.md"))?;
         for licence in ["LICENSE-APACHE", "LICENSE-MIT"] {
             fs::copy(root.join(licence), contents.join(licence))?;
         }
-        let name = tools.command("npm").args(["pack", "--silent"]).arg(&contents).current_dir(&folder).read()?;
+        let name = tools
+            .command("npm")
+            .args(["pack", "--silent"])
+            .arg(&contents)
+            .current_dir(&folder)
+            .read()?;
         let tarball = folder.join(name);
         eprintln!("    {}", tarball.display());
         Ok(tarball)

@@ -41,18 +41,25 @@ struct Request {
 
 impl Request {
     fn parse(json: &str) -> Result<Self, JsValue> {
-        serde_json::from_str(json).map_err(|error| js_sys::TypeError::new(&error.to_string()).into())
+        serde_json::from_str(json)
+            .map_err(|error| js_sys::TypeError::new(&error.to_string()).into())
     }
 
     fn read(&self) -> Reading {
         let options = ReadOptions {
-            language: self.language.or_else(|| pasted::clean(&self.source).language()).unwrap_or_default(),
+            language: self
+                .language
+                .or_else(|| pasted::clean(&self.source).language())
+                .unwrap_or_default(),
             stage: self.stage,
             entry: self.entry.clone(),
             defines: self.defines.clone().into_iter().collect(),
         };
         let include = |name: &str, _: Option<&str>| {
-            let text = self.includes.get(name).ok_or_else(|| format!("`{name}` is not among the includes that were passed"))?;
+            let text = self
+                .includes
+                .get(name)
+                .ok_or_else(|| format!("`{name}` is not among the includes that were passed"))?;
             Ok((name.to_owned(), text.clone()))
         };
         shaderlens_compiler::read(&self.source, &options, Some(&include))
@@ -66,7 +73,10 @@ fn answer(json: &serde_json::Value, bytes: impl IntoIterator<Item = Uint8Array>)
 #[wasm_bindgen]
 pub fn reflect(request: &str) -> Result<Vec<JsValue>, JsValue> {
     let Reading { program, diagnostics, .. } = Request::parse(request)?.read();
-    Ok(answer(&json!({ "reflection": program.map(|program| program.reflection), "diagnostics": diagnostics }), []))
+    Ok(answer(
+        &json!({ "reflection": program.map(|program| program.reflection), "diagnostics": diagnostics }),
+        [],
+    ))
 }
 
 #[wasm_bindgen]
@@ -75,8 +85,10 @@ pub fn compile(request: &str) -> Result<Vec<JsValue>, JsValue> {
     let target = request.target.ok_or_else(|| js_sys::TypeError::new("`target` is missing"))?;
     let options = WriteOptions { entry: request.entry.clone(), ..request.write.clone() };
     let Reading { program, mut diagnostics, .. } = request.read();
-    let written = program.map(|program| shaderlens_compiler::write(&program, &request.source, target, &options));
-    let mut output = written.and_then(|written| written.map_err(|errors| diagnostics.extend(errors)).ok());
+    let written = program
+        .map(|program| shaderlens_compiler::write(&program, &request.source, target, &options));
+    let mut output =
+        written.and_then(|written| written.map_err(|errors| diagnostics.extend(errors)).ok());
     let binary = output.as_mut().and_then(|output| {
         diagnostics.append(&mut output.notes);
         output.binary.take().map(|bytes| bytes.as_slice().into())
@@ -91,27 +103,53 @@ pub fn run(request: &str, inputs: Vec<Uint8Array>) -> Result<Vec<JsValue>, JsVal
     let running = std::pin::pin!(run_on_cpu(request, inputs));
     match running.poll(&mut Context::from_waker(Waker::noop())) {
         Poll::Ready(Ok(answer)) => Ok(answer),
-        Poll::Ready(Err(diagnostics)) => Ok(answer(&json!({ "summary": Summary { diagnostics, ..Summary::default() }, "shown": [] }), [])),
+        Poll::Ready(Err(diagnostics)) => Ok(answer(
+            &json!({ "summary": Summary { diagnostics, ..Summary::default() }, "shown": [] }),
+            [],
+        )),
         Poll::Pending => Err(JsError::new("the CPU engine waited for something").into()),
     }
 }
 
-async fn run_on_cpu(request: Request, inputs: Vec<Uint8Array>) -> Result<Vec<JsValue>, Vec<Diagnostic>> {
+async fn run_on_cpu(
+    request: Request,
+    inputs: Vec<Uint8Array>,
+) -> Result<Vec<JsValue>, Vec<Diagnostic>> {
     let Reading { program, diagnostics, .. } = request.read();
     let Some(program) = program else { return Err(diagnostics) };
-    let inputs = request.inputs.into_iter().zip(inputs).map(|(name, bytes)| Input { name, bytes: bytes.to_vec().into(), image: None });
-    let options = PlanOptions { entry: request.entry, groups: request.groups, inputs: inputs.collect(), sliders: request.sliders.into_iter().collect() };
+    let inputs = request.inputs.into_iter().zip(inputs).map(|(name, bytes)| Input {
+        name,
+        bytes: bytes.to_vec().into(),
+        image: None,
+    });
+    let options = PlanOptions {
+        entry: request.entry,
+        groups: request.groups,
+        inputs: inputs.collect(),
+        sliders: request.sliders.into_iter().collect(),
+    };
     let settings = RunSettings { engine: EngineChoice::Cpu, ..request.settings };
-    let mut session = Session::run(request.source.into(), program.into(), settings, options, &CpuOnly).await?;
+    let mut session =
+        Session::run(request.source.into(), program.into(), settings, options, &CpuOnly).await?;
     session.prepend_diagnostics(diagnostics);
 
     let mut summary = session.summary().clone();
-    summary.diagnostics.extend(summary.observations.findings.iter().map(|finding| finding.diagnostic()));
+    summary
+        .diagnostics
+        .extend(summary.observations.findings.iter().map(|finding| finding.diagnostic()));
     let shown = if request.values { summary.shown_memories() } else { Vec::new() };
     let exports = (0..summary.memories.len()).map(|memory| (memory, ExportFormat::Raw));
     let mut bytes = Vec::new();
-    for (memory, format) in exports.chain(shown.iter().map(|&memory| (memory, ExportFormat::Json))) {
-        bytes.push(session.export(memory, format, None).await.map_err(|error| error.diagnostics)?.as_slice().into());
+    for (memory, format) in exports.chain(shown.iter().map(|&memory| (memory, ExportFormat::Json)))
+    {
+        bytes.push(
+            session
+                .export(memory, format, None)
+                .await
+                .map_err(|error| error.diagnostics)?
+                .as_slice()
+                .into(),
+        );
     }
     Ok(answer(&json!({ "ok": summary.succeeded(), "summary": summary, "shown": shown }), bytes))
 }

@@ -10,9 +10,12 @@ pub fn compile(arguments: &Compile) -> Result<(), Failure> {
     let shader = Shader::open(&arguments.source)?;
     let Reading { program, mut diagnostics, .. } = shader.read();
     let (target, options) = (target(arguments.target), options(arguments));
-    let written = program
-        .as_ref()
-        .map(|program| shaderlens_compiler::write(program, &shader.text, target, &options));
+    let written = program.as_ref().map(|program| match arguments.target {
+        TargetName::Spirv if !arguments.json => {
+            shaderlens_compiler::write_spirv_binary(program, &shader.text, &options)
+        }
+        _ => shaderlens_compiler::write(program, &shader.text, target, &options),
+    });
     let output =
         written.and_then(|written| written.map_err(|errors| diagnostics.extend(errors)).ok());
     shader.report(&diagnostics);

@@ -110,7 +110,10 @@ impl Binder<'_> {
         if buffer.untyped || length(memory.size) == length(memory.size.next_multiple_of(4)) {
             return Ok(());
         }
-        let message = format!("WebGPU can tell the length of `{}` only if it is a multiple of 4 bytes", memory.name);
+        let message = format!(
+            "WebGPU can tell the length of `{}` only if it is a multiple of 4 bytes",
+            memory.name
+        );
         Err(Diagnostic::error(message, memory.span).into())
     }
 

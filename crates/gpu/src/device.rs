@@ -233,7 +233,10 @@ fn gist(message: &str) -> String {
     }
     let causes: Vec<_> = lines
         .skip_while(|line| {
-            *line == "Validation Error" || *line == "Caused by:" || line.starts_with("In ") || line.starts_with("Error matching")
+            *line == "Validation Error"
+                || *line == "Caused by:"
+                || line.starts_with("In ")
+                || line.starts_with("Error matching")
         })
         .collect();
     sentence(&causes.join(" "))

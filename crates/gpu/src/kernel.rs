@@ -56,7 +56,8 @@ impl Kernel {
         if !module.entry_points.is_empty() {
             let values: Vec<_> = given().map(|(it, value)| (it.name.clone(), value)).collect();
             let module = specialize(&job.program, Some(&entry.name), &values)?.module;
-            adapted = Some(passes::adapt(gpu, module, reflection, declared.clone(), &dispatch.bindings)?);
+            adapted =
+                Some(passes::adapt(gpu, module, reflection, declared.clone(), &dispatch.bindings)?);
         }
         let unchanged = |slot: &Slot| {
             declared.contains(slot) && slot.binding.group < gpu.limits.max_bind_groups
@@ -89,7 +90,8 @@ impl Kernel {
         let Adapted { mut module, mut slots, printer } = adapted;
         passes::renumber(&mut module, &mut slots);
         let is_length = |it: &naga::Expression| matches!(it, naga::Expression::ArrayLength(_));
-        let measures_arrays = visit::functions(&module).any(|function| visit::any_expression(function, is_length));
+        let measures_arrays =
+            visit::functions(&module).any(|function| visit::any_expression(function, is_length));
         if !IN_BROWSER {
             passes::native::run(&mut module);
         }

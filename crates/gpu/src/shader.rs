@@ -51,13 +51,19 @@ pub async fn generated(gpu: &Gpu, wgsl: &str) -> Result<ShaderModule> {
         Ok((module, _)) => return Ok(module),
         Err(error) => error,
     };
-    let Some(first) = error.diagnostics.first().filter(|first| first.origin == Origin::Browser) else { return Err(error) };
+    let Some(first) = error.diagnostics.first().filter(|first| first.origin == Origin::Browser)
+    else {
+        return Err(error);
+    };
     let reason = first.message.lines().next().unwrap_or_default();
     let reason = reason.rsplit("error: ").next().unwrap_or(reason);
-    let mut refusal = Diagnostic::error(format!("WebGPU refused the WGSL that this becomes: {reason}"), None);
+    let mut refusal =
+        Diagnostic::error(format!("WebGPU refused the WGSL that this becomes: {reason}"), None);
     if let Some(before) = first.span.and_then(|span| wgsl.get(..span.start as usize)) {
-        let line = wgsl[before.rfind('\n').unwrap_or(0)..].trim_start().lines().next().unwrap_or_default();
-        refusal = refusal.with_note(format!("at `{}`", &line[..line.floor_char_boundary(120)]), None);
+        let line =
+            wgsl[before.rfind('\n').unwrap_or(0)..].trim_start().lines().next().unwrap_or_default();
+        refusal =
+            refusal.with_note(format!("at `{}`", &line[..line.floor_char_boundary(120)]), None);
     }
     Err(refusal.into())
 }

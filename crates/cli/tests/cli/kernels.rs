@@ -11,8 +11,11 @@ impl Kernel {
     }
 
     fn input(&self, name: &str) -> Vec<u8> {
-        let program = shaderlens_compiler::read(&self.0, &Default::default(), None).program.unwrap();
-        let plan = shaderlens_script::plan(&self.0, &program.reflection, &PlanOptions::default()).plan.unwrap();
+        let program =
+            shaderlens_compiler::read(&self.0, &Default::default(), None).program.unwrap();
+        let plan = shaderlens_script::plan(&self.0, &program.reflection, &PlanOptions::default())
+            .plan
+            .unwrap();
         plan.initial_contents(plan.locate(name).unwrap().0)
     }
 
@@ -22,7 +25,10 @@ impl Kernel {
 
     #[track_caller]
     fn gives_words(&self, name: &str, expected: &[u32]) {
-        assert!(expected.iter().any(|&word| word != expected[0]), "the reference is too plain to prove anything");
+        assert!(
+            expected.iter().any(|&word| word != expected[0]),
+            "the reference is too plain to prove anything"
+        );
         for (engine, bytes) in self.outputs(name) {
             assert!(words(&bytes) == expected, "{name} is wrong on the {engine}");
         }
@@ -33,8 +39,12 @@ impl Kernel {
         for (engine, bytes) in self.outputs(name) {
             assert_eq!(bytes.len(), 4 * expected.len());
             for (index, (found, expected)) in floats(&bytes).into_iter().zip(expected).enumerate() {
-                let is_close = (f64::from(found) - expected).abs() <= 1e-4 * expected.abs().max(1.0);
-                assert!(is_close, "float {index} of {name} is {found} on the {engine}, not {expected}");
+                let is_close =
+                    (f64::from(found) - expected).abs() <= 1e-4 * expected.abs().max(1.0);
+                assert!(
+                    is_close,
+                    "float {index} of {name} is {found} on the {engine}, not {expected}"
+                );
             }
         }
     }
@@ -66,7 +76,9 @@ fn life() {
     let mut cells = words(&kernel.input("src"));
     for _ in 0..25 {
         let next = |cell: usize| {
-            let around = (0..9).filter(|&n| n != 4).map(|n| cells[(cell / 64 + 63 + n / 3) % 64 * 64 + (cell + 63 + n % 3) % 64]);
+            let around = (0..9)
+                .filter(|&n| n != 4)
+                .map(|n| cells[(cell / 64 + 63 + n / 3) % 64 * 64 + (cell + 63 + n % 3) % 64]);
             u32::from(matches!((around.sum::<u32>(), cells[cell]), (3, _) | (2, 1)))
         };
         cells = (0..4096).map(next).collect();
@@ -77,8 +89,11 @@ fn life() {
 #[test]
 fn mandelbrot() {
     let escape = |pixel: usize| {
-        let c = [(pixel % 512) as f32 / 512.0 * 3.0 - 2.0, (pixel / 512) as f32 / 512.0 * 3.0 - 1.5];
-        let orbit = std::iter::successors(Some([0.0f32; 2]), |[x, y]| Some([x * x - y * y + c[0], 2.0 * x * y + c[1]]));
+        let c =
+            [(pixel % 512) as f32 / 512.0 * 3.0 - 2.0, (pixel / 512) as f32 / 512.0 * 3.0 - 1.5];
+        let orbit = std::iter::successors(Some([0.0f32; 2]), |[x, y]| {
+            Some([x * x - y * y + c[0], 2.0 * x * y + c[1]])
+        });
         let turns = orbit.take(255).take_while(|[x, y]| x * x + y * y <= 4.0).count() as u8;
         u32::from_le_bytes([turns, turns, turns, 255])
     };
@@ -87,7 +102,11 @@ fn mandelbrot() {
         assert_eq!(bytes.len(), 4 * expected.len());
         // A GPU may fuse a multiply and an add, which moves a few chaotic orbits at the set's edge.
         let allowed = if engine == "gpu" { expected.len() / 200 } else { 0 };
-        let wrong = words(&bytes).iter().zip(&expected).filter(|(found, expected)| found != expected).count();
+        let wrong = words(&bytes)
+            .iter()
+            .zip(&expected)
+            .filter(|(found, expected)| found != expected)
+            .count();
         assert!(wrong <= allowed, "{wrong} pixels are wrong on the {engine}");
     }
 }
@@ -132,6 +151,8 @@ fn reduce() {
 #[test]
 fn scan() {
     let kernel = Kernel::new("scan");
-    let sums = words(&kernel.input("data")).into_iter().scan(0, |sum, value| Some(std::mem::replace(sum, *sum + value)));
+    let sums = words(&kernel.input("data"))
+        .into_iter()
+        .scan(0, |sum, value| Some(std::mem::replace(sum, *sum + value)));
     kernel.gives_words("data", &sums.collect::<Vec<_>>());
 }

@@ -24,13 +24,21 @@ void computeMain(uint3 id : SV_DispatchThreadID) {
 
 #[test]
 fn a_test_file_runs_as_it_stands() {
-    assert_eq!(floats(&Shader::new("a.slang", ADD).output("cpu", "result")), [12.5, 9.0, 11.0, 11.0]);
+    assert_eq!(
+        floats(&Shader::new("a.slang", ADD).output("cpu", "result")),
+        [12.5, 9.0, 11.0, 11.0]
+    );
 }
 
 #[test]
 fn check_lines_pass_and_fail() {
-    let run = |checks: &str| Shader::new("a.slang", &format!("{ADD}{checks}")).command("run --engine cpu");
-    let passed = run("// CHECK: type: float\n// CHECK-NEXT: 12.5\n// CHECK-NOT: 7\n// CHECK-COUNT-2: {{^}}11.0").succeeds();
+    let run = |checks: &str| {
+        Shader::new("a.slang", &format!("{ADD}{checks}")).command("run --engine cpu")
+    };
+    let passed = run(
+        "// CHECK: type: float\n// CHECK-NEXT: 12.5\n// CHECK-NOT: 7\n// CHECK-COUNT-2: {{^}}11.0",
+    )
+    .succeeds();
     assert_eq!(passed.stdout.matches('✓').count(), 4);
     run("// CHECK-DAG: 9.0\n// CHECK-DAG: 12.5").succeeds();
     run("// CHECK: 12.5\n// CHECK-NEXT: 11.0").fails(1, &["goes on with 9.000000"]);
@@ -41,7 +49,10 @@ fn check_lines_pass_and_fail() {
 #[test]
 fn script_lines_outrank_test_lines() {
     let source = format!("{ADD}//! buffer source 4 = i\n//! set offset = 0\n");
-    assert_eq!(floats(&Shader::new("a.slang", &source).output("cpu", "result")), [1.0, 2.0, 3.0, 4.0]);
+    assert_eq!(
+        floats(&Shader::new("a.slang", &source).output("cpu", "result")),
+        [1.0, 2.0, 3.0, 4.0]
+    );
 }
 
 #[test]
@@ -55,5 +66,8 @@ fn playground_calls_count_threads() {
         [shader("compute")] [numthreads(4, 1, 1)] [playground::CALL::SIZE_OF("marks")]
         void add(uint3 id : SV_DispatchThreadID) { marks[id.x] += 1; }
     "#;
-    assert_eq!(words(&Shader::new("a.slang", source).output("cpu", "marks")), [4, 4, 4, 4, 4, 4, 1, 1]);
+    assert_eq!(
+        words(&Shader::new("a.slang", source).output("cpu", "marks")),
+        [4, 4, 4, 4, 4, 4, 1, 1]
+    );
 }

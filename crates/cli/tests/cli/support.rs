@@ -42,7 +42,11 @@ impl Shader {
         command.current_dir(self.folder.path()).args(words.next()).arg(&self.name).args(words);
         let output = command.output().unwrap();
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Outcome { status: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Outcome {
+            status: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 
     /// The bytes of one memory after a run, which must succeed with all its `expect` lines.
@@ -73,7 +77,10 @@ impl Outcome {
 
 /// A file under the project's `tests/shaders`.
 pub fn project_shader(path: &str) -> String {
-    std::fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/shaders").join(path)).unwrap()
+    std::fs::read_to_string(
+        Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/shaders").join(path),
+    )
+    .unwrap()
 }
 
 pub fn words(bytes: &[u8]) -> Vec<u32> {

@@ -325,5 +325,7 @@ fn a_missing_feature_is_named_and_auto_falls_back() {
 #[test]
 fn a_workgroup_past_the_adapters_limit_is_named() {
     let shader = Shader::new("a.wgsl", "@compute @workgroup_size(32, 32) fn main() {}");
-    shader.command("run --engine gpu --baseline").fails(1, &["32 × 32 × 1", "allows 256 invocations"]);
+    shader
+        .command("run --engine gpu --baseline")
+        .fails(1, &["32 × 32 × 1", "allows 256 invocations"]);
 }

@@ -5,7 +5,10 @@
 use super::{is_at, to_naga};
 use crate::Result;
 use crate::slots::{Role, Slot};
-use naga::{BinaryOperator, Block, Expression, Function, GlobalVariable, Handle, Literal, Module, Scalar, Span, Statement, TypeInner};
+use naga::{
+    BinaryOperator, Block, Expression, Function, GlobalVariable, Handle, Literal, Module, Scalar,
+    Span, Statement, TypeInner,
+};
 use shaderlens_ir::from_naga_span;
 use shaderlens_ir::passes::{Builder, Rewrite, Value, rewrite, visit};
 use shaderlens_model::Diagnostic;
@@ -17,21 +20,38 @@ use std::collections::BTreeMap;
 const CHOICES: usize = 32;
 
 /// The new bindings count up from `first`.
-pub fn run(module: &mut Module, slots: &mut Vec<Slot>, bindings: &[Bound], first: Binding) -> Result<()> {
+pub fn run(
+    module: &mut Module,
+    slots: &mut Vec<Slot>,
+    bindings: &[Bound],
+    first: Binding,
+) -> Result<()> {
     if !module.types.iter().any(|(_, ty)| matches!(ty.inner, TypeInner::BindingArray { .. })) {
         return Ok(());
     }
-    let mut pass = Flatten { slots, bindings, first, elements: BTreeMap::new(), choices: BTreeMap::new(), too_long: None };
+    let mut pass = Flatten {
+        slots,
+        bindings,
+        first,
+        elements: BTreeMap::new(),
+        choices: BTreeMap::new(),
+        too_long: None,
+    };
     rewrite(module, &mut pass);
-    let message = format!("on WebGPU, an array of resources that is indexed at run time has at most {CHOICES} elements");
-    pass.too_long.map_or(Ok(()), |span| Err(Diagnostic::error(message, from_naga_span(span)).into()))
+    let message = format!(
+        "on WebGPU, an array of resources that is indexed at run time has at most {CHOICES} elements"
+    );
+    pass.too_long
+        .map_or(Ok(()), |span| Err(Diagnostic::error(message, from_naga_span(span)).into()))
 }
 
 fn constant(module: &Module, expression: &Expression) -> Option<u32> {
     match *expression {
         Expression::Literal(Literal::U32(index)) => Some(index),
         Expression::Literal(Literal::I32(index)) => Some(index as u32),
-        Expression::Constant(named) => constant(module, &module.global_expressions[module.constants[named].init]),
+        Expression::Constant(named) => {
+            constant(module, &module.global_expressions[module.constants[named].init])
+        }
         _ => None,
     }
 }
@@ -48,7 +68,11 @@ impl Choice {
         for (place, &option) in self.options.iter().enumerate() {
             let is_last = place + 1 == self.options.len();
             let place = builder.uint(place as u32);
-            let condition = builder.binary(if is_last { BinaryOperator::GreaterEqual } else { BinaryOperator::Equal }, self.index, place);
+            let condition = builder.binary(
+                if is_last { BinaryOperator::GreaterEqual } else { BinaryOperator::Equal },
+                self.index,
+                place,
+            );
             let accept = builder.block(|builder| arm(builder, option));
             builder.push(Statement::If { condition, accept, reject: Block::new() });
         }
@@ -98,18 +122,24 @@ impl Rewrite for Flatten<'_> {
 
     fn statement(&mut self, builder: &mut Builder, mut statement: Statement) -> Option<Value> {
         let mut found = None;
-        visit::statement_operands_mut(&mut statement, &mut |operand| self.note_choice(*operand, &mut found));
+        visit::statement_operands_mut(&mut statement, &mut |operand| {
+            self.note_choice(*operand, &mut found)
+        });
         let Some((stand_in, choice)) = found else {
             builder.push(statement);
             return None;
         };
         let result = match statement {
-            Statement::Atomic { result: Some(result), .. } => Some((result, variable_like(builder, result))),
+            Statement::Atomic { result: Some(result), .. } => {
+                Some((result, variable_like(builder, result)))
+            }
             _ => None,
         };
         choice.branch(builder, &mut |builder, option| {
             let mut copy = statement.clone();
-            visit::statement_operands_mut(&mut copy, &mut |operand| replace(operand, stand_in, option));
+            visit::statement_operands_mut(&mut copy, &mut |operand| {
+                replace(operand, stand_in, option)
+            });
             let Some((shared, variable)) = result else { return builder.push(copy) };
             let own = builder.add(builder.function.expressions[shared].clone());
             visit::statement_operands_mut(&mut copy, &mut |operand| replace(operand, shared, own));
@@ -140,18 +170,29 @@ impl Flatten<'_> {
 
     /// What stands for an access to an array of resources. `None` for any other expression.
     fn pick(&mut self, builder: &mut Builder, access: &Expression) -> Option<Value> {
-        let (Expression::Access { base, .. } | Expression::AccessIndex { base, .. }) = *access else { return None };
-        let Expression::GlobalVariable(array) = builder.function.expressions[base] else { return None };
+        let (Expression::Access { base, .. } | Expression::AccessIndex { base, .. }) = *access
+        else {
+            return None;
+        };
+        let Expression::GlobalVariable(array) = builder.function.expressions[base] else {
+            return None;
+        };
         let global = &builder.module.global_variables[array];
-        let TypeInner::BindingArray { base: ty, .. } = builder.module.types[global.ty].inner else { return None };
+        let TypeInner::BindingArray { base: ty, .. } = builder.module.types[global.ty].inner else {
+            return None;
+        };
         let slot = self.slots.iter().find(|slot| is_at(global, slot.binding))?.clone();
         // The samplers of an array all have the same settings, so one serves for all.
         let length = match slot.role {
-            Role::Uniform(source) | Role::Storage { source, .. } | Role::Texture(source) => self.bindings[source.resource].memories.len(),
+            Role::Uniform(source) | Role::Storage { source, .. } | Role::Texture(source) => {
+                self.bindings[source.resource].memories.len()
+            }
             _ => 1,
         };
         let known = match *access {
-            Expression::Access { index, .. } => constant(builder.module, &builder.function.expressions[index]),
+            Expression::Access { index, .. } => {
+                constant(builder.module, &builder.function.expressions[index])
+            }
             Expression::AccessIndex { index, .. } => Some(index),
             _ => None,
         };
@@ -159,10 +200,15 @@ impl Flatten<'_> {
             self.too_long = Some(builder.span);
         }
         let mut element = |builder: &mut Builder, index: u32| {
-            let binding = Binding { binding: self.first.binding + self.elements.len() as u32, ..self.first };
+            let binding =
+                Binding { binding: self.first.binding + self.elements.len() as u32, ..self.first };
             let element = *self.elements.entry((array, index)).or_insert_with(|| {
                 self.slots.push(slot.for_element(index as usize, binding));
-                let element = GlobalVariable { ty, binding: Some(to_naga(binding)), ..builder.module.global_variables[array].clone() };
+                let element = GlobalVariable {
+                    ty,
+                    binding: Some(to_naga(binding)),
+                    ..builder.module.global_variables[array].clone()
+                };
                 builder.module.global_variables.append(element, Span::UNDEFINED)
             });
             builder.add(Expression::GlobalVariable(element))

@@ -91,13 +91,21 @@ pub fn check(module: &Module, features: Features, language: Language) -> Result<
 }
 
 pub fn check_workgroup(size: [u32; 3], limits: &wgpu::Limits) -> Result<()> {
-    let sides = [limits.max_compute_workgroup_size_x, limits.max_compute_workgroup_size_y, limits.max_compute_workgroup_size_z];
+    let sides = [
+        limits.max_compute_workgroup_size_x,
+        limits.max_compute_workgroup_size_y,
+        limits.max_compute_workgroup_size_z,
+    ];
     let invocations = limits.max_compute_invocations_per_workgroup;
-    if size.iter().zip(&sides).all(|(side, most)| side <= most) && size.into_iter().fold(1, u32::saturating_mul) <= invocations {
+    if size.iter().zip(&sides).all(|(side, most)| side <= most)
+        && size.into_iter().fold(1, u32::saturating_mul) <= invocations
+    {
         return Ok(());
     }
     let [size, sides] = [size, sides].map(|[x, y, z]| format!("{x} × {y} × {z}"));
-    let message = format!("the workgroup is {size}, and this adapter allows {invocations} invocations within {sides}");
+    let message = format!(
+        "the workgroup is {size}, and this adapter allows {invocations} invocations within {sides}"
+    );
     Err(Diagnostic::error(message, None).into())
 }
 
