@@ -12,8 +12,8 @@ pub struct RunTimeConstants {
 
 impl RunTimeConstants {
     fn is_constant(&mut self, function: &Function, value: Value) -> bool {
-        for (_, expression) in function.expressions.iter().skip(self.is_constant.len()) {
-            let mut expression = expression.clone();
+        for handle in function.expressions.range_from(self.is_constant.len()) {
+            let mut expression = function.expressions[handle].clone();
             let mut is_constant = may_be_constant(&expression);
             visit::operands_mut(&mut expression, &mut |it| {
                 is_constant &= self.is_constant[it.index()]

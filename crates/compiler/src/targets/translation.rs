@@ -6,6 +6,7 @@ use crate::text::{Listing, Marks};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ModuleInfo};
 use naga::{GlobalVariable, Module, Scalar};
+use shaderlens_ir::intrinsics::Native;
 use shaderlens_ir::passes::{narrow, resolve_overrides, sentence, validate, validate_with, visit};
 use shaderlens_ir::{Program, from_naga_span, to_naga_span};
 use shaderlens_model::options::{Safety, Target, WriteOptions};
@@ -104,12 +105,35 @@ impl<'a> Translation<'a> {
 
     /// The passes that every text target starts with.
     pub fn simplify(&mut self) {
+        self.note_portable_forms();
         polyfills::run(&mut self.module, self.target);
         if self.is_for_reading() {
             flatten::run(&mut self.module);
         }
 
         deep_expressions::run(&mut self.module);
+    }
+
+    fn note_portable_forms(&mut self) {
+        let target = self.target.title();
+        let mut resources = self.program.reflection.resources.iter();
+        if let Some(tensor) = resources.find(|it| matches!(it.kind, ResourceKind::Tensor(_))) {
+            let message = format!(
+                "{target} has no tensors, so each is a buffer of words that holds its shape and then its elements"
+            );
+            self.note(message, tensor.span);
+        }
+        let converts = visit::functions(&self.module)
+            .filter_map(|it| Native::from_name(it.name.as_deref()?))
+            .any(|it| matches!(it, Native::Decode { .. } | Native::Encode { .. }));
+        if converts {
+            self.note(
+                format!(
+                    "{target} has no bfloat16 or 8-bit floats, so their bits are kept in integers"
+                ),
+                None,
+            );
+        }
     }
 
     /// Names the feature behind a validation error, if it is one that the writer would panic on.

@@ -102,6 +102,14 @@ fn printing_never_reaches_a_writer_that_lacks_it() {
 }
 
 #[test]
+fn a_tensor_in_portable_form_gets_a_note() {
+    let source = "#version 460\n#extension GL_ARM_tensors : enable\nlayout(binding = 0) uniform tensorARM<int, 1> t;
+        void main() { tensorWriteARM(t, uint[](0), 1); }";
+    let note = &output(source, Target::Hlsl).notes[0];
+    assert!(note.message.starts_with("HLSL has no tensors") && note.span.is_some());
+}
+
+#[test]
 fn reflection_reads_back() {
     let source = project_shader("kernels/nbody.wgsl");
     let parsed: Reflection =
