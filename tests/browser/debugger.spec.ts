@@ -130,9 +130,9 @@ test("watches, hover, other lanes, mistakes, and an edit", async ({ app, page })
   await debug.panel.getByRole("switch", { name: "Break in any invocation" }).check();
   await debug.press("Continue", "Breakpoint on line 15 · workgroup (1, 0, 0), local index 7");
 
-  await debug.panel.getByLabel("Watch an expression").fill("data[id.x - 8] + 1");
+  await debug.panel.getByLabel("Watch an expression").fill("data[id.x] + sum / 2");
   await page.keyboard.press("Enter");
-  await debug.shows("data[id.x - 8] + 1", "57");
+  await debug.shows("data[id.x] + sum / 2", "32");
   await debug.panel.getByRole("button", { name: "Parts of pair" }).click();
   await debug.shows("x", "15");
   await page.mouse.move(...(await app.pointOf("source", "data[id.x] =", "sum")));
@@ -149,16 +149,18 @@ test("watches, hover, other lanes, mistakes, and an edit", async ({ app, page })
   await expect(debug.panel.getByRole("button", { name: "Step over" })).toBeDisabled();
 });
 
-test("a value leads to the line that wrote it, also after a run on WebGPU", async ({ app, page }) => {
-  const [results, debug] = [new Results(page), new Debugger(app)];
-  await app.open(SHADERS.wgsl.source);
-  await results.ranOn("WebGPU");
-  await results.values("data").nth(3).click();
-  await expect(results.panel.locator(".who-wrote")).toContainText("by invocation (3, 0, 0) of main in dispatch 0, on line 15");
-  await results.panel.getByRole("button", { name: "Debug this write" }).click();
-  await debug.says("Paused on line 15 · workgroup (0, 0, 0), local index 3");
-  await debug.shows("sum", "12");
-});
+for (const [engine, title] of [["cpu", "CPU"], ["gpu", "WebGPU"]] as const) {
+  test(`a value from ${title} leads to the line that wrote it`, async ({ app, page }) => {
+    const [results, debug] = [new Results(page), new Debugger(app)];
+    await app.open(SHADERS.wgsl.source, "wgsl", { run: { engine } });
+    await results.ranOn(title);
+    await results.values("data").nth(3).click();
+    await expect(results.panel.locator(".who-wrote")).toContainText("by invocation (3, 0, 0) of main in dispatch 0, on line 15");
+    await results.panel.getByRole("button", { name: "Debug this write" }).click();
+    await debug.says("Paused on line 15 · workgroup (0, 0, 0), local index 3");
+    await debug.shows("sum", "12");
+  });
+}
 
 const RACE = `RWStructuredBuffer<uint> data;
 groupshared uint tile[8];

@@ -73,18 +73,18 @@ pub fn Lanes() -> impl IntoView {
     });
 
     let count = Memo::new(move |_| paused.read().active.len());
-    let columns = Memo::new(move |_| columns(&paused.read()));
+    let longest = Memo::new(move |_| {
+        values.read().texts.iter().flatten().map(|text| text.chars().count()).max().unwrap_or(0)
+    });
+    let columns = Memo::new(move |_| columns(&paused.read(), longest.get()));
     let active = move || paused.read().active.iter().filter(|active| **active).count();
-    let width = move || {
-        let longest = values.read().texts.iter().flatten().map(|text| text.chars().count()).max();
-        format!("{}ch", longest.unwrap_or(0).clamp(NARROWEST, WIDEST))
-    };
+    let width = move || format!("{}ch", longest.get().clamp(NARROWEST, WIDEST));
     let cell = move |lane: usize| {
         let is_active = move || paused.read().active.get(lane) == Some(&true);
         let is_chosen = move || paused.read().local_index as usize == lane;
         let description = move || describe(&paused.read(), lane, values.read().text(lane));
         view! {
-            {(lane % columns.get() == 0).then(|| view! { <span class="lane-index" aria-hidden="true">{lane}</span> })}
+            {lane.is_multiple_of(columns.get()).then(|| view! { <span class="lane-index" aria-hidden="true">{lane}</span> })}
             <button
                 type="button"
                 class="lane"
@@ -131,12 +131,12 @@ pub fn Lanes() -> impl IntoView {
 }
 
 /// A row is a row of the workgroup where it has some, and else lines up with its subgroups.
-fn columns(paused: &Paused) -> usize {
+fn columns(paused: &Paused, longest: usize) -> usize {
     let (width, all) = (paused.workgroup_size[0] as usize, paused.active.len());
     if width < all && (2..=32).contains(&width) {
         return width;
     }
-    let usual = if all > 64 { 16 } else { 8 };
+    let usual = if all > 64 && longest <= 4 { 16 } else { 8 };
     usual.min(paused.subgroup_size.map_or(usual, |size| size as usize)).min(all).max(1)
 }
 

@@ -6,6 +6,9 @@ use leptos::prelude::*;
 use shaderlens_model::debug::{DebugRequest, DebugResponse, Paused, Variable};
 use std::collections::{BTreeMap, BTreeSet};
 
+/// A value with its children, or why there is none.
+type Answer = Result<(Variable, Vec<Variable>), String>;
+
 #[derive(Clone, Copy)]
 pub struct Tree {
     debugger: Debugger,
@@ -14,7 +17,7 @@ pub struct Tree {
     watches: RwSignal<Vec<String>>,
     expanded: RwSignal<BTreeSet<String>>,
     /// What the worker said of each watch and expanded value.
-    fetched: RwSignal<BTreeMap<String, Result<(Variable, Vec<Variable>), String>>>,
+    fetched: RwSignal<BTreeMap<String, Answer>>,
     /// The text of each row at the last stop, to mark what has changed since.
     before: RwSignal<BTreeMap<String, String>>,
 }

@@ -199,15 +199,10 @@ pub enum Op {
 impl Op {
     /// Whether it may be dropped when nothing reads its results.
     pub fn is_pure(&self) -> bool {
-        match self {
-            Self::Lanes(_)
-            | Self::Each(_)
-            | Self::Real { .. }
-            | Self::Index { .. }
-            | Self::Input(_) => true,
-            Self::Copy | Self::Gather | Self::Lookup | Self::Load(_) | Self::Length { .. } => true,
-            _ => false,
-        }
+        let computes =
+            matches!(self, Self::Lanes(_) | Self::Each(_) | Self::Real { .. } | Self::Index { .. });
+        let reads = matches!(self, Self::Copy | Self::Gather | Self::Lookup | Self::Load(_));
+        computes || reads || matches!(self, Self::Input(_) | Self::Length { .. })
     }
 }
 

@@ -149,8 +149,7 @@ pub fn element_at(memory: &Memory, offset: usize) -> String {
             }
         }
         Layout::Tensor { element, shape } => {
-            let mut rest =
-                offset / if *element == Scalar::Bool { 1 } else { element.size() as usize };
+            let mut rest = offset / element.size() as usize;
             let mut path = String::new();
             for &side in shape.iter().rev() {
                 path.insert_str(0, &format!("[{}]", rest % side.max(1) as usize));

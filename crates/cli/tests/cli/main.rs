@@ -1,5 +1,6 @@
 //! Tests through the `shaderlens` command.
 
+mod checks;
 mod commands;
 mod content;
 mod engines;

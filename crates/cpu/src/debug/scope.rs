@@ -6,11 +6,11 @@ use crate::describe::{module_type, register_value};
 use crate::layout::{Layouts, words_of};
 use crate::machine::{Machine, World, read_bytes};
 use naga::{Expression, Literal};
+use shaderlens_model::Type;
 use shaderlens_model::debug::Variable;
 use shaderlens_model::results::{Layout, Memory, MemoryId};
 use shaderlens_model::types::Shape;
 use shaderlens_model::values::Value;
-use shaderlens_model::{Scalar, Type};
 use shaderlens_run::{Dispatch, Job};
 use std::cell::OnceCell;
 
@@ -70,8 +70,7 @@ fn memory_type(memory: &Memory) -> Option<Type> {
         Layout::Buffer { ty, .. } => ty.clone(),
         Layout::Texture(_) => return None,
         Layout::Tensor { element, shape } => {
-            let element =
-                Type::scalar("", if *element == Scalar::Bool { Scalar::U8 } else { *element });
+            let element = Type::scalar("", *element);
             shape.iter().rev().fold(element, |inner, &length| {
                 let stride = inner.size;
                 Type { name: String::new(), ..Type::array(inner, Some(length), stride) }
@@ -147,7 +146,8 @@ impl<'a> Scope<'a> {
         let waiting = machine.parked.iter().skip(symbol.depth as usize);
         let present = running
             && [&machine.active].into_iter().chain(waiting).any(|mask| mask.contains(self.lane));
-        if !present && !(is_shared(symbol) && self.is_global(index)) {
+        let outlives_lanes = is_shared(symbol) && self.is_global(index);
+        if !present && !outlives_lanes {
             return None;
         }
         let Resolved { ty, leaves } =

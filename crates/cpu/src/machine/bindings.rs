@@ -25,7 +25,6 @@ pub struct Tensors {
     pub header: MemoryId,
     /// Where each tensor begins in that buffer.
     pub starts: Vec<usize>,
-    pub element: Scalar,
 }
 
 impl Binding {
@@ -84,7 +83,7 @@ fn bind_slot(kernel: &Kernel, slot: &Slot, dispatch: &Dispatch, world: &mut Worl
     if let Some(layout) = TensorLayout::new(element, &shapes).filter(|_| !shapes.is_empty()) {
         binding.sizes.fill(layout.size);
         let starts = layout.data.iter().map(|range| range.start).collect();
-        binding.tensors = Some(Tensors { header: add_memory(layout.header), starts, element });
+        binding.tensors = Some(Tensors { header: add_memory(layout.header), starts });
     }
     binding
 }

@@ -3,7 +3,7 @@
 use super::{Machine, World};
 use crate::code::{Access, Instr, Role, ScalarFn};
 use crate::lanes::{CHUNK, Ones, Words, words};
-use shaderlens_model::Scalar;
+
 use shaderlens_model::results::MemoryId;
 
 /// Some bytes of a memory.
@@ -25,11 +25,7 @@ impl Machine {
         else {
             return Place { memory: tensors.header, offset, bytes };
         };
-        let (memory, offset) = (binding.memories[which], offset - tensors.starts[which]);
-        match tensors.element {
-            Scalar::Bool => Place { memory, offset: offset / 4, bytes: 1 },
-            _ => Place { memory, offset, bytes },
-        }
+        Place { memory: binding.memories[which], offset: offset - tensors.starts[which], bytes }
     }
 
     fn place_for(&self, instr: &Instr, access: Access, lane: usize) -> Place {

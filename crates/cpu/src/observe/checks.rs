@@ -115,12 +115,10 @@ impl Observer {
         let Some(races) = &mut self.races else { return };
         let (binding, declared) =
             (&machine.bindings[slot as usize], &machine.kernel.slots[slot as usize]);
-        let (class, granule) = match (binding.textures.first(), &binding.tensors) {
-            (Some(layout), _) => (Class::Texture, layout.texel_bytes),
-            (_, Some(tensors)) if tensors.element == shaderlens_model::Scalar::Bool => {
-                (Class::Buffer, 1)
-            }
-            _ => (if binding.shared { Class::Shared } else { Class::Buffer }, declared.granule),
+        let (class, granule) = match binding.textures.first() {
+            Some(layout) => (Class::Texture, layout.texel_bytes),
+            None if binding.shared => (Class::Shared, declared.granule),
+            None => (Class::Buffer, declared.granule),
         };
         let is_wgsl = self.job.program.reflection.language == Language::Wgsl;
         let coherent = !is_wgsl
