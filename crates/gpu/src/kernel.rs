@@ -8,7 +8,7 @@ use crate::{Result, shader};
 use shaderlens_compiler::{Consumer, runnable_wgsl, wgsl_for_browser};
 use shaderlens_ir::Program;
 use shaderlens_ir::passes::{specialize, visit};
-use shaderlens_model::{Diagnostic, Language};
+use shaderlens_model::{Diagnostic, Language, Reflection};
 use shaderlens_run::{EngineError, Job};
 use shaderlens_script::Dispatch;
 use wgpu::{BindGroupLayout, BindGroupLayoutEntry, ComputePipeline};
@@ -68,7 +68,7 @@ impl Kernel {
         if let Some(adapted) =
             adapted.filter(|it| !(runs_as_written && it.slots.iter().all(unchanged)))
         {
-            return Self::generate(gpu, adapted, &entry.name).await;
+            return Self::generate(gpu, adapted, &entry.name, reflection.language).await;
         }
         let (module, remarks) = shader::as_written(gpu, &wgsl_for_browser(&job.source)).await?;
         let constants = given()
@@ -86,18 +86,29 @@ impl Kernel {
         })
     }
 
-    async fn generate(gpu: &Gpu, adapted: Adapted, entry: &str) -> Result<Self> {
+    async fn generate(
+        gpu: &Gpu,
+        adapted: Adapted,
+        entry: &str,
+        language: Language,
+    ) -> Result<Self> {
         let Adapted { mut module, mut slots, printer } = adapted;
         passes::renumber(&mut module, &mut slots);
         let is_length = |it: &naga::Expression| matches!(it, naga::Expression::ArrayLength(_));
         let measures_arrays =
             visit::functions(&module).any(|function| visit::any_expression(function, is_length));
         if !IN_BROWSER {
-            passes::native::run(&mut module);
+            passes::native::run(&mut module, language);
         }
         let consumer = if IN_BROWSER { Consumer::Browser } else { Consumer::Native };
-        let runnable =
-            runnable_wgsl(&Program { module, ..Program::default() }, entry, &[], consumer);
+        // The language decides what an access past the end of a buffer does.
+        let reflection = Reflection { language, ..Reflection::default() };
+        let runnable = runnable_wgsl(
+            &Program { module, reflection, ..Program::default() },
+            entry,
+            &[],
+            consumer,
+        );
         let runnable = runnable.map_err(|diagnostics| EngineError { diagnostics })?;
         let module = shader::generated(gpu, &runnable.wgsl).await?;
         let printer = printer.map(|printer| {

@@ -329,3 +329,13 @@ fn a_workgroup_past_the_adapters_limit_is_named() {
         .command("run --engine gpu --baseline")
         .fails(1, &["32 × 32 × 1", "allows 256 invocations"]);
 }
+
+#[test]
+fn past_the_end_of_an_hlsl_buffer_reads_zero_and_writes_nothing() {
+    let source = "
+        //! buffer data = 9, 5, 7
+        //! expect data = 9, 0, 7
+        RWStructuredBuffer<uint> data;
+        [numthreads(1, 1, 1)] void main() { data[1] = data[data[0]]; data[data[0]] = 1; }";
+    holds("a.hlsl", source);
+}

@@ -5,12 +5,15 @@ use naga::{
     Scalar, ScalarKind, Statement, TypeInner, UnaryOperator,
 };
 use shaderlens_ir::passes::{Builder, Rewrite, Value, rewrite};
+use shaderlens_model::Language;
 
-pub fn run(module: &mut Module) {
-    rewrite(module, &mut Native);
+pub fn run(module: &mut Module, language: Language) {
+    rewrite(module, &mut Native { language });
 }
 
-struct Native;
+struct Native {
+    language: Language,
+}
 
 impl Rewrite for Native {
     fn expression(&mut self, builder: &mut Builder, expression: Expression) -> Value {
@@ -42,7 +45,7 @@ impl Rewrite for Native {
                 _ => expression,
             },
             // wgpu leaves indices into buffers to the driver, where a browser clamps them.
-            Expression::Access { base, index } => match last_index(builder, base) {
+            Expression::Access { base, index } => match last_index(builder, base, self.language) {
                 Some(last) => {
                     let index = builder.convert(index, Scalar::U32);
                     Expression::Access {
@@ -82,7 +85,7 @@ impl Rewrite for Native {
 }
 
 /// The last index of what a pointer into a buffer points at.
-fn last_index(builder: &mut Builder, pointer: Value) -> Option<Value> {
+fn last_index(builder: &mut Builder, pointer: Value, language: Language) -> Option<Value> {
     let ty = builder.ty(pointer);
     ty.pointer_space()
         .filter(|space| matches!(space, AddressSpace::Uniform | AddressSpace::Storage { .. }))?;
@@ -91,7 +94,8 @@ fn last_index(builder: &mut Builder, pointer: Value) -> Option<Value> {
             length as u32
         }
         TypeInner::Array { size: ArraySize::Constant(length), .. } => length.get(),
-        TypeInner::Array { size: ArraySize::Dynamic, .. } => {
+        // The other languages get a guard later, which must see the index as it is.
+        TypeInner::Array { size: ArraySize::Dynamic, .. } if language == Language::Wgsl => {
             let (length, one) = (builder.add(Expression::ArrayLength(pointer)), builder.uint(1));
             return Some(builder.binary(BinaryOperator::Subtract, length, one));
         }
