@@ -3,7 +3,8 @@
 pub const SOURCE_BYTES: usize = 4 << 20;
 /// Brackets, blocks and types inside one another.
 pub const NESTING: usize = 256;
-/// Operands in one chain of operators, and branches in one `else if` chain.
-pub const CHAIN_LENGTH: usize = 4096;
+/// Operands in one chain of operators, and branches in one `else if` chain. A browser gives a worker
+/// a call stack of its own, whatever `STACK_BYTES` is, and Chromium's overflows before 4,000.
+pub const CHAIN_LENGTH: usize = 1500;
 /// The stack that the compiler is given, natively and in wasm. The limits above fit inside it.
 pub const STACK_BYTES: usize = 64 << 20;

@@ -118,7 +118,7 @@ impl Tools {
 
 /// The year and number in "SPIRV-Tools v2025.4 ...".
 fn release(version_text: &str) -> Option<(u32, u32)> {
-    let (year, rest) = version_text.split_once(" v")?.1.split_once('.')?;
+    let (year, rest) = version_text.split_once(' ')?.1.trim_start_matches('v').split_once('.')?;
     Some((year.parse().ok()?, rest.split(|c: char| !c.is_ascii_digit()).next()?.parse().ok()?))
 }
 
@@ -128,6 +128,7 @@ mod tests {
     fn a_release_is_read_from_the_version_text() {
         assert_eq!(super::release("SPIRV-Tools v2025.4 v2025.4.rc1-0-g7f2d9ee"), Some((2025, 4)));
         assert_eq!(super::release("SPIRV-Tools v2023.1-dev"), Some((2023, 1)));
+        assert_eq!(super::release("SPIRV-Tools 2026.4 2026.4, 0"), Some((2026, 4)));
         assert_eq!(super::release(""), None);
     }
 }

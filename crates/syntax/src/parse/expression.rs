@@ -1,6 +1,6 @@
 //! Expressions, by precedence climbing.
 
-use super::{Parse, Parser};
+use super::{Failed, Parse, Parser};
 use crate::ast::{
     BinaryOp, Expr, ExprKind, IntLiteral, IntWidth, PrefixKeyword, Query, Stmt, StmtKind, UnaryOp,
 };
@@ -69,12 +69,17 @@ impl Parser<'_> {
         self.since(start)
     }
 
-    /// `a ? b : c ? d : e` is read in a loop, as it can be as long as an `else if` chain.
+    /// `a ? b : c ? d : e` is read in a loop, as it can be hundreds long.
     pub(super) fn conditional(&mut self) -> Parse<Expr> {
         self.chain(|parser| {
             let mut last = parser.binary(1)?;
             let mut arms = Vec::new();
             while parser.eat(sym::QUESTION) {
+                if arms.len() == crate::limits::CONDITIONS {
+                    let message = format!("this `?:` chain has more than {} conditions", arms.len());
+                    parser.report.stop(message, parser.previous().span);
+                    return Err(Failed);
+                }
                 let accept = parser.nested(false, &mut Self::expression)?;
                 parser.expect(sym::COLON)?;
                 arms.push((last, accept));

@@ -19,17 +19,23 @@ fn in_function(parts: [&str; 3], count: usize) -> Option<String> {
 
 #[test]
 fn long_chains_are_read() {
-    for link in ["a + ", "a * b - ", "a ? b : ", "if (a) b; else "] {
+    for link in ["a + ", "a * b - ", "if (a) b; else "] {
         assert_eq!(in_function([link, "c", ""], 1000), None);
         let refusal = in_function([link, "c", ""], 5000).unwrap();
-        assert!(refusal.contains("more than 4096"), "{refusal}");
+        assert!(refusal.contains("more than 1500"), "{refusal}");
     }
+}
+
+#[test]
+fn a_chain_of_conditions_has_a_limit_of_its_own() {
+    assert_eq!(in_function(["a ? b : ", "c", ""], 600), None);
+    assert_eq!(in_function(["a ? b : ", "c", ""], 601).unwrap(), "1: this `?:` chain has more than 600 conditions");
 }
 
 #[test]
 fn chains_inside_brackets_count_together() {
     let refusal = in_function(["(", "a", &format!("{})", " + a".repeat(100))], 100).unwrap();
-    assert!(refusal.contains("more than 4096 operands"), "{refusal}");
+    assert!(refusal.contains("more than 1500 operands"), "{refusal}");
 }
 
 #[test]
