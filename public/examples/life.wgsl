@@ -1,4 +1,4 @@
-// Conway's Game of Life on a torus. Press Play, and hold the mouse down to sow cells.
+// Conway's Game of Life on a torus. Hold the mouse down to sow cells.
 //! buffer src 128 * 128 = rand(1, 0, 2)
 //! buffer dst 128 * 128
 //! frame

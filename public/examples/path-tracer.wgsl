@@ -1,4 +1,4 @@
-// A path tracer that adds one sample a pixel each frame. Press Play and watch the noise fade.
+// A path tracer that adds one sample a pixel each frame. Watch the noise fade.
 //! texture picture 256 192
 //! buffer sums 256 * 192
 //! frame

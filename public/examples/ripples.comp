@@ -1,4 +1,4 @@
-// The wave equation on a pond. Press Play, and hold the mouse down to disturb it.
+// The wave equation on a pond. Hold the mouse down to disturb it.
 //! buffer before 160 * 160
 //! buffer after 160 * 160
 //! texture picture 160 160

@@ -26,18 +26,18 @@ fn long_chains_compile_to_text_that_is_not_deep() {
 
 #[test]
 fn a_sum_at_the_limit_fits_the_stack() {
-    let source = format!("fn f(a: f32) -> f32 {{ return a{}; }}", " + a".repeat(4095));
+    let source = format!("fn f(a: f32) -> f32 {{ return a{}; }}", " + a".repeat(1499));
     assert!(reading(&source).program.is_some());
 }
 
 #[test]
 fn past_a_limit_the_error_names_it() {
-    assert_eq!(error(&sum(100_000)).0, "operators are chained past the limit of 4096");
-    assert_eq!(error(&chain(5000)).0, "`else if` branches are chained past the limit of 4096");
+    assert_eq!(error(&sum(100_000)).0, "operators are chained past the limit of 1500");
+    assert_eq!(error(&chain(5000)).0, "`else if` branches are chained past the limit of 1500");
     assert!(
         error(&kernel("", &format!("o[0] = {}o[1];", "~ ".repeat(100_000))))
             .0
-            .contains("limit of 4096")
+            .contains("limit of 1500")
     );
     assert_eq!(error(&kernel("", "var a: array<u32, 1000000000>;")).1, "1000000000");
     for depth in [220, 100_000] {

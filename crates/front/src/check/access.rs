@@ -27,7 +27,11 @@ impl Checker {
             }
             Meaning::Type(ty) => match self.find_member(ty, &name.name, Want::Anything) {
                 None => return Meaning::Value(self.report_no_member(ty, name)),
-                found => { self.check_visible(ty, name); found } },
+                found => {
+                    self.check_visible(ty, name);
+                    found
+                }
+            },
             Meaning::Namespace(scope) => {
                 let found = self.find_in(scope, &name.name, Want::Anything);
                 if found.is_none() {
@@ -82,7 +86,8 @@ impl Checker {
             }
         }
         self.check_visible(ty, name);
-match self.find_member(ty, &name.name, Want::Anything) { Some(Entity::Callables(found)) => {
+        match self.find_member(ty, &name.name, Want::Anything) {
+            Some(Entity::Callables(found)) => {
                 let built_in = !self.structs.contains_key(&ty);
                 return Meaning::Overloads(Overloads {
                     built_in,

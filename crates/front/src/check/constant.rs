@@ -52,8 +52,10 @@ impl Checker {
                 numbers.iter().map(|number| Expr::literal(*number, scalar, span)).collect()
             }
             (Constant::Numbers(numbers), _) => return Expr::literal(numbers[0], ty, span),
-            (Constant::Parts(_), _) if !self.spend(self.part_count(ty), span) => return Expr::error(span),
-(Constant::Parts(parts), _) => {
+            (Constant::Parts(_), _) if !self.spend(self.part_count(ty), span) => {
+                return Expr::error(span);
+            }
+            (Constant::Parts(parts), _) => {
                 let part = |(index, part)| {
                     let ty = self.part_type(ty, index);
                     self.constant_expr(part, ty, span)

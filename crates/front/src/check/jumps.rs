@@ -154,22 +154,21 @@ impl Checker {
                 (ty, None)
             }
         };
-        let mut value =
-            match value {
-                Some(value) if wanted == TypeId::VOID && given == TypeId::VOID => {
-                    out.push(Stmt::expr(value));
-                    None
-                }
-                Some(value) if wanted == TypeId::VOID && given != TypeId::ERROR => {
-                    Some(self.error("this function returns nothing", value.span))
-                }
-                Some(value) => Some(self.coerce(value, wanted)),
-                None if wanted == TypeId::VOID || wanted == TypeId::ERROR => None,
-                None => Some(self.error(
-                    format!("this function must return a value of type `{}`", self.type_name(wanted)),
-                    span,
-                )),
-            };
+        let mut value = match value {
+            Some(value) if wanted == TypeId::VOID && given == TypeId::VOID => {
+                out.push(Stmt::expr(value));
+                None
+            }
+            Some(value) if wanted == TypeId::VOID && given != TypeId::ERROR => {
+                Some(self.error("this function returns nothing", value.span))
+            }
+            Some(value) => Some(self.coerce(value, wanted)),
+            None if wanted == TypeId::VOID || wanted == TypeId::ERROR => None,
+            None => Some(self.error(
+                format!("this function must return a value of type `{}`", self.type_name(wanted)),
+                span,
+            )),
+        };
         if !self.body.deferred.is_empty() {
             value = value.map(|value| self.temporary(value, out));
             self.run_deferred(0, span, out);

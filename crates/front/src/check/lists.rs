@@ -206,7 +206,8 @@ impl Checker {
         }
         let parts = (0..self.part_count(ty)).map_while(|index| {
             let part = self.part_type(ty, index);
-            self.spend(usize::from(supply.values.is_empty()), supply.span).then(|| self.fill_flat(part, supply))
+            self.spend(usize::from(supply.values.is_empty()), supply.span)
+                .then(|| self.fill_flat(part, supply))
         });
         assemble(parts.collect(), ty, supply.span)
     }

@@ -157,12 +157,20 @@ impl Checker {
             return Err(Misfit::Count { least: params.len(), most: params.len() });
         }
         for (param, arg) in params.iter().zip(args) {
-            let element = |ty| if let Type::Array(element, _) = self.module.types[ty] { Some(element) } else { None };
-match param.interface {
- Some(interface) => self.require_conformance(arg.ty, interface).map_err(Misfit::Generic)?,
- None if param.open && element(param.ty) != element(arg.ty) => return Ok(instance),
- None => {}
-}
+            let element = |ty| {
+                if let Type::Array(element, _) = self.module.types[ty] {
+                    Some(element)
+                } else {
+                    None
+                }
+            };
+            match param.interface {
+                Some(interface) => {
+                    self.require_conformance(arg.ty, interface).map_err(Misfit::Generic)?
+                }
+                None if param.open && element(param.ty) != element(arg.ty) => return Ok(instance),
+                None => {}
+            }
         }
         let types: Vec<_> = args.iter().map(|arg| arg.ty).collect();
         Ok(self.close(instance, &types, span))

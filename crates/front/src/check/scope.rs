@@ -115,11 +115,11 @@ impl Checker {
     }
 
     /// A scope and those around it.
-pub(crate) fn scopes_from(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+    pub(crate) fn scopes_from(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(scope), |scope| self.scopes[scope.0].parent)
     }
 
-pub(crate) fn within<T>(&mut self, scope: ScopeId, run: impl FnOnce(&mut Self) -> T) -> T {
+    pub(crate) fn within<T>(&mut self, scope: ScopeId, run: impl FnOnce(&mut Self) -> T) -> T {
         let outer = self.switch_scope(scope);
         let result = run(self);
         self.switch_scope(outer);
@@ -300,7 +300,7 @@ pub(crate) fn within<T>(&mut self, scope: ScopeId, run: impl FnOnce(&mut Self) -
             next = scope.parent;
         }
         self.spend(visible.len().min(1000), name.span);
-let mut built_in = self.dialect().names(self);
+        let mut built_in = self.dialect().names(self);
         built_in.extend(builtins::names(self));
         if self.language != Language::Glsl {
             built_in.extend(super::types::COMMON_NAMES);

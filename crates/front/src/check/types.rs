@@ -153,9 +153,11 @@ impl Checker {
         }
         let args = match args {
             Some(args) => match self.plain_args(args, span) {
- None if args.iter().any(|arg| matches!(arg, Arg::Interface(_))) => return Some(TypeId::ERROR),
- plain => Some(plain?),
-},
+                None if args.iter().any(|arg| matches!(arg, Arg::Interface(_))) => {
+                    return Some(TypeId::ERROR);
+                }
+                plain => Some(plain?),
+            },
             None => None,
         };
         self.dialect().type_named(self, name, args.as_deref(), span)

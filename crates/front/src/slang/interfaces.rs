@@ -297,13 +297,13 @@ impl Checker {
     }
 
     /// An interface that two structs both conform to.
-pub(crate) fn shared_interface(&mut self, a: TypeId, b: TypeId) -> Option<InterfaceId> {
-    let mut shared = self.structs.get(&a)?.interfaces.clone();
-    shared.retain(|interface| self.conforms(b, *interface));
-    shared.pop()
-}
+    pub(crate) fn shared_interface(&mut self, a: TypeId, b: TypeId) -> Option<InterfaceId> {
+        let mut shared = self.structs.get(&a)?.interfaces.clone();
+        shared.retain(|interface| self.conforms(b, *interface));
+        shared.pop()
+    }
 
-pub(crate) fn refuse_dispatch(&mut self, interface: InterfaceId, span: Span) -> TypeId {
+    pub(crate) fn refuse_dispatch(&mut self, interface: InterfaceId, span: Span) -> TypeId {
         let name = self.interface_name(interface);
         self.error(format!("{DISPATCH}: `{name}` needs a concrete type here"), span).ty
     }

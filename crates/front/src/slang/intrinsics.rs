@@ -113,10 +113,18 @@ impl Checker {
     pub(crate) fn slang_intrinsic(&mut self, call: &Call) -> Option<Expr> {
         let (name, span) = (&*call.name.name, call.span);
         let on_structs = call.args.first().is_some_and(|arg| self.structs.contains_key(&arg.ty));
-if self.is_slang() && on_structs && matches!(name, "min" | "max" | "clamp") && let Some(Entity::Callables(found)) = self.prelude_entity(&format!("__{name}")) {
- return Some(self.call_overloads(Overloads::new(call.name.clone(), found, None), call.args.clone(), span));
-}
-if !self.is_slang_intrinsic(name) {
+        if self.is_slang()
+            && on_structs
+            && matches!(name, "min" | "max" | "clamp")
+            && let Some(Entity::Callables(found)) = self.prelude_entity(&format!("__{name}"))
+        {
+            return Some(self.call_overloads(
+                Overloads::new(call.name.clone(), found, None),
+                call.args.clone(),
+                span,
+            ));
+        }
+        if !self.is_slang_intrinsic(name) {
             return None;
         }
         let target =

@@ -98,9 +98,11 @@ impl Checker {
         if !matches!(op, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual) {
             return None;
         }
-        if !self.spend(self.part_count(left.ty), span) { return Some(Expr::error(span)); }
-let mut before = Vec::new();
- let left = self.temporary(left, &mut before);
+        if !self.spend(self.part_count(left.ty), span) {
+            return Some(Expr::error(span));
+        }
+        let mut before = Vec::new();
+        let left = self.temporary(left, &mut before);
         let (left, right) = (self.elements(left, &mut before), self.elements(right, &mut before));
         let mut result = Expr::bool(matches!(op, Equal | LessEqual | GreaterEqual), span);
         for (a, b) in left.into_iter().zip(right).rev() {

@@ -86,9 +86,13 @@ pub enum Op {
 
     /// `(tensor, coordinates [, value when out of bounds])`, with an array of `uint` coordinates.
     /// Gives an element, or an array of them. `operands` are the `gl_TensorOperands` bits.
-    TensorRead { operands: u32 },
+    TensorRead {
+        operands: u32,
+    },
     /// `(tensor, coordinates, element or array)`.
-    TensorWrite { operands: u32 },
+    TensorWrite {
+        operands: u32,
+    },
     /// `(tensor, dimension)`, where the dimension is a literal.
     TensorSize,
 

@@ -28,7 +28,11 @@ pub enum Type {
     Vector(Scalar, u8),
     /// `m[i]` is one of `outer` vectors of `inner` components, each 1 to 4: HLSL's `floatRxC` and
     /// GLSL's `matCxR` both have the first number as `outer`.
-    Matrix { scalar: Scalar, outer: u8, inner: u8 },
+    Matrix {
+        scalar: Scalar,
+        outer: u8,
+        inner: u8,
+    },
     Array(TypeId, Length),
     Struct(StructId),
     /// Lowered as its scalar. The struct has no members, and gives the name and identity.
@@ -36,8 +40,14 @@ pub enum Type {
     /// A handle; `ExprKind::Contents` reaches the data.
     Buffer(BufferType),
     Texture(TextureType),
-    Sampler { comparison: bool },
-    Tensor { element: Scalar, rank: u32, access: Access },
+    Sampler {
+        comparison: bool,
+    },
+    Tensor {
+        element: Scalar,
+        rank: u32,
+        access: Access,
+    },
     /// Of a literal given to an attribute or to `printf`. No value of it is lowered.
     String,
 }

@@ -69,7 +69,12 @@ fn faults_are_named() {
         (Hlsl, "int f() {}", "", "`f` must return a value of type `int`"),
         (Hlsl, "struct S { S inner; };", "", "`S` would contain itself"),
         (Hlsl, "void f() { g(); } void g() {}", "", "unknown function `g`"),
-        (Hlsl, "enum class E { A, B = A + 2 };", "int a = E::A;", "cannot implicitly convert `E` to `int`"),
+        (
+            Hlsl,
+            "enum class E { A, B = A + 2 };",
+            "int a = E::A;",
+            "cannot implicitly convert `E` to `int`",
+        ),
         (Glsl, "", "int a = 1.0;", "cannot implicitly convert `float` to `int`"),
         (Glsl, "", "if (1) {}", "a condition must be a `bool`"),
         (Glsl, "", "vec3 v = mat2(1) * vec3(1);", "cannot be applied to `mat2` and `vec3`"),
@@ -79,8 +84,13 @@ fn faults_are_named() {
         (Slang, "void f<T : IFloat>(T x) {}", "f(1);", "`int` does not conform to `IFloat`"),
         (Slang, "struct B<T : IFloat> {}", "B<int> b;", "`int` does not conform to `IFloat`"),
         (Slang, "static const int a = b; static const int b = a;", "", "in terms of itself"),
-        (Slang, "struct S { private int a; int f() { return this.a; } }", "S s; s.a;", "`a` is private to `S`"),
-(Slang, "", "defer return;", "control cannot leave a `defer`"),
+        (
+            Slang,
+            "struct S { private int a; int f() { return this.a; } }",
+            "S s; s.a;",
+            "`a` is private to `S`",
+        ),
+        (Slang, "", "defer return;", "control cannot leave a `defer`"),
         (Slang, "enum E { A } void f() throws E {}", "do { f(); } catch {}", "needs `try`"),
     ];
     for (language, declarations, statements, expected) in cases {
@@ -99,7 +109,11 @@ fn what_slang_has_and_we_lack_is_refused_by_name() {
         ("", "DifferentialPair<float> p;", "automatic differentiation"),
         (shapes, "I x = A(); x = B();", "run-time dispatch"),
         (shapes, "I list[2];", "run-time dispatch"),
-        (&format!("{shapes} I f(bool a) {{ if (a) return A(); return B(); }}"), "", "run-time dispatch"),
+        (
+            &format!("{shapes} I f(bool a) {{ if (a) return A(); return B(); }}"),
+            "",
+            "run-time dispatch",
+        ),
         (&format!("{shapes} StructuredBuffer<I> all;"), "", "run-time dispatch"),
         (shapes, "I x = WaveIsFirstLane() ? A() : B();", "run-time dispatch"),
     ];

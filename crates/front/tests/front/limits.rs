@@ -27,17 +27,23 @@ fn endless_instantiation_is_refused() {
     let deep = "more than 128 deep";
     refuses(Slang, "void f<let N : int>() { f<N + 1>(); }", "f<0>();", deep);
     refuses(Slang, "struct S<T> { S<S<T>> inner; }", "S<int> s;", deep);
-    refuses(Hlsl, "template <int N> struct S { static const int v = S<N + 1>::v; };", "S<0>::v;", deep);
+    refuses(
+        Hlsl,
+        "template <int N> struct S { static const int v = S<N + 1>::v; };",
+        "S<0>::v;",
+        deep,
+    );
 }
 
 #[test]
 fn exponential_growth_is_refused() {
     let doubling = repeat(40, |n| format!("struct S{} {{ S{n} a; S{n} b; }};", n + 1));
     refuses(Hlsl, &format!("struct S0 {{}}; {doubling}"), "", "cannot hold more than");
-    let defaults = repeat(40, |n| format!("int f{}(int a = f{n}(), int b = f{n}()) {{ return a; }}", n + 1));
+    let defaults =
+        repeat(40, |n| format!("int f{}(int a = f{n}(), int b = f{n}()) {{ return a; }}", n + 1));
     refuses(Hlsl, &format!("int f0() {{ return 0; }} {defaults}"), "f40();", "expand to more than");
     refuses(Slang, "void f<each T>() { f<T, T>(); }", "f<int>();", "expand to more than");
-refuses(Hlsl, "struct S { int a[1000000]; };", "S s = (S)1;", "spell out more than");
+    refuses(Hlsl, "struct S { int a[1000000]; };", "S s = (S)1;", "spell out more than");
 }
 
 #[test]

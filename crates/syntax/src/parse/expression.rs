@@ -76,7 +76,8 @@ impl Parser<'_> {
             let mut arms = Vec::new();
             while parser.eat(sym::QUESTION) {
                 if arms.len() == crate::limits::CONDITIONS {
-                    let message = format!("this `?:` chain has more than {} conditions", arms.len());
+                    let message =
+                        format!("this `?:` chain has more than {} conditions", arms.len());
                     parser.report.stop(message, parser.previous().span);
                     return Err(Failed);
                 }

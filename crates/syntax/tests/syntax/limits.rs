@@ -29,7 +29,10 @@ fn long_chains_are_read() {
 #[test]
 fn a_chain_of_conditions_has_a_limit_of_its_own() {
     assert_eq!(in_function(["a ? b : ", "c", ""], 600), None);
-    assert_eq!(in_function(["a ? b : ", "c", ""], 601).unwrap(), "1: this `?:` chain has more than 600 conditions");
+    assert_eq!(
+        in_function(["a ? b : ", "c", ""], 601).unwrap(),
+        "1: this `?:` chain has more than 600 conditions"
+    );
 }
 
 #[test]

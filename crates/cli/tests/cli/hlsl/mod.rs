@@ -24,7 +24,9 @@ fn run(source: &str, buffers: &[(&str, Vec<u32>)]) -> Vec<u32> {
     shader.command("compile --target hlsl").succeeds();
     let [on_cpu, preferred] = ["cpu", "auto"].map(|engine| {
         let last = buffers.last().unwrap().0;
-        shader.command(&format!("run --engine {engine} --output {last}=after {arguments}")).succeeds();
+        shader
+            .command(&format!("run --engine {engine} --output {last}=after {arguments}"))
+            .succeeds();
         words(&shader.file("after"))
     });
     assert_eq!(on_cpu, preferred);

@@ -80,7 +80,8 @@ fn textures_convert_their_formats() {
 
 #[test]
 fn registers_of_different_letters_do_not_collide() {
-    let shader = Shader::new("shader.hlsl",
+    let shader = Shader::new(
+        "shader.hlsl",
         "cbuffer C : register(b0) { float x; };
          Texture2D t : register(t0);
          SamplerState s : register(s0);
