@@ -21,6 +21,8 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
   c[id.y * ${n}u + id.x] = sum;
 }`;
 
+const rate = (perMillisecond: number): string => `${(perMillisecond / 1000).toPrecision(3)} million/s`;
+
 /** The median of the times that the page reports, after two runs to warm up. */
 async function time(app: App, source: string, run: Record<string, string>): Promise<number> {
   const results = new Results(app.page);
@@ -66,6 +68,5 @@ test("WgslExec", async ({ app, page }) => {
     [plainProduct(size), size] as [string, number],
   );
   const theirs = size ** 3 / percentile(times, 0.5);
-  const rate = (perMillisecond: number): string => `${(perMillisecond / 1000).toPrecision(3)} million/s`;
   row("CPU engine, plain product, multiply-adds", rate(ours), `WgslExec ${rate(theirs)}`, `${(ours / theirs).toFixed(0)}× faster`, "200× or more");
 });

@@ -49,7 +49,7 @@ fn native(tools: &Tools) -> Result<()> {
 fn browser(tools: &Tools) -> Result<()> {
     tools.need_chromium()?;
     let site = site::build(tools)?;
-    let package = package::build(tools, "web")?;
+    let package = package::build(tools, "dev")?;
     step("Browser tests", || {
         tools
             .command("playwright")
