@@ -97,3 +97,20 @@ fn registers_of_different_letters_do_not_collide() {
     assert_eq!(reflection.entry_points[0].resources, [0, 1, 2]);
     assert_eq!(reflection.resources[3].type_name, "StructuredBuffer<float3>");
 }
+
+#[test]
+fn past_the_end_reads_give_zero_and_writes_do_nothing() {
+    let source = "struct S { uint4 v; };
+        StructuredBuffer<S> items;
+        RWStructuredBuffer<float> sums;
+        RWStructuredBuffer<uint> result;
+        [numthreads(1, 1, 1)] void main(uint zero : SV_GroupIndex) {
+            S far = items[zero + 9];
+            uint old;
+            InterlockedAdd(result[zero + 3], 5, old);
+            InterlockedAdd(sums[zero + 7], 1.0);
+            result[0] = far.v.x; result[1] = old; result[zero + 4] = 8;
+        }";
+    let buffers = [("items", vec![6; 4]), ("sums", vec![0]), ("result", vec![7; 3])];
+    assert_eq!(run(source, &buffers), [0, 0, 7]);
+}
