@@ -118,6 +118,12 @@ impl Place {
         builder.element(row, column)
     }
 
+    /// The pointers to the low and high words of a 64-bit scalar.
+    fn halves(self, builder: &mut Builder) -> [Value; 2] {
+        let high = Self { offset: with(builder, self.offset, Op::Add, 4), ..self };
+        [self.word(builder), high.word(builder)]
+    }
+
     fn shift(self, builder: &mut Builder) -> Value {
         let byte = with(builder, self.offset, Op::And, 2);
         with(builder, byte, Op::Multiply, 8)
@@ -133,6 +139,15 @@ impl Place {
     fn load(self, builder: &mut Builder) -> Value {
         let count = self.count(builder);
         match builder.module.types[self.ty].inner {
+            TypeInner::Scalar(scalar @ Scalar { width: 8, .. }) => {
+                let [low, high] = self.halves(builder).map(|word| {
+                    let bits = builder.load(word);
+                    builder.convert(bits, Scalar::U64)
+                });
+                let high = with(builder, high, Op::ShiftLeft, 32);
+                let bits = builder.binary(Op::InclusiveOr, low, high);
+                builder.bitcast(bits, scalar)
+            }
             TypeInner::Scalar(scalar) | TypeInner::Atomic(scalar) => {
                 let word = self.word(builder);
                 let mut bits = builder.load(word);
@@ -175,6 +190,14 @@ impl Place {
                     [(AtomicFunction::And, other_half), (AtomicFunction::InclusiveOr, bits)]
                 {
                     builder.push(Statement::Atomic { pointer, fun, value, result: None });
+                }
+            }
+            TypeInner::Scalar(Scalar { width: 8, .. }) => {
+                let low = builder.bitcast(value, Scalar::U64);
+                let high = with(builder, low, Op::ShiftRight, 32);
+                for (pointer, bits) in self.halves(builder).into_iter().zip([low, high]) {
+                    let bits = builder.convert(bits, Scalar::U32);
+                    builder.store(pointer, bits);
                 }
             }
             TypeInner::Scalar(_) | TypeInner::Atomic(_) => {
