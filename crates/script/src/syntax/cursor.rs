@@ -79,7 +79,9 @@ impl<'a> Cursor<'a> {
 
     pub fn eat(&mut self, text: &str) -> bool {
         let found = self.peek().text == text;
-        self.at += usize::from(found);
+        if found {
+            self.at += 1;
+        }
         found
     }
 

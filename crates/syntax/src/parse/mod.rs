@@ -113,13 +113,18 @@ impl Parser<'_> {
 
     fn eat(&mut self, symbol: Symbol) -> bool {
         let found = self.at(symbol);
-        self.position += usize::from(found);
+        // Not `+= usize::from(found)`, which Rust 1.95 and 1.96 miscompile: see docs/development.md.
+        if found {
+            self.position += 1;
+        }
         found
     }
 
     fn eat_word(&mut self, word: &str) -> bool {
         let found = self.text(self.peek()) == word;
-        self.position += usize::from(found);
+        if found {
+            self.position += 1;
+        }
         found
     }
 
