@@ -12,7 +12,7 @@ async function run(app: App, kernel: string, input?: string) {
     await app.button("Run").click();
     await results.ranOn("WebGPU");
   };
-  if (input) await open(source.replaceAll(/(\/\/! +run \w+).*/g, "$1 0").replaceAll(/\/\/! +swap.*/g, ""));
+  if (input) await open(source.replaceAll(/(\/\/! +run \w+)( \d+)+/g, "$1 0").replaceAll(/\/\/! +swap.*/g, ""));
   const before = input ? await results.bytes(input) : new ArrayBuffer(0);
   await open(source);
   return { before, results };
