@@ -38,8 +38,8 @@ pub fn check_chains(tokens: &Tokens) -> Result<(), Diagnostic> {
             ("brackets are nested", limits::NESTING)
         } else if operators > limits::CHAIN_LENGTH {
             ("operators are chained", limits::CHAIN_LENGTH)
-        } else if branches > limits::CHAIN_LENGTH {
-            ("`else if` branches are chained", limits::CHAIN_LENGTH)
+        } else if branches > limits::BRANCHES {
+            ("`else if` branches are chained", limits::BRANCHES)
         } else {
             continue;
         };

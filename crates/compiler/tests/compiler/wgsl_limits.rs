@@ -33,7 +33,7 @@ fn a_sum_at_the_limit_fits_the_stack() {
 #[test]
 fn past_a_limit_the_error_names_it() {
     assert_eq!(error(&sum(100_000)).0, "operators are chained past the limit of 1500");
-    assert_eq!(error(&chain(5000)).0, "`else if` branches are chained past the limit of 1500");
+    assert_eq!(error(&chain(5000)).0, "`else if` branches are chained past the limit of 800");
     assert!(
         error(&kernel("", &format!("o[0] = {}o[1];", "~ ".repeat(100_000))))
             .0

@@ -7,7 +7,7 @@ use crate::ast::{
     Stmt, StmtKind,
 };
 use crate::token::{Kind, sym};
-use shaderlens_model::limits::CHAIN_LENGTH;
+use shaderlens_model::limits::BRANCHES;
 
 impl Parser<'_> {
     pub(super) fn block(&mut self) -> Parse<Block> {
@@ -144,8 +144,8 @@ impl Parser<'_> {
     fn if_chain(&mut self) -> Parse<StmtKind> {
         let mut branches = Vec::new();
         while self.eat(sym::IF) {
-            if branches.len() == CHAIN_LENGTH {
-                let message = format!("this `else if` chain has more than {CHAIN_LENGTH} branches");
+            if branches.len() == BRANCHES {
+                let message = format!("this `else if` chain has more than {BRANCHES} branches");
                 self.report.stop(message, self.previous().span);
                 return Err(Failed);
             }

@@ -19,7 +19,7 @@ fn in_function(parts: [&str; 3], count: usize) -> Option<String> {
 
 #[test]
 fn long_chains_are_read() {
-    for link in ["a + ", "a * b - ", "if (a) b; else "] {
+    for link in ["a + ", "a * b - "] {
         assert_eq!(in_function([link, "c", ""], 1000), None);
         let refusal = in_function([link, "c", ""], 5000).unwrap();
         assert!(refusal.contains("more than 1500"), "{refusal}");
@@ -27,7 +27,11 @@ fn long_chains_are_read() {
 }
 
 #[test]
-fn a_chain_of_conditions_has_a_limit_of_its_own() {
+fn chains_of_conditions_have_limits_of_their_own() {
+    assert_eq!(in_function(["if (a) b; else ", "c", ""], 800), None);
+    assert!(
+        in_function(["if (a) b; else ", "c", ""], 801).unwrap().contains("more than 800 branches")
+    );
     assert_eq!(in_function(["a ? b : ", "c", ""], 600), None);
     assert_eq!(
         in_function(["a ? b : ", "c", ""], 601).unwrap(),
