@@ -50,6 +50,7 @@ const marks = slot(
 
 // A pointer that only crosses a pane should not scroll the others.
 const HOVER_INTENT_MS = 120;
+const LARGE_INSERT = 100_000;
 
 export class Editor {
   readonly #view: EditorView;
@@ -82,7 +83,10 @@ export class Editor {
 
   /** Replaces a range, as a step of its own in the undo history. */
   replace(from: number, to: number, insert: string): void {
-    this.#view.dispatch({ changes: { from, to, insert }, annotations: isolateHistory.of("full") });
+    const change = this.#view.state.update({ changes: { from, to, insert }, annotations: isolateHistory.of("full") });
+    // A view that has not measured itself yet would draw every inserted line.
+    if (!this.#isSource && insert.length > LARGE_INSERT) this.#view.setState(change.state);
+    else this.#view.dispatch(change);
   }
 
   configure(syntax: string, readOnly: boolean, wraps: boolean): void {
