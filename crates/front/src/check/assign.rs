@@ -81,6 +81,7 @@ impl Checker {
         compute: impl FnOnce(&mut Self, Expr) -> Expr,
     ) -> Expr {
         let mut back = WriteBack::default();
+        let bit_field = self.as_bit_field(&place);
         self.open_place(&mut place, &mut back, reads);
         if !self.writable(&place) {
             return Expr::error(span);
@@ -97,6 +98,10 @@ impl Checker {
         if value.ty == TypeId::ERROR {
             return value;
         }
+        let value = match bit_field {
+            Some((bits, _)) => self.narrowed(bits, value),
+            None => value,
+        };
         let assign = ExprKind::Assign { place: place.into(), value: value.into(), gives_old };
         self.close_write_back(back, Expr::new(assign, ty, span))
     }

@@ -65,6 +65,9 @@ impl Checker {
             return;
         }
         match &decl.kind {
+            DeclKind::Variable(variable) if variable.owner.is_some() => {
+                self.wait(Waiting::Other(decl.clone(), self.scope));
+            }
             DeclKind::Variable(variable) if !variable.generics.params.is_empty() => {
                 let kind = GenericKind::Variable(decl.clone());
                 self.declare_generic(&variable.name, &variable.generics, kind);
@@ -175,6 +178,7 @@ impl Checker {
             DeclKind::Using { path, .. } => self.declare_using(path),
             DeclKind::Aggregate(extension) => self.settle_extension(extension),
             DeclKind::Function(function) => self.define_outside_type(function, &decl.modifiers),
+            DeclKind::Variable(variable) => self.define_static_member(variable, &decl.modifiers),
             DeclKind::StaticAssert { condition, message } => {
                 self.static_assert(condition, message.as_deref());
             }

@@ -7,7 +7,7 @@ use super::Checker;
 use super::body::{has_effects, sequence, zero};
 use super::construct::assemble;
 use super::limits::SPELLED_SCALARS;
-use crate::tree::{Block, Expr, ExprKind, Length, Literal, Type, TypeId};
+use crate::tree::{Block, Expr, ExprKind, Length, Literal, Member, Type, TypeId};
 use shaderlens_model::{Language, Span};
 use std::collections::VecDeque;
 
@@ -57,7 +57,11 @@ impl Checker {
             Type::Struct(_)
                 if self.measure(ty).is_some_and(|measure| measure.scalars <= SPELLED_SCALARS) =>
             {
-                self.module.types.members(ty).iter().map(|member| self.scalars_of(member.ty)).sum()
+                let scalars = |(index, member): (usize, &Member)| match self.fields_in_unit(ty, index) {
+                    Some(fields) => fields.len() as u64,
+                    None => self.scalars_of(member.ty),
+                };
+                self.module.types.members(ty).iter().enumerate().map(scalars).sum()
             }
             Type::Array(element, Length::Fixed(count)) => {
                 self.scalars_of(element) * u64::from(count)
@@ -130,10 +134,14 @@ impl Checker {
         {
             return self.report_bad_cast(value.ty, ty, span);
         }
+        let is_cleared = is_single && self.literal(&value).is_some_and(is_zero);
+        if self.holds_bit_fields(ty) && !is_cleared {
+            return self.refuse_flattening(ty, span);
+        }
         if !is_single {
             return self.fill_from(ty, vec![value], span);
         }
-        if self.literal(&value).is_some_and(is_zero) {
+        if is_cleared {
             return zero(ty, span);
         }
         if !self.can_spell(ty, span) {
@@ -199,17 +207,18 @@ impl Checker {
             if !self.can_spell(next.ty, next.span) {
                 return Expr::error(supply.span);
             }
+            if self.structs.get(&next.ty).is_some_and(|info| !info.units.is_empty()) {
+                return self.refuse_flattening(next.ty, next.span);
+            }
             let mut parts = self.take_apart(next, &mut supply.before);
             while let Some(part) = parts.pop() {
                 supply.values.push_front(part);
             }
         }
-        let parts = (0..self.part_count(ty)).map_while(|index| {
-            let part = self.part_type(ty, index);
-            self.spend(usize::from(supply.values.is_empty()), supply.span)
-                .then(|| self.fill_flat(part, supply))
-        });
-        assemble(parts.collect(), ty, supply.span)
+        self.assemble_parts(ty, supply.span, &mut |cx, part, _| {
+            cx.spend(usize::from(supply.values.is_empty()), supply.span)
+                .then(|| cx.fill_flat(part, supply))
+        })
     }
 
     fn take_apart(&mut self, whole: Expr, before: &mut Block) -> Vec<Expr> {
@@ -270,27 +279,25 @@ impl Checker {
         {
             return Expr::error(supply.span);
         }
-        let parts = (0..count).map(|index| {
-            let part = self.part_type(ty, index);
+        self.assemble_parts(ty, supply.span, &mut |cx, part, index| {
             let Some(next) = supply.values.pop_front() else {
-                return self.default_part(ty, index, supply.span);
+                let default = index.map(|index| cx.default_part(ty, index, supply.span));
+                return default.or_else(|| Some(zero(part, supply.span)));
             };
-            let is_scalar = self.module.types.components(next.ty) == Some(1);
-            let spreads =
-                is_scalar && self.numeric(part).is_some() && !self.structs.contains_key(&ty);
-            let fills_rest = supply.values.len() >= count - index;
-            let is_whole = next.ty == self.list_type
-                || self.part_count(part) == 0
-                || self.converts(&next, part)
+            let is_scalar = cx.module.types.components(next.ty) == Some(1);
+            let spreads = is_scalar && cx.numeric(part).is_some() && !cx.structs.contains_key(&ty);
+            let fills_rest = index.is_some_and(|index| supply.values.len() >= count - index);
+            let is_whole = next.ty == cx.list_type
+                || cx.part_count(part) == 0
+                || cx.converts(&next, part)
                     && !spreads
-                    && !(is_scalar && fills_rest && self.numeric(part).is_some());
+                    && !(is_scalar && fills_rest && cx.numeric(part).is_some());
             if is_whole {
-                return self.coerce(next, part);
+                return Some(cx.coerce(next, part));
             }
             supply.values.push_front(next);
-            self.fill_parts(part, supply)
-        });
-        assemble(parts.collect(), ty, supply.span)
+            Some(cx.fill_parts(part, supply))
+        })
     }
 
     /// What `T()` and `{}` give: the constructor without arguments, else defaults, else zero.

@@ -7,6 +7,7 @@
 mod access;
 pub(crate) mod assign;
 pub(crate) mod body;
+mod bit_fields;
 mod calls;
 mod constant;
 pub(crate) mod construct;

@@ -54,6 +54,10 @@ pub(crate) enum Entity {
         owner: TypeId,
         index: u32,
     },
+    BitField {
+        owner: TypeId,
+        bits: super::bit_fields::BitField,
+    },
     Type(TypeId),
     Interface(InterfaceId),
     Generic(GenericId),
@@ -239,6 +243,12 @@ impl Checker {
                 let ty = self.module.types.members(owner)[index as usize].ty;
                 Meaning::Value(match self.receiver_for(owner, receiver, name) {
                     Some(base) => base.member(index, ty),
+                    None => Expr::error(span),
+                })
+            }
+            Entity::BitField { owner, bits } => {
+                Meaning::Value(match self.receiver_for(owner, receiver, name) {
+                    Some(base) => self.read_bit_field(bits, base.member(bits.unit, bits.unit_type)),
                     None => Expr::error(span),
                 })
             }

@@ -1,12 +1,14 @@
 //! Structs and enums: their definition, and finding their members.
 
 use super::Checker;
+use super::bit_fields::BitField;
 use super::generics::{Arg, GenericId};
 use super::limits::TYPE_SCALARS;
 use super::meaning::Meaning;
 use super::scope::{Entity, ScopeId, Want, merge};
 use crate::slang::InterfaceId;
 use crate::tree::{Expr, Length, Literal, Member, Struct, Type, TypeId};
+use rustc_hash::FxHashMap;
 use shaderlens_model::{Language, Scalar, Span, limits};
 use shaderlens_syntax::ast::{self, DeclKind};
 use std::rc::Rc;
@@ -23,7 +25,7 @@ pub(crate) struct StructInfo {
     pub interfaces: Vec<InterfaceId>,
     /// The generic and the arguments that it was made from.
     pub origin: Option<(GenericId, Vec<Arg>)>,
-    /// For each member, its declaration. A base has none.
+    /// For each member, its declaration. A base and a unit of bit fields have none.
     pub fields: Vec<Option<Rc<ast::Variable>>>,
     /// The names whose every declaration is `private`.
     pub private: Vec<ast::Name>,
@@ -33,6 +35,10 @@ pub(crate) struct StructInfo {
     pub converts: bool,
     /// It, or something in it, has a default value or a constructor without arguments.
     pub initialises: bool,
+    /// The bit fields in each member that holds some, by its index.
+    pub units: FxHashMap<u32, Vec<BitField>>,
+    /// Itself, or in something that it holds.
+    pub holds_bit_fields: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -59,6 +65,8 @@ impl Checker {
             measure: None,
             converts: false,
             initialises: false,
+            units: FxHashMap::default(),
+            holds_bit_fields: false,
         };
         self.structs.insert(ty, info);
     }
@@ -82,9 +90,16 @@ impl Checker {
             self.inherit(ty, base);
         }
         self.within(scope, |cx| {
+            let mut unit = None;
             for decl in members {
                 let Some(field) = field(decl) else { continue };
                 let member = cx.member_of(&field, &decl.modifiers);
+                if let Some(width) = &field.bits {
+                    unit = cx.add_bit_field(ty, member, &field, width, unit);
+                    continue;
+                }
+                unit = None;
+                cx.warn_of_named_width(&member);
                 if field.init.is_some() && cx.language != Language::Slang {
                     cx.error("a member cannot have an initialiser", field.name.span);
                 }
@@ -148,8 +163,10 @@ impl Checker {
         }
         let initialises =
             field.as_ref().is_some_and(|field| field.init.is_some()) || self.initialises(member.ty);
+        let holds_bit_fields = self.holds_bit_fields(member.ty);
         self.update_info(ty, |info| {
             info.initialises |= initialises;
+            info.holds_bit_fields |= holds_bit_fields;
             info.fields.push(field);
         });
         self.module.types[id].members.push(member);
@@ -209,7 +226,7 @@ impl Checker {
     /// The variables among the declarations of a block, each through [`super::Dialect::member`].
     pub fn block_members(&mut self, declarations: &[ast::Decl]) -> Vec<Member> {
         let mut members: Vec<Member> = Vec::new();
-        let mut seen = rustc_hash::FxHashMap::default();
+        let mut seen = FxHashMap::default();
         for decl in declarations {
             match &decl.kind {
                 DeclKind::Variable(variable) if !decl.modifiers.has("static") => {
@@ -218,6 +235,9 @@ impl Checker {
                     }
                     if variable.init.is_some() && self.is_glsl() {
                         self.error("a member cannot have an initialiser", variable.name.span);
+                    }
+                    if let Some(bits) = &variable.bits {
+                        self.error("a bit field must be in a struct", bits.span);
                     }
                     members.push(self.member_of(variable, &decl.modifiers));
                 }
@@ -234,9 +254,6 @@ impl Checker {
             (_, Some(_)) => self.detached(self.scope, |cx| cx.typed_value(field).0),
             (None, None) => self.error("a member needs a type", span).ty,
         };
-        if let Some(bits) = &field.bits {
-            self.error("bit fields are not supported", bits.span);
-        }
         let mut member = Member::new(&*field.name.name, self.storable(ty, span), span);
         if member.ty != TypeId::ERROR {
             self.dialect().member(self, modifiers, &mut member);

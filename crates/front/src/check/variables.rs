@@ -3,7 +3,7 @@
 use super::Checker;
 use super::body::{Returns, zero};
 use super::meaning::Meaning;
-use super::scope::Entity;
+use super::scope::{Entity, Want};
 use crate::slang::View;
 use crate::tree::{
     Block, Expr, ExprKind, Function, Global, Length, Stmt, StmtKind, Storage, Type, TypeId,
@@ -67,7 +67,12 @@ impl Checker {
     }
 
     pub(super) fn define_global(&mut self, variable: &Variable, modifiers: &Modifiers) -> Entity {
-        let storage = self.storage_of(variable, modifiers);
+        let mut storage = self.storage_of(variable, modifiers);
+        // Its value may follow outside the struct, so until then nothing may count on it.
+        let is_member = self.scopes[self.scope.0].owner.is_some() && !self.is_slang();
+        if is_member && storage == Storage::Constant && variable.init.is_none() {
+            storage = Storage::Private;
+        }
         let (ty, value) = match self.workgroup_array(variable, storage) {
             Some(ty) => (ty, None),
             None => self.typed_value(variable),
@@ -76,6 +81,45 @@ impl Checker {
             .or_else(|| self.implied_value(ty, storage == Storage::Private, variable.name.span));
         let value = value.map(|value| self.without_locals(value, &variable.name.name));
         Entity::Value(self.add_global(variable, modifiers, storage, ty, value))
+    }
+
+    /// `int S::count = 1;`, for a static member that was declared without a value.
+    pub(super) fn define_static_member(&mut self, variable: &Variable, modifiers: &Modifiers) {
+        let (Some(owner), name) = (&variable.owner, &variable.name) else { return };
+        let owner = self.resolve_type(owner);
+        let Some(scope) = self.structs.get(&owner).map(|info| info.scope) else {
+            if owner != TypeId::ERROR {
+                self.error("only a struct has static members", name.span);
+            }
+            return;
+        };
+        let declared = self.find_own(scope, &name.name, Want::Anything);
+        let (ty, value) = self.within(scope, |cx| cx.typed_value(variable));
+        let id = match declared {
+            _ if ty == TypeId::ERROR => return,
+            Some(Entity::Value(Expr { kind: ExprKind::Global(id), ty: declared, .. }))
+                if declared == ty && self.module[id].init.is_none() =>
+            {
+                id
+            }
+            _ => {
+                let (owner, ty) = (self.type_name(owner), self.type_name(ty));
+                let message =
+                    format!("`{owner}` has no static `{ty} {}` that lacks a value", name.name);
+                return drop(self.error(message, name.span));
+            }
+        };
+        let Some(value) = value.filter(|value| value.ty != TypeId::ERROR) else { return };
+        match self.constant(&value) {
+            Some(constant) => {
+                self.module[id].init = Some(constant);
+                if modifiers.has("const") {
+                    self.module[id].storage = Storage::Constant;
+                }
+                self.remember_global(id);
+            }
+            None => drop(self.error("this value of a static member must be constant", value.span)),
+        }
     }
 
     fn implied_value(&mut self, ty: TypeId, wanted: bool, span: Span) -> Option<Expr> {

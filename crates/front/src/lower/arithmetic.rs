@@ -93,7 +93,8 @@ impl Lowerer<'_> {
         if matches!(op, ShiftLeft | ShiftRight) {
             right = self.shift_count(right, scalar);
         }
-        if matches!(op, Divide | Remainder) && !self.is_safe_divisor(right) {
+        let may_be_zero = matches!(op, Divide | Remainder) && !self.is_safe_divisor(right);
+        if may_be_zero {
             right = self.opaque(right);
         }
         let may_fail = scalar.is_float() && !op.is_comparison() || op == ShiftLeft;
@@ -127,6 +128,12 @@ impl Lowerer<'_> {
         };
         let value = self.naga_binary(operator, left, right, ty);
         match op {
+            // D3D defines both as all ones, and naga as the dividend and zero.
+            _ if may_be_zero && scalar == Scalar::U32 && self.tree.language == Language::Hlsl => {
+                let (zero, ones) = (self.zero(ty), self.number(u32::MAX.into(), TypeId::U32));
+                let is_zero = self.binary(Equal, right, zero);
+                self.select(is_zero, ones, value)
+            }
             Add | Subtract | Multiply | Divide | ShiftLeft => self.normalize(value),
             _ => value,
         }

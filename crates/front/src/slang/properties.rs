@@ -150,7 +150,7 @@ impl Checker {
                     self.invoke(setter, this, args, &Ident { name: "set".into(), span }, span);
                 back.after.insert(0, self.effect(store));
             }
-            _ => {}
+            _ => self.open_bit_field(place, back),
         }
     }
 }

@@ -125,6 +125,8 @@ pub enum Semantic {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Variable {
     pub name: Ident,
+    /// The `S` of `int S::count = 0;`.
+    pub owner: Option<TypeExpr>,
     /// `None` for a `let` or `var` without a type.
     pub ty: Option<TypeExpr>,
     pub init: Option<Expr>,

@@ -236,7 +236,13 @@ impl Parser<'_> {
     fn at_function(&self, place: Place) -> bool {
         let opener = match self.ahead(1).symbol {
             _ if self.at(sym::OPERATOR) && !self.glsl => return true,
-            sym::SCOPE => return true,
+            sym::SCOPE => {
+                let mut names = (0..2 * NESTING).step_by(2);
+                let last = names.find(|at| self.ahead(at + 1).symbol != sym::SCOPE).unwrap_or(0);
+                let ends_variable = [sym::ASSIGN, sym::SEMICOLON, sym::OPEN_BRACKET];
+                return self.ahead(last).symbol == sym::OPERATOR
+                    || !ends_variable.contains(&self.ahead(last + 1).symbol);
+            }
             sym::OPEN_PAREN => self.position + 1,
             sym::LESS => {
                 let rest = self.tokens[self.position..].iter().take(4 * NESTING);

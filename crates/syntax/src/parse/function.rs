@@ -11,12 +11,8 @@ use crate::token::{Kind, sym};
 use std::rc::Rc;
 
 impl Parser<'_> {
-    /// A function from its name on. `result` is the type before the name, if there was one.
-    pub(super) fn function(
-        &mut self,
-        head: &mut Head,
-        result: Option<TypeExpr>,
-    ) -> Parse<DeclKind> {
+    /// The `A::B::` before a name that is defined outside its type.
+    pub(super) fn owner(&mut self) -> Parse<Option<TypeExpr>> {
         let mut owner: Option<TypeExpr> = None;
         while self.ahead(1).symbol == sym::SCOPE {
             let member = self.name()?;
@@ -29,6 +25,16 @@ impl Parser<'_> {
             owner = Some(self.node(kind, start));
             self.bump();
         }
+        Ok(owner)
+    }
+
+    /// A function from its name on. `result` is the type before the name, if there was one.
+    pub(super) fn function(
+        &mut self,
+        head: &mut Head,
+        result: Option<TypeExpr>,
+    ) -> Parse<DeclKind> {
+        let owner = self.owner()?;
         let token = self.peek();
         let mut result = result;
         let (name, kind) = if self.glsl || !self.at(sym::OPERATOR) {

@@ -45,7 +45,14 @@ impl Parser<'_> {
         mut ty: Option<TypeExpr>,
         immutable: bool,
     ) -> Parse<(Decl, Parse<()>)> {
-        let token = self.name_token()?;
+        let owner = if place == Place::File && !self.glsl { self.owner()? } else { None };
+        // A bit field without a name only takes up room.
+        let is_padding = place == Place::Type && !self.glsl && ty.is_some() && self.at(sym::COLON);
+        let token = if is_padding { self.peek() } else { self.name_token()? };
+        let mut name = self.ident(token);
+        if is_padding {
+            name.name = "".into();
+        }
         let (mut modifiers, mut generics) = (head.modifiers.clone(), head.generics.clone());
         if self.slang {
             self.generics_after(token, &mut generics)?;
@@ -60,7 +67,7 @@ impl Parser<'_> {
             let sizes = self.dimensions()?;
             ty = Some(self.array_of(element, sizes));
         }
-        let has_width = self.at(sym::COLON) && self.ahead(1).kind != Kind::Word;
+        let has_width = is_padding || self.at(sym::COLON) && self.ahead(1).kind != Kind::Word;
         let mut bits = None;
         if place == Place::Type && !self.glsl && has_width {
             self.bump();
@@ -82,7 +89,7 @@ impl Parser<'_> {
         };
         let complete = if matches!(init, Some(Err(Failed))) { Err(Failed) } else { Ok(()) };
         let init = init.map(|init| init.unwrap_or_else(|Failed| self.node(ExprKind::Error, start)));
-        let variable = Variable { name: self.ident(token), ty, init, immutable, bits, generics };
+        let variable = Variable { name, owner, ty, init, immutable, bits, generics };
         let kind = DeclKind::Variable(Rc::new(variable));
         Ok((Decl { kind, modifiers, span: self.since(head.start) }, complete))
     }
