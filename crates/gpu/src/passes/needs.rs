@@ -1,7 +1,7 @@
 //! Refuses, in plain words, what the adapter lacks and no rewrite can supply.
 
 use crate::Result;
-use naga::{BuiltIn, Expression, Module, Scalar, ScalarKind, Span, Statement, TypeInner};
+use naga::{BuiltIn, Expression, MathFunction, Module, Scalar, ScalarKind, Span, Statement, TypeInner};
 use shaderlens_ir::from_naga_span;
 use shaderlens_ir::passes::{leaves, visit};
 use shaderlens_model::{Diagnostic, Language};
@@ -85,8 +85,22 @@ pub fn check(module: &Module, features: Features, language: Language) -> Result<
             }
         }
     }
-    lacking.map_or(Ok(()), |(message, span)| {
+    lacking.or_else(|| fused_doubles(module, language)).map_or(Ok(()), |(message, span)| {
         Err(Diagnostic::error(message, from_naga_span(span)).into())
+    })
+}
+
+/// HLSL's `fma` rounds once. Vulkan's need not, and NVIDIA's does not where it can fold constants.
+fn fused_doubles(module: &Module, language: Language) -> Option<(&'static str, Span)> {
+    let is_double = |(_, ty): (_, &naga::Type)| ty.inner.scalar() == Some(Scalar::F64);
+    if language != Language::Hlsl || !module.types.iter().any(is_double) {
+        return None;
+    }
+    let is_fused = |it: &Expression| matches!(it, Expression::Math { fun: MathFunction::Fma, .. });
+    visit::functions(module).find_map(|function| {
+        let (handle, _) = function.expressions.iter().find(|(_, it)| is_fused(it))?;
+        let message = "a GPU may round twice in `fma`, where HLSL rounds once";
+        Some((message, function.expressions.get_span(handle)))
     })
 }
 
@@ -127,6 +141,13 @@ mod tests {
         );
         assert_eq!(lack(source, Features::SHADER_F16, Language::Wgsl), None);
         assert_eq!(lack(source, Features::empty(), Language::Hlsl), None);
+    }
+
+    #[test]
+    fn only_hlsl_promises_a_fused_multiply_add() {
+        let source = "enable wgpu_f64; fn f(x: f64) -> f64 { return fma(x, x, x); }";
+        assert!(lack(source, Features::SHADER_F64, Language::Hlsl).unwrap().contains("round twice"));
+        assert_eq!(lack(source, Features::SHADER_F64, Language::Glsl), None);
     }
 
     #[test]
