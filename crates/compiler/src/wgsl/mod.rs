@@ -111,6 +111,7 @@ fn parse_with_repairs(
 fn parse(text: &str, extensions: &Extensions) -> Result<Parsed, Diagnostic> {
     let mut module = naga::front::wgsl::parse_str(text).map_err(|error| describe(text, &error))?;
     limits::check_types(&module)?;
+    repairs::long_arrays::join(&mut module);
     extensions.restore(&mut module);
     crate::passes::long_chains::run(&mut module);
     if !text.contains("wgpu_int16") {

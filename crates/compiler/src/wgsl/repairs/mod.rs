@@ -1,6 +1,7 @@
 //! Rewords valid WGSL that naga has refused. Each repair is tried only on the error that calls for it.
 
 mod constant_built_ins;
+pub mod long_arrays;
 mod run_time_lets;
 mod swizzle_assignment;
 
@@ -23,6 +24,8 @@ pub fn edits_for(tokens: &Tokens, error: &Diagnostic) -> Vec<Edit> {
         constant_built_ins::with_abstract_arguments(tokens, place)
     } else if says(&["cannot represent the abstract value `-"]) {
         constant_built_ins::negative_bitcast(tokens, place)
+    } else if says(&["array constructor exceeds"]) {
+        long_arrays::split(tokens)
     } else if says(&run_time_lets::SYMPTOMS) {
         run_time_lets::hide(tokens, place)
     } else {
