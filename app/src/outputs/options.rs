@@ -77,7 +77,12 @@ pub fn SafetyOptions() -> impl IntoView {
     let write = State::get().write;
     let switch = move |label, field: fn(&mut Safety) -> &mut bool| {
         let checked = Signal::derive(move || *field(&mut write.with(|write| write.safety)));
-        let on_change = move |on| write.update(|write| *field(&mut write.safety) = on);
+        let on_change = move |on| {
+            write.update(|write| {
+                write.safety.as_wgpu = false;
+                *field(&mut write.safety) = on;
+            })
+        };
         view! { <Switch label checked on_change /> }
     };
     let preset = move |label: &'static str, safety: Safety| {

@@ -63,12 +63,18 @@ pub struct Compile {
     /// Add code that bounds loops
     #[arg(long)]
     pub bound_loops: bool,
-    /// Add code that clamps indices
+    /// Add code that clamps indices [default for WGSL]
     #[arg(long)]
     pub clamp_indices: bool,
-    /// Add code that zeroes workgroup memory
+    /// Add code that zeroes workgroup memory [default for WGSL]
     #[arg(long)]
     pub zero_workgroup_memory: bool,
+    /// Leave out the guards that are not asked for, as the page does
+    #[arg(long)]
+    pub unguarded: bool,
+    /// Write what wgpu would, with its guards and untidied
+    #[arg(long, conflicts_with = "unguarded")]
+    pub as_wgpu: bool,
     /// Write the output, its line map, its bindings and the diagnostics as JSON
     #[arg(long)]
     pub json: bool,

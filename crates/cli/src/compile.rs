@@ -4,12 +4,13 @@ use crate::arguments::{Compile, TargetName};
 use crate::shader::Shader;
 use crate::{Failure, write_to};
 use shaderlens_compiler::Reading;
+use shaderlens_model::Language;
 use shaderlens_model::options::{Safety, Target, WriteOptions};
 
 pub fn compile(arguments: &Compile) -> Result<(), Failure> {
     let shader = Shader::open(&arguments.source)?;
     let Reading { program, mut diagnostics, .. } = shader.read();
-    let (target, options) = (target(arguments.target), options(arguments));
+    let (target, options) = (target(arguments.target), options(arguments, shader.options.language));
     let written = program.as_ref().map(|program| match arguments.target {
         TargetName::Spirv if !arguments.json => {
             shaderlens_compiler::write_spirv_binary(program, &shader.text, &options)
@@ -41,16 +42,20 @@ fn target(name: TargetName) -> Target {
     }
 }
 
-fn options(arguments: &Compile) -> WriteOptions {
+fn options(arguments: &Compile, language: Language) -> WriteOptions {
+    // A WGSL shader may count on these two, and a file that is written here gets shipped.
+    let is_promised = language == Language::Wgsl && !arguments.unguarded;
+    let asked = Safety {
+        bound_loops: arguments.bound_loops,
+        clamp_indices: arguments.clamp_indices || is_promised,
+        zero_workgroup_memory: arguments.zero_workgroup_memory || is_promised,
+        as_wgpu: false,
+    };
     WriteOptions {
         entry: arguments.source.entry.clone(),
         shader_model: arguments.shader_model,
         spirv_version: arguments.spirv_version,
-        safety: Safety {
-            bound_loops: arguments.bound_loops,
-            clamp_indices: arguments.clamp_indices,
-            zero_workgroup_memory: arguments.zero_workgroup_memory,
-        },
+        safety: if arguments.as_wgpu { Safety::WGPU } else { asked },
         line_map: arguments.json,
     }
 }

@@ -79,10 +79,12 @@ pub struct Safety {
     pub bound_loops: bool,
     pub clamp_indices: bool,
     pub zero_workgroup_memory: bool,
+    /// Guards as wgpu writes them, which leave buffers to the driver, in naga's untidied text.
+    pub as_wgpu: bool,
 }
 
 impl Safety {
     /// What wgpu itself emits.
     pub const WGPU: Self =
-        Self { bound_loops: true, clamp_indices: true, zero_workgroup_memory: true };
+        Self { bound_loops: true, clamp_indices: true, zero_workgroup_memory: true, as_wgpu: true };
 }

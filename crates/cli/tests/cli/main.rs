@@ -14,6 +14,7 @@ mod lowering;
 mod mutations;
 mod script;
 mod session;
+mod shipped;
 mod slang_tests;
 mod support;
 mod webgpu;

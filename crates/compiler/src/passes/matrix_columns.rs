@@ -12,8 +12,12 @@ use std::num::NonZeroU32;
 const NAME: &str = "matrix columns";
 
 pub fn run(module: &mut Module) {
+    // Only naga's own helpers read this one, and they expect it as naga declares it.
+    let external = module.special_types.external_texture_params;
+    let external = external.and_then(|it| module.types[it].name.clone());
+    let is_external = |ty: &Type| external.is_some() && ty.name == external;
     let is_affected = |ty: &Type| match &ty.inner {
-        TypeInner::Struct { members, .. } => {
+        TypeInner::Struct { members, .. } if !is_external(ty) => {
             members.iter().any(|it| holds_matrix(&module.types, it.ty))
         }
         _ => false,
@@ -21,9 +25,9 @@ pub fn run(module: &mut Module) {
     if !module.types.iter().any(|(_, ty)| is_affected(ty)) {
         return;
     }
-    retype(module, &mut |types, ty| match &mut ty.inner {
-        TypeInner::Array { base, .. } => replace_matrix(types, base),
-        TypeInner::Struct { members, .. } => {
+    retype(module, &mut |types, ty| match (is_external(ty), &mut ty.inner) {
+        (_, TypeInner::Array { base, .. }) => replace_matrix(types, base),
+        (false, TypeInner::Struct { members, .. }) => {
             members.iter_mut().for_each(|member| replace_matrix(types, &mut member.ty));
         }
         _ => {}

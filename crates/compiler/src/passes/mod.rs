@@ -1,6 +1,7 @@
 //! Rewrites that get a module ready for one of naga's text writers.
 
 pub mod buffer_arrays;
+pub mod clamp_indices;
 pub mod continuing;
 pub mod deep_expressions;
 pub mod fall_through;

@@ -1,7 +1,7 @@
 //! What all targets have in common: a copy of the module to rewrite, and the steps around the writer.
 
 use crate::passes::stand_ins::StandIns;
-use crate::passes::{deep_expressions, flatten, polyfills};
+use crate::passes::{clamp_indices, deep_expressions, flatten, polyfills};
 use crate::text::{Listing, Marks};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ModuleInfo};
@@ -9,10 +9,10 @@ use naga::{GlobalVariable, Module, Scalar};
 use shaderlens_ir::intrinsics::Native;
 use shaderlens_ir::passes::{narrow, resolve_overrides, sentence, validate, validate_with, visit};
 use shaderlens_ir::{Program, from_naga_span, to_naga_span};
-use shaderlens_model::options::{Safety, Target, WriteOptions};
+use shaderlens_model::options::{Target, WriteOptions};
 use shaderlens_model::output::{Output, OutputBinding};
 use shaderlens_model::reflection::{Binding, ResourceKind};
-use shaderlens_model::{Diagnostic, Severity, Span};
+use shaderlens_model::{Diagnostic, Language, Severity, Span};
 
 /// Features of naga's WGSL that only some of its writers have.
 const FEATURES: [(Capabilities, &str); 8] = [
@@ -85,9 +85,17 @@ impl<'a> Translation<'a> {
         resolve_overrides(&mut self.module, &values)
     }
 
-    /// Asking for every guard asks for what wgpu emits, so nothing is done just for the reader.
+    /// Nothing is done just for the reader where the output is to be what wgpu emits.
     pub fn is_for_reading(&self) -> bool {
-        self.options.safety != Safety::WGPU
+        !self.options.safety.as_wgpu
+    }
+
+    /// For a writer that leaves indices unclamped. wgpu leaves those to the driver.
+    pub fn clamp_indices(&mut self) {
+        if self.options.safety.clamp_indices && self.is_for_reading() {
+            let is_wgsl = self.program.reflection.language == Language::Wgsl;
+            clamp_indices::run(&mut self.module, is_wgsl);
+        }
     }
 
     pub fn bounds_checks(&self) -> BoundsCheckPolicies {

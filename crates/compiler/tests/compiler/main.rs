@@ -1,5 +1,6 @@
 //! The compiler as its callers see it: text in, diagnostics or text out.
 
+mod accepted;
 mod hlsl;
 mod line_maps;
 mod other_targets;

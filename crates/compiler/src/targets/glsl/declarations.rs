@@ -256,6 +256,24 @@ pub fn index_sample_masks(listing: &mut Listing) {
     }
 }
 
+/// `gl_CullDistance` has no length until it is declared again, which naga does only for clipping.
+pub fn size_cull_distances(listing: &mut Listing, module: &naga::Module) {
+    let culling = Some(naga::Binding::BuiltIn(naga::BuiltIn::CullDistance));
+    let mut members = module.types.iter().flat_map(|(_, ty)| match &ty.inner {
+        TypeInner::Struct { members, .. } => &members[..],
+        _ => &[],
+    });
+    if let Some(member) = members.find(|it| it.binding == culling)
+        && let TypeInner::Array { size: naga::ArraySize::Constant(length), .. } =
+            module.types[member.ty].inner
+        && let Some(main) = listing.lines.iter().position(|it| it.text.starts_with("void main("))
+    {
+        listing
+            .lines
+            .insert(main, Line::generated(format!("out float gl_CullDistance[{length}];")));
+    }
+}
+
 pub fn add_extensions(listing: &mut Listing) {
     let mentions = |prefixes: &[&str]| {
         listing.lines.iter().any(|line| prefixes.iter().any(|it| line.text.contains(it)))

@@ -64,7 +64,7 @@ fn extension(stage: ShaderStage) -> &'static str {
 
 fn entry_point(translation: &mut Translation) -> Result<(Listing, Vec<OutputBinding>), Diagnostic> {
     translation.resolve_overrides()?;
-
+    translation.clamp_indices();
     translation.simplify();
     uniform_words::run(&mut translation.module, &fits_registers);
     rewrite(&mut translation.module, &mut ReshapingBitcasts);
@@ -111,6 +111,7 @@ fn entry_point(translation: &mut Translation) -> Result<(Listing, Vec<OutputBind
         halves::narrow(&mut listing);
     }
     declarations::index_sample_masks(&mut listing);
+    declarations::size_cull_distances(&mut listing, &translation.module);
     operations::drop_image_levels(&mut listing);
     declarations::add_extensions(&mut listing);
     listing.remove_unused_helpers();

@@ -3,11 +3,12 @@
 use crate::passes::stand_ins::StandIns;
 use crate::targets::Translation;
 use crate::text::{Listing, scan};
-use naga::{Expression, Handle, Scalar, Statement, Type, TypeInner};
+use naga::{Expression, Handle, Literal, Scalar, Statement, Type, TypeInner};
 use naga::{ImageClass, MathFunction, SampleLevel};
 use shaderlens_ir::passes::{Builder, Rewrite, Value, retype, rewrite, visit};
 
 pub fn adapt(translation: &mut Translation) {
+    let has_halves = translation.find_scalar(|it| it == Scalar::F16).is_some();
     let module = &mut translation.module;
     // naga declares every depth texture as a shadow sampler, which can only be compared with.
     let compares =
@@ -24,7 +25,10 @@ pub fn adapt(translation: &mut Translation) {
             }
         });
     }
-    rewrite(module, &mut Operations { stand_ins: &mut translation.stand_ins, depth_types });
+    rewrite(
+        module,
+        &mut Operations { stand_ins: &mut translation.stand_ins, depth_types, has_halves },
+    );
 }
 
 /// For the number of layers, naga asks a storage texture for the size of a level, which it lacks.
@@ -42,6 +46,7 @@ struct Operations<'a> {
     stand_ins: &'a mut StandIns,
     /// The float textures that were depth textures.
     depth_types: Vec<Handle<Type>>,
+    has_halves: bool,
 }
 
 impl Rewrite for Operations<'_> {
@@ -79,6 +84,11 @@ impl Rewrite for Operations<'_> {
                         ty,
                     )
                 })
+            }
+            // A bare `0.0` is going to be taken for the zero of a half.
+            Expression::Literal(Literal::F32(value)) if self.has_halves && value.to_bits() == 0 => {
+                let zero = builder.literal(Literal::I32(0));
+                Some(builder.convert(zero, Scalar::F32))
             }
             Expression::Bitcast { expr, ty } => self.half_bitcast(builder, expr, ty),
             _ => None,

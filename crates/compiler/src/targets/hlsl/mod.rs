@@ -2,6 +2,7 @@
 
 mod clip_distances;
 mod double_bits;
+mod helpers;
 mod inputs;
 mod noise;
 mod operations;
@@ -26,6 +27,7 @@ pub fn write(mut translation: Translation) -> Result<Output, Diagnostic> {
     translation.resolve_overrides()?;
     check_padding(&translation)?;
     let model = shader_model::choose(&translation)?;
+    translation.clamp_indices();
     translation.simplify();
     inputs::adapt(&mut translation);
 
@@ -52,7 +54,7 @@ pub fn write(mut translation: Translation) -> Result<Output, Diagnostic> {
         shader_model: model.for_naga(),
         immediates_target: Some(registers.immediates()),
         zero_initialize_workgroup_memory: safety.zero_workgroup_memory,
-        restrict_indexing: safety.clamp_indices,
+        restrict_indexing: safety.clamp_indices && safety.as_wgpu,
         force_loop_bounding: safety.bound_loops,
         ..hlsl::Options::default()
     };
@@ -77,6 +79,7 @@ pub fn write(mut translation: Translation) -> Result<Output, Diagnostic> {
     if translation.is_for_reading() {
         noise::remove(&mut listing);
     }
+    helpers::repair(&mut listing);
     listing.remove_unused_helpers();
     let stages = translation.module.entry_points.iter().map(|entry| entry.stage);
     let commands =

@@ -9,6 +9,7 @@ use naga::{
 use naga::{Module, SampleLevel, Scalar, ScalarKind, Statement, TypeInner};
 use shaderlens_ir::from_naga_span;
 use shaderlens_ir::passes::{Builder, Rewrite, Value, rewrite, visit};
+use shaderlens_model::Language;
 use shaderlens_model::options::Version;
 
 pub fn adapt(translation: &mut Translation, model: Version) {
@@ -19,6 +20,7 @@ pub fn adapt(translation: &mut Translation, model: Version) {
         stand_ins: &mut translation.stand_ins,
         model,
         has_rare_types,
+        is_hlsl: translation.program.reflection.language == Language::Hlsl,
         prints: Vec::new(),
     };
     rewrite(&mut translation.module, &mut pass);
@@ -31,6 +33,7 @@ struct Operations<'a> {
     stand_ins: &'a mut StandIns,
     model: Version,
     has_rare_types: bool,
+    is_hlsl: bool,
     prints: Vec<naga::Span>,
 }
 
@@ -47,6 +50,7 @@ impl Rewrite for Operations<'_> {
     fn applies(&self, _: &Module, function: &Function) -> bool {
         let is_affected = |it: &Expression| {
             lacks_parentheses(it)
+                || self.is_hlsl && matches!(it, Expression::As { .. })
                 || matches!(
                     it,
                     Expression::Select { .. }
@@ -114,6 +118,17 @@ impl Rewrite for Operations<'_> {
                 });
                 let clamped = builder.math(Math::Clamp, wide, &bounds);
                 return builder.convert(clamped, target);
+            }
+            // naga clamps first, as WGSL does, and so NaN would not give the source's zero.
+            &mut Expression::As { expr, target: target @ (Scalar::I32 | Scalar::U32) }
+                if self.is_hlsl
+                    && let Some((size, Scalar::F32)) =
+                        builder.ty(expr).vector_size_and_scalar() =>
+            {
+                let name = if target == Scalar::I32 { "int" } else { "uint" };
+                let size = size.map(|size| (size as u8).to_string()).unwrap_or_default();
+                let ty = builder.shaped_like(expr, target);
+                return self.stand_ins.value(builder, &format!("{name}{size}($0)"), vec![expr], ty);
             }
             // naga reads an atomic with the 32-bit method whatever its width.
             &mut Expression::Load { pointer } => {
