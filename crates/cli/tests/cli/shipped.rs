@@ -76,6 +76,12 @@ fn hlsl_divides_by_zero_and_converts_nan_as_d3d_does() {
 }
 
 #[test]
+fn a_double_may_occur_only_inside_an_expression() {
+    let shader = Shader::new("a.hlsl", &hlsl("", "o[0] = uint(1e9L / double(zero + 3));"));
+    assert_eq!(words(&shader.output("gpu", "o"))[0], 333_333_333);
+}
+
+#[test]
 fn static_members_are_defined_outside_their_struct() {
     let declarations = "struct S { static const uint2 k; static const int n; static uint count;
             uint get() { return k.y + count++; } };
@@ -118,17 +124,17 @@ fn what_hlsl_compilers_read_differently_gets_a_warning() {
 
 #[test]
 fn a_wgsl_table_may_have_thousands_of_elements() {
-    let list = |item: fn(u32) -> String| (0..4100).map(item).collect::<Vec<_>>().join(", ");
+    let list = |item: fn(u32) -> String| (0..2050).map(item).collect::<Vec<_>>().join(", ");
     let source = format!(
-        "const a = array<u32, 4100>({0}); var<private> b: array<vec2<u32>, 4100> = array({1},);
-        @group(0) @binding(0) var<storage, read_write> o: array<u32>;
+        "const a = array<u32, 2050>({0}); var<private> b: array<vec2<u32>, 2050> = array({1},);
+        const origin = vec2u(); @group(0) @binding(0) var<storage, read_write> o: array<u32>;
         @compute @workgroup_size(1) fn main() {{
             const c = array({2});
-            o[0] = a[4099]; o[1] = b[o[1] + 2047].y; o[2] = u32(c[2046] * -2);
+            o[0] = a[2049]; o[1] = b[o[1] + 2047].y; o[2] = u32(c[2046] * -2);
         }}",
         list(|it| it.to_string()),
-        list(|it| format!("vec2{}(0, {it})", if it < 9 { "<u32>" } else { "u" })),
+        list(|it| if it < 2040 { "origin".into() } else { format!("vec2<u32>(0, {it})") }),
         list(|it| format!("-{it}.5")),
     );
-    assert_eq!(words(&through_hlsl("a.wgsl", &source, 3)), [4099, 2047, 4093]);
+    assert_eq!(words(&through_hlsl("a.wgsl", &source, 3)), [2049, 2047, 4093]);
 }

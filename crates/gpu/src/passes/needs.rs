@@ -1,7 +1,9 @@
 //! Refuses, in plain words, what the adapter lacks and no rewrite can supply.
 
 use crate::Result;
-use naga::{BuiltIn, Expression, MathFunction, Module, Scalar, ScalarKind, Span, Statement, TypeInner};
+use naga::{
+    BuiltIn, Expression, MathFunction, Module, Scalar, ScalarKind, Span, Statement, TypeInner,
+};
 use shaderlens_ir::from_naga_span;
 use shaderlens_ir::passes::{leaves, visit};
 use shaderlens_model::{Diagnostic, Language};
@@ -17,11 +19,13 @@ pub fn check(module: &Module, features: Features, language: Language) -> Result<
             lacking = Some((message, span));
         }
     };
+    let mut has_doubles = false;
     let mut need_scalar = |scalar: Scalar, span| match (scalar.kind, scalar.width) {
         (ScalarKind::Float, 2) if language == Language::Wgsl => {
             need(Features::SHADER_F16, "this adapter has no f16", span)
         }
         (ScalarKind::Float, 8) => {
+            has_doubles = true;
             need(Features::SHADER_F64, "WebGPU has no 64-bit floats here", span)
         }
         (ScalarKind::Sint | ScalarKind::Uint, 8) => {
@@ -85,17 +89,16 @@ pub fn check(module: &Module, features: Features, language: Language) -> Result<
             }
         }
     }
-    lacking.or_else(|| fused_doubles(module, language)).map_or(Ok(()), |(message, span)| {
+    if has_doubles && language == Language::Hlsl {
+        lacking = lacking.or_else(|| fused_multiply_add(module));
+    }
+    lacking.map_or(Ok(()), |(message, span)| {
         Err(Diagnostic::error(message, from_naga_span(span)).into())
     })
 }
 
 /// HLSL's `fma` rounds once. Vulkan's need not, and NVIDIA's does not where it can fold constants.
-fn fused_doubles(module: &Module, language: Language) -> Option<(&'static str, Span)> {
-    let is_double = |(_, ty): (_, &naga::Type)| ty.inner.scalar() == Some(Scalar::F64);
-    if language != Language::Hlsl || !module.types.iter().any(is_double) {
-        return None;
-    }
+fn fused_multiply_add(module: &Module) -> Option<(&'static str, Span)> {
     let is_fused = |it: &Expression| matches!(it, Expression::Math { fun: MathFunction::Fma, .. });
     visit::functions(module).find_map(|function| {
         let (handle, _) = function.expressions.iter().find(|(_, it)| is_fused(it))?;
@@ -146,7 +149,9 @@ mod tests {
     #[test]
     fn only_hlsl_promises_a_fused_multiply_add() {
         let source = "enable wgpu_f64; fn f(x: f64) -> f64 { return fma(x, x, x); }";
-        assert!(lack(source, Features::SHADER_F64, Language::Hlsl).unwrap().contains("round twice"));
+        assert!(
+            lack(source, Features::SHADER_F64, Language::Hlsl).unwrap().contains("round twice")
+        );
         assert_eq!(lack(source, Features::SHADER_F64, Language::Glsl), None);
     }
 

@@ -105,7 +105,7 @@ pub fn restore_member_sizes(listing: &mut Listing, module: &Module) {
 /// The other languages have no uniformity rules, and naga keeps no filters on statements, so
 /// Chrome's analysis is switched off wherever it may be.
 pub fn add_directives(listing: &mut Listing, consumer: Consumer) {
-    let (mut f16, mut subgroups, mut derivatives) = (false, false, false);
+    let (mut f16, mut f64, mut subgroups, mut derivatives) = (false, false, false, false);
     for line in &listing.lines {
         for range in scan::word_ranges(&line.text) {
             let (word, is_call) =
@@ -114,14 +114,20 @@ pub fn add_directives(listing: &mut Listing, consumer: Consumer) {
                 |prefixes: &[&str]| is_call && prefixes.iter().any(|it| word.starts_with(it));
             f16 |= word == "f16"
                 || word.ends_with('h') && word.starts_with(|c: char| c.is_ascii_digit());
+            f64 |= word == "f64"
+                || word.ends_with("lf") && word.starts_with(|c: char| c.is_ascii_digit());
             subgroups |= starts(&["subgroup", "quadBroadcast", "quadSwap", "num_subgroups"]);
             derivatives |= starts(&["dpdx", "dpdy", "fwidth"])
                 || matches!(word, "textureSample" | "textureSampleBias" | "textureSampleCompare");
         }
     }
     let for_browser = subgroups && consumer == Consumer::Browser;
+    // naga enables a scalar only where a type has it, and one may occur in expressions alone.
+    let unless_there =
+        |needed: bool, text| (needed && listing.lines.iter().all(|line| line.text != text), text);
     let directives = [
-        (f16 && !listing.lines.iter().any(|line| line.text == "enable f16;"), "enable f16;"),
+        unless_there(f16, "enable f16;"),
+        unless_there(f64, "enable wgpu_f64;"),
         (for_browser, "enable subgroups;"),
         (for_browser, "diagnostic(off, subgroup_uniformity);"),
         (derivatives, "diagnostic(off, derivative_uniformity);"),

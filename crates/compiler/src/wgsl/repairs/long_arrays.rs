@@ -7,6 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use std::ops::Range;
 
 const PIECE: usize = 2047;
+/// naga's time is quadratic in the number of constant vectors.
+const ELEMENTS: usize = 1 << 15;
 /// Between the name of a table and the number of a piece.
 const MARK: &str = "_shaderlens_piece_";
 
@@ -66,7 +68,9 @@ impl Table {
             elements.push(start..end);
             start = end + 1;
         }
-        (elements.len() > PIECE).then_some(Self { tokens: keyword..close + 1, elements })
+        (PIECE + 1..=ELEMENTS)
+            .contains(&elements.len())
+            .then_some(Self { tokens: keyword..close + 1, elements })
     }
 
     /// As the constructor or the declaration's type states it, or else as the elements show it.
@@ -127,7 +131,10 @@ impl Table {
 }
 
 fn is_template(name: &str) -> bool {
-    matches!(name.as_bytes(), b"array" | b"bitcast" | [b'v', b'e', b'c', _] | [b'm', b'a', b't', _, b'x', _])
+    matches!(
+        name.as_bytes(),
+        b"array" | b"bitcast" | [b'v', b'e', b'c', _] | [b'm', b'a', b't', _, b'x', _]
+    )
 }
 
 /// The `>` that closes the template list which `start` is in, or if asked a comma of that list.
