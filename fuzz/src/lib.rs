@@ -1,6 +1,10 @@
 //! What each fuzz target does with its input. Any text must give a result or a diagnostic.
 
-use shaderlens_link::Link;
+mod mutate;
+
+pub use mutate::mutate;
+
+use shaderlens_link::{Document, Link};
 use shaderlens_model::options::{ReadOptions, Target, WriteOptions};
 use shaderlens_model::{Diagnostic, Language, Reflection, limits};
 use shaderlens_script::{FrameInputs, PlanOptions, Step};
@@ -48,9 +52,10 @@ pub fn compile(text: &str, language: Language) {
         assert_eq!(reading.program.is_none(), reading.diagnostics.iter().any(Diagnostic::is_error));
         check_spans(text, &reading.diagnostics);
         let Some(program) = reading.program else { return };
-        for target in [Target::Hlsl, Target::Spirv] {
-            let written =
-                shaderlens_compiler::write(&program, text, target, &WriteOptions::default());
+        let third = [Target::Msl, Target::Glsl, Target::Wgsl][text.len() % 3];
+        let options = WriteOptions { line_map: true, ..WriteOptions::default() };
+        for target in [Target::Hlsl, Target::Spirv, third] {
+            let written = shaderlens_compiler::write(&program, text, target, &options);
             check_spans(text, &written.err().unwrap_or_default());
         }
     });
@@ -65,8 +70,13 @@ pub fn test_input(text: &str) {
     plan(&commented("//TEST_INPUT:", text).replace("//TEST_INPUT: ", "//"));
 }
 
+/// The text is tried as a fragment, and as the JSON of a draft.
 pub fn link(text: &str) {
-    if let Ok(Link::Document(document)) = shaderlens_link::decode(text)
+    let document = match shaderlens_link::decode(text) {
+        Ok(Link::Document(document)) => Some(*document),
+        _ => Document::from_json(text),
+    };
+    if let Some(document) = document
         && let Ok(encoded) = shaderlens_link::encode(&document)
     {
         let again = shaderlens_link::decode(&encoded.fragment);
