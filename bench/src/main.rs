@@ -3,6 +3,7 @@
 mod shaders;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
+use shaderlens_ir::Program;
 use shaderlens_model::options::{ReadOptions, Target, WriteOptions};
 use shaderlens_model::{Language, limits};
 use shaders::{Form, shader};
@@ -10,10 +11,15 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
+/// The parts of a compile whose growth is measured.
+const ALL: &str = "whole compile";
+const PARSER: &str = "naga's parser alone";
+const WRITERS: &str = "writing alone";
+
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let work = move || match arguments.as_slice() {
-        [flag, file] if flag == "--once" => compile_once(file),
+        [flag, part, file] if flag == "--once" => run_once(part, file),
         [flag, folder] if flag == "--shaders" => {
             Language::ALL.into_iter().try_for_each(|language| {
                 write(Path::new(folder), language, Form::Functions, 300).map(drop)
@@ -58,20 +64,28 @@ fn measure(folder: &Path, shaderlens: &str, slangc: &str) -> Result<()> {
     );
 
     for language in Language::ALL {
-        for (form, name) in
-            [(Form::Functions, "small functions"), (Form::Statements, "one function")]
-        {
-            let [small, large] =
-                [3000, 30_000].map(|lines| cost(&write(folder, language, form, lines)?));
-            let ([time, memory], [more_time, more_memory]) = (small?, large?);
-            println!(
-                "| {}, {name}, 30,000 lines | {more_time:.0} ms, {more_memory:.0} MB | 3,000 lines {time:.0} ms, {memory:.0} MB | {:.1}×, {:.1}× | 15× or less |",
-                language.title(),
-                more_time / time,
-                more_memory / memory,
-            );
-        }
+        growth(folder, language, Form::Functions, ALL)?;
+        growth(folder, language, Form::Statements, ALL)?;
     }
+    // naga's parser is quadratic in a function's length, so it is also shown apart.
+    growth(folder, Language::Wgsl, Form::Statements, PARSER)?;
+    growth(folder, Language::Wgsl, Form::Statements, WRITERS)
+}
+
+fn growth(folder: &Path, language: Language, form: Form, part: &str) -> Result<()> {
+    let [small, large] =
+        [3000, 30_000].map(|lines| cost(part, &write(folder, language, form, lines)?));
+    let ([time, memory], [more_time, more_memory]) = (small?, large?);
+    let form = match form {
+        Form::Functions => "small functions",
+        Form::Statements => "one function",
+    };
+    println!(
+        "| {}, {form}, 30,000 lines, {part} | {more_time:.0} ms, {more_memory:.0} MB | 3,000 lines {time:.0} ms, {memory:.0} MB | {:.1}×, {:.1}× | 15× or less |",
+        language.title(),
+        more_time / time,
+        more_memory / memory,
+    );
     Ok(())
 }
 
@@ -109,15 +123,22 @@ fn succeed(command: &mut Command) -> Result<()> {
 
 /// What the page asks for after an edit.
 fn compile(source: &str, language: Language) -> Result<()> {
+    write_panes(&read(source, language)?, source)
+}
+
+fn read(source: &str, language: Language) -> Result<Program> {
     let reading = shaderlens_compiler::read(
         source,
         &ReadOptions { language, ..ReadOptions::default() },
         None,
     );
-    let program = reading.program.with_context(|| format!("{:?}", reading.diagnostics))?;
+    reading.program.with_context(|| format!("{:?}", reading.diagnostics))
+}
+
+fn write_panes(program: &Program, source: &str) -> Result<()> {
     let options = WriteOptions { line_map: true, ..WriteOptions::default() };
     for target in [Target::Hlsl, Target::Spirv] {
-        let output = shaderlens_compiler::write(&program, source, target, &options)
+        let output = shaderlens_compiler::write(program, source, target, &options)
             .map_err(|errors| anyhow!("{errors:?}"))?;
         ensure!(!output.lines.is_empty(), "no line map for {target:?}");
     }
@@ -137,8 +158,9 @@ fn stock_naga(source: &str) -> Result<()> {
 }
 
 /// The milliseconds and peak megabytes of one compile, in a process of its own.
-fn cost(file: &Path) -> Result<[f64; 2]> {
-    let output = Command::new(std::env::current_exe()?).arg("--once").arg(file).output()?;
+fn cost(part: &str, file: &Path) -> Result<[f64; 2]> {
+    let output =
+        Command::new(std::env::current_exe()?).args(["--once", part]).arg(file).output()?;
     let said = String::from_utf8_lossy(&output.stdout);
     let (time, memory) = said
         .trim()
@@ -147,10 +169,17 @@ fn cost(file: &Path) -> Result<[f64; 2]> {
     Ok([time.parse()?, memory.parse()?])
 }
 
-fn compile_once(file: &str) -> Result<()> {
+fn run_once(part: &str, file: &str) -> Result<()> {
     let (source, language) =
         (std::fs::read_to_string(file)?, Language::from_path(file).context("no language")?);
-    let [time] = medians(3, [&mut || compile(&source, language)])?;
+    let [time] = match part {
+        PARSER => medians(3, [&mut || Ok(naga::front::wgsl::parse_str(&source).map(drop)?)])?,
+        WRITERS => {
+            let program = read(&source, language)?;
+            medians(3, [&mut || write_panes(&program, &source)])?
+        }
+        _ => medians(3, [&mut || compile(&source, language)])?,
+    };
     // Only Linux tells a process its peak this way.
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let peak = status
