@@ -11,6 +11,8 @@ pub fn compile(arguments: &Compile) -> Result<(), Failure> {
     let shader = Shader::open(&arguments.source)?;
     let Reading { program, mut diagnostics, .. } = shader.read();
     let (target, options) = (target(arguments.target), options(arguments, shader.options.language));
+    // The process ends before anything could use its memory.
+    let program = std::mem::ManuallyDrop::new(program);
     let written = program.as_ref().map(|program| match arguments.target {
         TargetName::Spirv if !arguments.json => {
             shaderlens_compiler::write_spirv_binary(program, &shader.text, &options)

@@ -11,7 +11,6 @@ use arguments::{Arguments, Command};
 use clap::Parser;
 use std::io::Write;
 use std::path::Path;
-use std::process::ExitCode;
 
 /// Why a command ends with a status other than 0.
 #[derive(Debug)]
@@ -28,22 +27,37 @@ impl Failure {
     }
 }
 
-fn main() -> ExitCode {
+fn main() {
     let command = Arguments::parse().command;
-    let work = move || match command {
+    // Ending the process from this thread saves handing its memory back piece by piece.
+    let work = move || std::process::exit(status(command));
+    let thread = std::thread::Builder::new().stack_size(shaderlens_model::limits::STACK_BYTES);
+    let Err(panic) = thread.spawn(work).expect("a thread can be started").join();
+    std::panic::resume_unwind(panic)
+}
+
+fn status(command: Command) -> i32 {
+    reserve_heap();
+    let outcome = match command {
         Command::Compile(arguments) => compile::compile(&arguments),
         Command::Run(arguments) => run::run(&arguments),
         Command::Link(arguments) => link::link(&arguments),
     };
-    let thread = std::thread::Builder::new().stack_size(shaderlens_model::limits::STACK_BYTES);
-    match thread.spawn(work).expect("a thread can be started").join() {
-        Ok(Ok(())) => ExitCode::SUCCESS,
-        Ok(Err(Failure::Shader)) => ExitCode::from(1),
-        Ok(Err(Failure::Usage(message))) => {
+    match outcome {
+        Ok(()) => 0,
+        Err(Failure::Shader) => 1,
+        Err(Failure::Usage(message)) => {
             eprintln!("error: {message}");
-            ExitCode::from(2)
+            2
         }
-        Err(panic) => std::panic::resume_unwind(panic),
+    }
+}
+
+/// glibc grows a second thread's heap with a system call for each page. Freeing a large block
+/// raises its limit for what goes on that heap, and the next block then grows it in one call.
+fn reserve_heap() {
+    for _ in 0..2 {
+        std::hint::black_box(Vec::<u8>::with_capacity(8 << 20));
     }
 }
 

@@ -122,7 +122,7 @@ fn read_file(path: &Path) -> std::io::Result<String> {
 
 /// Reads no more than is needed for the compiler to refuse a source that is too long.
 fn read_text(reader: impl Read) -> std::io::Result<String> {
-    let mut bytes = Vec::new();
+    let mut bytes = Vec::with_capacity(64 << 10);
     reader.take(limits::SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -22,17 +22,15 @@ fn condition(text: &str) -> Option<&str> {
 
 fn drop_outer_parentheses(line: &mut Line) {
     if let Some(condition) = condition(&line.text) {
-        line.text = format!("if ({condition}) {{");
+        line.text = ["if (", condition, ") {"].concat();
     } else if let Some(statement) =
         line.text.strip_suffix(");").map(|rest| &line.text[..=rest.len()])
     {
-        let start = if statement.starts_with("return ") {
-            Some(7)
-        } else {
-            statement.find(" = ").map(|at| at + 3)
-        };
-        if let Some((head, value)) = start.map(|start| statement.split_at(start)) {
-            line.text = format!("{head}{};", scan::unwrapped(value));
+        let value =
+            statement.strip_prefix("return ").or_else(|| Some(scan::assignment(statement)?.1));
+        if let Some(value) = value.filter(|value| value.starts_with('(')) {
+            let head = &statement[..statement.len() - value.len()];
+            line.text = [head, scan::unwrapped(value), ";"].concat();
         }
     }
 }
@@ -67,7 +65,7 @@ fn restore_loop(lines: &mut [Line], at: usize) {
             && text(at + 3) == "}"
             && text(at + 4) == format!("{flag} = false;");
         let step = text(at + 2).strip_suffix(';')?;
-        (is_gate && !step.split_once(" = ")?.0.contains(' ')).then_some(step)
+        (is_gate && !scan::assignment(step)?.0.contains(' ')).then_some(step)
     });
     let test_at = if step.is_some() { at + 5 } else { at + 1 };
     let has_test = text(test_at + 1) == "break;" && text(test_at + 2) == "}";

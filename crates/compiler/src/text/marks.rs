@@ -87,8 +87,7 @@ impl Marks {
         let (mut origin, mut role) = (LineOrigin::Generated, Role::Other);
         let mut open = Vec::new();
         for text in text.lines() {
-            let mut line = Line::parse(text);
-            if let Some((is_declaration, number)) = self.mark_in(&line) {
+            if let Some((is_declaration, number)) = self.mark_in(text.trim_ascii()) {
                 if !is_declaration {
                     role = ROLES[number % ROLES.len()];
                     let number = (number / ROLES.len()) as u32;
@@ -99,6 +98,7 @@ impl Marks {
                 }
                 continue;
             }
+            let mut line = Line::parse(text);
             if line.text.is_empty() && !open.is_empty() {
                 continue;
             }
@@ -123,10 +123,13 @@ impl Marks {
     }
 
     /// Whether the line declares the variable, and the number assigned.
-    fn mark_in(&self, line: &Line) -> Option<(bool, usize)> {
-        let (target, number) = line.text.strip_suffix("u;")?.split_once(" = ")?;
-        let at = target.find(&self.name)?;
-        Some((at > 0, number.parse().ok()?))
+    fn mark_in(&self, text: &str) -> Option<(bool, usize)> {
+        let assigned = text.strip_suffix("u;")?;
+        let digits = assigned.bytes().rev().take_while(u8::is_ascii_digit).count();
+        let (head, number) = assigned.split_at(assigned.len() - digits);
+        let (target, number) = (head.strip_suffix(" = ")?, number.parse().ok()?);
+        let is_store = target.starts_with(&self.name);
+        (is_store || target.contains(&self.name)).then_some((!is_store, number))
     }
 }
 
@@ -189,7 +192,8 @@ impl Marker<'_> {
     /// Marks go only before statements, so that an empty block stays empty.
     fn block(&mut self, block: &mut Block, pointer: Value) {
         let mut last_mark = None;
-        for (mut statement, span) in std::mem::take(block).span_into_iter() {
+        let old = std::mem::replace(block, Block::with_capacity(2 * block.len()));
+        for (mut statement, span) in old.span_into_iter() {
             let mut is_compound = false;
             for inner in visit::blocks_mut(&mut statement) {
                 is_compound = true;

@@ -49,8 +49,8 @@ impl Line {
     }
 
     fn parse(line: &str) -> Self {
-        let depth = (line.len() - line.trim_start_matches(' ').len()) / INDENT.len();
-        Self { depth, ..Self::generated(line[depth * INDENT.len()..].trim_end()) }
+        let depth = line.bytes().take_while(|&byte| byte == b' ').count() / INDENT.len();
+        Self { depth, ..Self::generated(line[depth * INDENT.len()..].trim_ascii_end()) }
     }
 
     /// Whether it ends a function, a struct or another declaration at the top level.

@@ -3,7 +3,26 @@
 use std::ops::Range;
 
 fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$'
+    const WORD: [bool; 256] = {
+        let (mut table, mut byte) = ([false; 256], 0u8);
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'$';
+            byte += 1;
+        }
+        table
+    };
+    WORD[usize::from(byte)]
+}
+
+/// What stands before and after the first ` = `. Far quicker on a short line than `split_once`.
+pub fn assignment(text: &str) -> Option<(&str, &str)> {
+    let at = text.as_bytes().windows(3).position(|three| three == b" = ")?;
+    Some((&text[..at], &text[at + 3..]))
+}
+
+/// The number in a name that naga made up, such as `_e12`.
+pub fn temporary(word: &str) -> Option<u32> {
+    word.strip_prefix("_e")?.parse().ok()
 }
 
 /// The position after the string literal that starts at `at`.
@@ -40,7 +59,7 @@ pub fn names(text: &str) -> impl Iterator<Item = &str> {
 
 /// Replaces the words that `names` gives, where `replacement` has something for them.
 pub fn replace_words(text: &str, replacement: &mut dyn FnMut(&str) -> Option<String>) -> String {
-    let (mut result, mut copied) = (String::new(), 0);
+    let (mut result, mut copied) = (String::with_capacity(2 * text.len()), 0);
     for range in word_ranges(text).filter(|range| !text[..range.start].ends_with('.')) {
         if let Some(new) = replacement(&text[range.clone()]) {
             result.push_str(&text[copied..range.start]);
@@ -51,13 +70,15 @@ pub fn replace_words(text: &str, replacement: &mut dyn FnMut(&str) -> Option<Str
     result + &text[copied..]
 }
 
-/// The first of `wanted` from `at` on that is in no bracket opened since, or else the bracket that
+/// The first punctuation of `wanted` from `at` on that is in no bracket opened since, or else the bracket that
 /// closes the one around `at`, or else the end.
 pub fn find_outside_brackets(text: &str, mut at: usize, wanted: &[u8]) -> usize {
     let (bytes, mut depth) = (text.as_bytes(), 0);
     while at < bytes.len() {
         match bytes[at] {
-            byte if depth == 0 && (wanted.contains(&byte) || b")]}".contains(&byte)) => break,
+            byte if is_word(byte) => {}
+            b')' | b']' | b'}' if depth == 0 => break,
+            byte if depth == 0 && wanted.contains(&byte) => break,
             b'(' | b'[' | b'{' => depth += 1,
             b')' | b']' | b'}' => depth -= 1,
             b'"' => at = skip_string(bytes, at) - 1,
@@ -116,9 +137,19 @@ pub fn declared_name(text: &str) -> Option<&str> {
     let declaration = text
         .strip_prefix("@id(")
         .map_or(text, |rest| rest.split_once(") ").map_or(rest, |it| it.1));
-    let end = [" = ", ": ", " :", ";", " {"].iter().filter_map(|it| declaration.find(it)).min()?;
-    let head = &declaration[..end];
-    let last = head.rsplit(' ').next()?;
+    let bytes = declaration.as_bytes();
+    let end = (0..bytes.len()).find(|&at| {
+        matches!(
+            bytes[at..],
+            [b';', ..] | [b':', b' ', ..] | [b' ', b':' | b'{', ..] | [b' ', b'=', b' ', ..]
+        )
+    })?;
+    name_in(&declaration[..end])
+}
+
+/// The first word after the last space, which is the name in `float a[2]`.
+pub fn name_in(head: &str) -> Option<&str> {
+    let last = &head[head.bytes().rposition(|byte| byte == b' ').map_or(0, |at| at + 1)..];
     words(last).next()
 }
 

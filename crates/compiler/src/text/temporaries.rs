@@ -9,39 +9,41 @@ pub fn inline(listing: &mut Listing) {
     listing.sweep();
 }
 
-fn number(word: &str) -> Option<u32> {
-    word.strip_prefix("_e")?.parse().ok()
-}
-
 fn inline_in_function(lines: &mut [Line]) {
     let mut mentions: FxHashMap<u32, u32> = FxHashMap::default();
-    for temporary in lines.iter().flat_map(|line| scan::words(&line.text)).filter_map(number) {
+    let texts = lines.iter().map(|line| &line.text).filter(|text| text.contains("_e"));
+    for temporary in texts.flat_map(|text| scan::words(text)).filter_map(scan::temporary) {
         *mentions.entry(temporary).or_default() += 1;
     }
     if mentions.is_empty() {
         return;
     }
-    // The line of each temporary that may still move down.
-    let mut movable: FxHashMap<u32, usize> = FxHashMap::default();
+    // The line of each temporary that may still move down, and where its value starts.
+    let mut movable: FxHashMap<u32, (usize, usize)> = FxHashMap::default();
     for index in 0..lines.len() {
         let (earlier, rest) = lines.split_at_mut(index);
         let line = &mut rest[0];
         if !movable.is_empty() {
             line.text = scan::replace_words(&line.text, &mut |word| {
-                let declaration = &mut earlier[movable.remove(&number(word)?)?];
-                declaration.role = Role::Removed;
-                definition(&declaration.text).map(|(_, value)| value.to_owned())
+                let (declaration, start) = movable.remove(&scan::temporary(word)?)?;
+                let Line { text, role, .. } = &mut earlier[declaration];
+                *role = Role::Removed;
+                Some(text[start..text.len() - 1].to_owned())
             });
         }
         if let Some(call) = earlier.last_mut().filter(|previous| previous.role == Role::Call) {
             inline_call(call, line, &mentions);
         }
-        match (line.role, definition(&line.text)) {
-            (Role::Temporary, Some((temporary, _))) if mentions[&temporary] == 2 => {
-                movable.insert(temporary, index);
-            }
-            (Role::Temporary | Role::Value, _) if !line.text.contains("Interlocked") => {}
-            _ => movable = FxHashMap::default(),
+        if line.role == Role::Temporary
+            && let Some((temporary, value)) = definition(&line.text)
+            && mentions[&temporary] == 2
+        {
+            movable.insert(temporary, (index, line.text.len() - 1 - value.len()));
+        } else if !movable.is_empty()
+            && (!matches!(line.role, Role::Temporary | Role::Value)
+                || line.text.contains("Interlocked"))
+        {
+            movable = FxHashMap::default();
         }
     }
 }
@@ -63,8 +65,8 @@ fn inline_call(call: &mut Line, next: &mut Line, mentions: &FxHashMap<u32, u32>)
 
 /// The temporary that a line declares, and its value, if that can stand anywhere.
 fn definition(text: &str) -> Option<(u32, &str)> {
-    let (head, value) = text.strip_suffix(';')?.split_once(" = ")?;
-    let temporary = number(scan::words(head.rsplit(' ').next()?).next()?)?;
+    let (head, value) = scan::assignment(text.strip_suffix(';')?)?;
+    let temporary = scan::temporary(scan::name_in(head)?)?;
     // Metal unpacks a `packed_float3` by assigning it.
     let unpacks = head.starts_with("metal::") && head.contains("3 ");
     (head.contains(' ') && !head.contains(';') && !unpacks && scan::is_operand(value))

@@ -5,24 +5,27 @@ use rustc_hash::FxHashSet;
 use shaderlens_model::output::LineOrigin;
 
 pub fn remove(listing: &mut Listing) {
-    let mut used: FxHashSet<String> = FxHashSet::default();
+    let mut unused: FxHashSet<String> =
+        listing.items_mut().filter_map(|item| helper_name(item).map(str::to_owned)).collect();
     for item in listing.items_mut().rev() {
-        let is_generated = item.iter().all(|line| line.origin == LineOrigin::Generated);
-        if is_generated && helper_name(item).is_some_and(|name| !used.contains(name)) {
+        if unused.is_empty() {
+            break;
+        }
+        if helper_name(item).is_some_and(|name| unused.contains(name)) {
             item.iter_mut().for_each(|line| line.role = Role::Removed);
             continue;
         }
-        let words = item.iter().flat_map(|line| scan::words(&line.text));
-        for word in words.filter(|word| !word.starts_with(|c: char| c.is_ascii_digit())) {
-            if !used.contains(word) {
-                used.insert(word.to_owned());
-            }
+        for word in item.iter().flat_map(|line| scan::words(&line.text)) {
+            unused.remove(word);
         }
     }
     listing.sweep();
 }
 
 fn helper_name(item: &[Line]) -> Option<&str> {
+    if item.iter().any(|line| line.origin != LineOrigin::Generated) {
+        return None;
+    }
     let first = &item.first()?.text;
     if first.starts_with("struct ") || first.starts_with("typedef ") {
         return scan::declared_name(first);

@@ -53,7 +53,7 @@ fn move_declarations(lines: &mut [Line]) {
     variables.sort_by_key(|(_, uses)| uses.declaration);
     for (name, Uses { declaration, first, last }) in variables {
         let whole = lines[declaration].text.trim_end_matches(';');
-        let head = whole.split(" = ").next().unwrap_or(whole);
+        let head = scan::assignment(whole).map_or(whole, |(head, _)| head);
         let text = &lines[first].text;
         let (keyword, statement, end) = match text.strip_prefix("for (") {
             Some(statement) => ("for (", statement, ends[first]),

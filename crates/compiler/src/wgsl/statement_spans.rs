@@ -52,14 +52,15 @@ fn fill_block(
     expressions: &naga::Arena<naga::Expression>,
     spans: &mut FxHashMap<Value, Span>,
 ) {
-    let mut next = Span::UNDEFINED;
+    let (mut next, mut values) = (Span::UNDEFINED, Vec::new());
     for (statement, span) in block.span_iter_mut().collect::<Vec<_>>().into_iter().rev() {
         visit::blocks_mut(statement)
             .into_iter()
             .for_each(|inner| fill_block(inner, expressions, spans));
         let Some(span) = span else { continue };
         if let Statement::Emit(range) = statement {
-            for value in range.clone().collect::<Vec<_>>().into_iter().rev() {
+            values.extend(range.clone());
+            while let Some(value) = values.pop() {
                 let own = spans.get(&value).copied().unwrap_or(expressions.get_span(value));
                 if own.is_defined() {
                     next = own;

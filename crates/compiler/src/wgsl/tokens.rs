@@ -7,18 +7,21 @@ use std::ops::Range;
 pub struct Tokens<'a> {
     pub source: &'a str,
     spans: Vec<Span>,
+    texts: Vec<&'a str>,
     /// The bracket that matches each bracket. Any other token has itself.
     partners: Vec<u32>,
 }
 
 impl<'a> Tokens<'a> {
     pub fn new(source: &'a str) -> Self {
-        let mut tokens = Self { source, spans: Vec::new(), partners: Vec::new() };
+        let mut tokens =
+            Self { source, spans: Vec::new(), texts: Vec::new(), partners: Vec::new() };
         let mut open = Vec::new();
         let mut at = 0;
         while let Some(first) = source[at..].chars().next() {
             let rest = &source[at..];
             let (length, is_token) = match first {
+                ' ' => (rest.bytes().take_while(|&byte| byte == b' ').count(), false),
                 _ if is_blank(first) => (first.len_utf8(), false),
                 '/' if rest.starts_with("//") => {
                     (rest.find(ends_line).unwrap_or(rest.len()), false)
@@ -38,6 +41,7 @@ impl<'a> Tokens<'a> {
                     partner = open.pop().unwrap_or(index);
                 }
                 tokens.spans.push(Span::from(at..at + length));
+                tokens.texts.push(&rest[..length]);
                 tokens.partners.push(partner);
                 tokens.partners[partner as usize] = index;
             }
@@ -51,8 +55,9 @@ impl<'a> Tokens<'a> {
     }
 
     /// Empty beyond either end.
+    #[inline]
     pub fn text(&self, index: usize) -> &'a str {
-        &self.source[self.span(index).range()]
+        self.texts.get(index).copied().unwrap_or("")
     }
 
     pub fn before(&self, index: usize) -> &'a str {
