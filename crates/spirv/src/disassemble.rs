@@ -5,85 +5,122 @@ use crate::module::{Id, Instruction, Module};
 use rustc_hash::FxHashMap;
 use shaderlens_model::output::LineOrigin;
 
-#[derive(Default)]
 pub struct Listing {
     pub text: String,
     pub lines: Vec<LineOrigin>,
 }
 
-impl Listing {
-    fn line(&mut self, text: &str, origin: LineOrigin) {
-        self.text += text;
-        self.text.push('\n');
-        self.lines.extend(text.split('\n').map(|_| origin));
-    }
+/// The column of opcodes, as spaces.
+const MARGIN: &str = "               ";
+
+struct Printer<'a> {
+    module: &'a Module,
+    names: &'a [String],
+    types: Vec<Id>,
+    /// By kind and value. Their tables are slow to search.
+    enumerants: FxHashMap<(u8, u32), String>,
+    listing: Listing,
 }
 
 pub fn disassemble(module: &Module) -> Listing {
-    let (names, types) = (friendly_names(module), module.types());
-    let mut listing = Listing::default();
-    let header = format!(
-        "; SPIR-V\n; Version: 1.{}\n; Generator: Shaderlens\n; Bound: {}\n; Schema: 0",
+    let names = friendly_names(module);
+    let mut text = format!(
+        "; SPIR-V\n; Version: 1.{}\n; Generator: Shaderlens\n; Bound: {}\n; Schema: 0\n",
         module.minor_version(),
         module.bound
     );
-    listing.line(&header, LineOrigin::None);
-    let mut section = |title: &str, instructions: &[Instruction]| {
-        if !title.is_empty() && !instructions.is_empty() {
-            listing.line("", LineOrigin::None);
-            let generated = Some(instructions[0].origin).filter(|it| *it == LineOrigin::Generated);
-            listing.line(&format!("{:15}; {title}", ""), generated.unwrap_or_default());
-        }
-        for instruction in instructions {
-            listing.line(&text(module, &names, &types, instruction), instruction.origin);
-        }
+    text.reserve(48 * module.sections().map(Vec::len).sum::<usize>());
+    let listing = Listing { lines: vec![LineOrigin::None; text.lines().count()], text };
+    let mut printer = Printer {
+        module,
+        names: &names,
+        types: module.types(),
+        enumerants: FxHashMap::default(),
+        listing,
     };
     for instructions in [&module.capabilities, &module.extensions, &module.preamble] {
-        section("", instructions);
+        printer.section("", instructions);
     }
-    section("Debug Information", &module.debug);
-    section("Annotations", &module.annotations);
-    section("Types, variables and constants", module.globals.iter().as_slice());
+    printer.section("Debug Information", &module.debug);
+    printer.section("Annotations", &module.annotations);
+    printer.section("Types, variables and constants", module.globals.iter().as_slice());
     for function in &module.functions {
-        section(&format!("Function {}", names[function[0].id as usize]), function);
+        printer.section(&format!("Function {}", names[function[0].id as usize]), function);
     }
-    listing
+    printer.listing
 }
 
-fn text(module: &Module, names: &[String], types: &[Id], instruction: &Instruction) -> String {
-    let is_signed =
-        |id: Id| module.globals.get(types[id as usize]).is_some_and(|ty| ty.word(1) == 1);
-    let Instruction { op, ty, id, ref words, .. } = *instruction;
-    let result = if id == 0 { String::new() } else { format!("%{} = ", names[id as usize]) };
-    let mut text = format!("{result:>15}Op{}", op.name());
-    if ty != 0 {
-        text = text + " %" + &names[ty as usize];
+impl Printer<'_> {
+    fn section(&mut self, title: &str, instructions: &[Instruction]) {
+        if !title.is_empty() && !instructions.is_empty() {
+            let generated = Some(instructions[0].origin).filter(|it| *it == LineOrigin::Generated);
+            self.listing.text.extend(["\n", MARGIN, "; ", title, "\n"]);
+            self.listing.lines.extend([LineOrigin::None, generated.unwrap_or_default()]);
+        }
+        instructions.iter().for_each(|instruction| self.instruction(instruction));
     }
-    let mut previous = (0, 0);
-    for (kind, at) in grammar::operands(op, words) {
-        let word = words[at.start];
-        text.push(' ');
-        text += &match kind {
-            b'i' => format!("%{}", names[word as usize]),
-            b's' => {
-                format!(
-                    "\"{}\"",
-                    read_string(&words[at]).replace('\\', "\\\\").replace('"', "\\\"")
-                )
-            }
-            b'c' => literal(module, instruction),
-            b'x' if !imports_glsl(module, previous.1) => "DebugPrintf".into(),
-            b'n' if previous == (b'D', decoration::BUILT_IN) => enumerants::name(b'B', word),
-            b'n' if op == Op::Switch && is_signed(words[0]) => (word as i32).to_string(),
-            _ => enumerants::name(kind, word),
+
+    fn instruction(&mut self, instruction: &Instruction) {
+        let Self { module, names, types, enumerants, listing: Listing { text, lines } } = self;
+        let is_signed =
+            |id: Id| module.globals.get(types[id as usize]).is_some_and(|ty| ty.word(1) == 1);
+        let push_id = |text: &mut String, id: Id| {
+            text.push('%');
+            text.push_str(&names[id as usize]);
         };
-        previous = (kind, word);
+        let Instruction { op, ty, id, ref words, origin } = *instruction;
+        if id == 0 {
+            text.push_str(MARGIN);
+        } else {
+            text.push_str(MARGIN.get("% = ".len() + names[id as usize].len()..).unwrap_or(""));
+            push_id(text, id);
+            text.push_str(" = ");
+        }
+        text.push_str("Op");
+        text.push_str(op.name());
+        if ty != 0 {
+            text.push(' ');
+            push_id(text, ty);
+        }
+        let mut previous = (0, 0);
+        for (kind, at) in grammar::operands(op, words) {
+            let word = words[at.start];
+            text.push(' ');
+            match kind {
+                b'i' => push_id(text, word),
+                b's' => {
+                    text.push('"');
+                    for character in read_string(&words[at]).chars() {
+                        match character {
+                            '\\' | '"' => text.push('\\'),
+                            '\n' => lines.push(origin),
+                            _ => {}
+                        }
+                        text.push(character);
+                    }
+                    text.push('"');
+                }
+                b'c' => text.push_str(&literal(module, instruction)),
+                b'x' if !imports_glsl(module, previous.1) => text.push_str("DebugPrintf"),
+                b'n' if op == Op::Switch && is_signed(words[0]) => {
+                    text.push_str(&(word as i32).to_string());
+                }
+                _ => {
+                    let is_built_in = kind == b'n' && previous == (b'D', decoration::BUILT_IN);
+                    let kind = if is_built_in { b'B' } else { kind };
+                    let known = enumerants.entry((kind, word));
+                    text.push_str(known.or_insert_with(|| enumerants::name(kind, word)));
+                }
+            }
+            previous = (kind, word);
+        }
+        text.push('\n');
+        lines.push(origin);
     }
-    text
 }
 
 fn imports_glsl(module: &Module, id: Id) -> bool {
-    module.preamble.iter().any(|it| it.id == id && read_string(&it.words) == "GLSL.std.450")
+    module.preamble.iter().any(|it| it.id == id && it.word(0).to_le_bytes() == *b"GLSL")
 }
 
 fn friendly_names(module: &Module) -> Vec<String> {
@@ -98,7 +135,7 @@ fn friendly_names(module: &Module) -> Vec<String> {
         let base: String = wish.bytes().map(clean).collect();
         let mut name = base.clone();
         while taken.contains_key(&name) {
-            let suffix = taken.entry(base.clone()).or_default();
+            let Some(suffix) = taken.get_mut(&base) else { break };
             name = format!("{base}_{suffix}");
             *suffix += 1;
         }
@@ -109,7 +146,8 @@ fn friendly_names(module: &Module) -> Vec<String> {
         assign(&mut names, id, &name);
     }
     for it in module.annotations.iter().filter(|it| it.op == Op::Decorate) {
-        if let Some(name) = built_in_name(it.word(2)).filter(|_| it.word(1) == decoration::BUILT_IN)
+        if it.word(1) == decoration::BUILT_IN
+            && let Some(name) = built_in_name(it.word(2))
         {
             assign(&mut names, it.word(0), &name);
         }

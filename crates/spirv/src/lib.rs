@@ -5,6 +5,7 @@
 
 mod disassemble;
 mod grammar;
+mod limits;
 mod marks;
 mod module;
 mod native;
@@ -17,7 +18,6 @@ pub use overrides::keep_overrides;
 use module::Module;
 use naga::back::spv;
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
-use naga::valid::ModuleInfo;
 use shaderlens_model::options::{Version, WriteOptions};
 use shaderlens_model::output::{Output, OutputBinding};
 use shaderlens_model::{Diagnostic, Language, Reflection};
@@ -25,19 +25,21 @@ use shaderlens_model::{Diagnostic, Language, Reflection};
 /// What Vulkan 1.2 takes.
 pub const DEFAULT_VERSION: Version = Version(1, 5);
 
-/// A validated module whose overrides are resolved, and where it came from.
+/// Where a module came from.
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
-    pub module: &'a naga::Module,
-    pub info: &'a ModuleInfo,
     pub reflection: &'a Reflection,
     /// The text that the module's spans point into.
     pub source: &'a str,
 }
 
-/// Writes the binary and its disassembly.
-pub fn write(input: Input<'_>, options: &WriteOptions) -> Result<Output, Vec<Diagnostic>> {
-    let (module, mut output) = translate(input, options).map_err(|error| vec![error])?;
+/// Writes the binary and its disassembly. `ir` is valid, and its overrides are resolved.
+pub fn write(
+    ir: naga::Module,
+    input: Input<'_>,
+    options: &WriteOptions,
+) -> Result<Output, Vec<Diagnostic>> {
+    let (module, mut output) = translate(ir, input, options).map_err(|error| vec![error])?;
     let listing = disassemble::disassemble(&module);
     output.text = listing.text;
     if options.line_map {
@@ -47,8 +49,12 @@ pub fn write(input: Input<'_>, options: &WriteOptions) -> Result<Output, Vec<Dia
 }
 
 /// Writes the binary alone, leaving `Output::text` and `Output::lines` empty.
-pub fn write_binary(input: Input<'_>, options: &WriteOptions) -> Result<Output, Vec<Diagnostic>> {
-    Ok(translate(input, options).map_err(|error| vec![error])?.1)
+pub fn write_binary(
+    ir: naga::Module,
+    input: Input<'_>,
+    options: &WriteOptions,
+) -> Result<Output, Vec<Diagnostic>> {
+    Ok(translate(ir, input, options).map_err(|error| vec![error])?.1)
 }
 
 /// The name of every instruction that [`write`] can emit, with extended ones such as `Sqrt`.
@@ -57,16 +63,20 @@ pub fn instruction_names() -> impl Iterator<Item = String> {
     core.chain(grammar::enumerants::extended_instructions().map(String::from))
 }
 
-fn translate(input: Input<'_>, options: &WriteOptions) -> Result<(Module, Output), Diagnostic> {
+fn translate(
+    mut ir: naga::Module,
+    input: Input<'_>,
+    options: &WriteOptions,
+) -> Result<(Module, Output), Diagnostic> {
     let version @ Version(major, minor) = options.spirv_version.unwrap_or(DEFAULT_VERSION);
     if major != 1 || minor > 6 {
         let message = format!("there is no SPIR-V {major}.{minor}; pick one from 1.0 to 1.6");
         return Err(Diagnostic::error(message, None));
     }
+    limits::check(&ir)?;
     let mut notes = Vec::new();
-    let mut ir = input.module.clone();
-    let info = prepare::prepare(&mut ir, input, version, &mut notes)?;
-    let marks = marks::Marks::place(&mut ir, input);
+    let info = prepare::prepare(&mut ir, version, &mut notes)?;
+    let marks = marks::Marks::place(&mut ir, input, options.line_map);
 
     let entry = options.entry.as_ref().map(|name| {
         let entry = ir.entry_points.iter().find(|entry| entry.name == *name);
@@ -76,10 +86,10 @@ fn translate(input: Input<'_>, options: &WriteOptions) -> Result<(Module, Output
     });
     let entry = entry.transpose()?;
     let naga_options = naga_options(options, version, input.reflection.language);
-    let words =
-        spv::write_vec(&ir, info.as_ref().unwrap_or(input.info), &naga_options, entry.as_ref())
-            .map_err(writer_error)?;
+    let words = spv::write_vec(&ir, &info, &naga_options, entry.as_ref()).map_err(writer_error)?;
 
+    // What follows can use their memory.
+    drop((ir, info));
     let mut module = Module::read(&words)?;
     marks.collect(&mut module);
     native::replace_intrinsics(&mut module, input.reflection);

@@ -6,7 +6,7 @@
 
 use crate::Input;
 use crate::grammar::{Op, read_string, string_words};
-use crate::module::{Id, Module};
+use crate::module::Module;
 use naga::{Block, Expression, Handle, Span, Statement};
 use rustc_hash::FxHashMap;
 use shaderlens_ir::to_naga_span;
@@ -19,6 +19,15 @@ pub struct Marks {
     line_starts: Vec<usize>,
     marks: Vec<Mark>,
     type_origins: FxHashMap<String, LineOrigin>,
+    /// Without a map, a statement counts as its function's line, which saves most marks.
+    line_map: bool,
+}
+
+/// A block that is being filled.
+struct Marked {
+    block: Block,
+    /// The origin of the last mark, if more may go under it.
+    open: Option<LineOrigin>,
 }
 
 struct Mark {
@@ -28,9 +37,10 @@ struct Mark {
 }
 
 impl Marks {
-    pub fn place(module: &mut naga::Module, input: Input<'_>) -> Self {
+    pub fn place(module: &mut naga::Module, input: Input<'_>, line_map: bool) -> Self {
         let line_starts = input.source.match_indices('\n').map(|(at, _)| at + 1).collect();
-        let mut marks = Self { line_starts, marks: Vec::new(), type_origins: Default::default() };
+        let mut marks =
+            Self { line_starts, marks: Vec::new(), type_origins: Default::default(), line_map };
         for (handle, ty) in module.types.iter() {
             if let Some((name, line)) =
                 ty.name.clone().zip(marks.line(module.types.get_span(handle)))
@@ -62,7 +72,10 @@ impl Marks {
     }
 
     fn origin(&self, span: Span, otherwise: LineOrigin) -> LineOrigin {
-        self.line(span).map_or(otherwise, LineOrigin::Source)
+        match self.line_map {
+            true => self.line(span).map_or(otherwise, LineOrigin::Source),
+            false => otherwise,
+        }
     }
 
     fn tag(&self, name: &mut Option<String>, span: Span) {
@@ -76,39 +89,48 @@ impl Marks {
         for (_, local, &span) in function.local_variables.iter_mut_span() {
             self.tag(&mut local.name, span);
         }
-        let (body, origin) = (std::mem::take(&mut function.body), LineOrigin::Generated);
-        let mut marked = Block::new();
-        self.block(body, function, self.origin(span, origin), &mut marked);
-        function.body = marked;
+        let origin = self.line(span).map_or(LineOrigin::Generated, LineOrigin::Source);
+        function.body = self.block(std::mem::take(&mut function.body), function, origin).block;
+    }
+
+    fn block(&mut self, from: Block, function: &naga::Function, outer: LineOrigin) -> Marked {
+        let mut to = Marked { block: Block::with_capacity(2 * from.len() + 1), open: None };
+        self.statements(from, function, outer, &mut to);
+        to
     }
 
     /// Also dissolves plain blocks, each of which would cost two branches.
-    fn block(&mut self, from: Block, function: &naga::Function, outer: LineOrigin, to: &mut Block) {
+    fn statements(
+        &mut self,
+        from: Block,
+        function: &naga::Function,
+        outer: LineOrigin,
+        to: &mut Marked,
+    ) {
         let name = |value: Handle<Expression>| function.named_expressions.get(&value).cloned();
         for (mut statement, span) in from.span_into_iter() {
             let origin = self.origin(span, outer);
+            let mut is_compound = false;
             let mut nested = |block: &mut Block| {
-                self.block(std::mem::take(block), function, origin, block);
-                if !block.is_empty() {
-                    self.mark(origin, None, block);
+                is_compound = true;
+                let mut inner = self.block(std::mem::take(block), function, origin);
+                if !inner.block.is_empty() {
+                    inner.open = None;
+                    self.mark(origin, None, &mut inner);
                 }
+                *block = inner.block;
             };
             let mut result = None;
             match statement {
                 Statement::Block(inner) => {
-                    self.block(inner, function, origin, to);
+                    self.statements(inner, function, origin, to);
                     continue;
                 }
                 Statement::Emit(range) => {
-                    let mut open = None;
                     for value in range {
                         let origin = self.origin(function.expressions.get_span(value), origin);
-                        let name = name(value);
-                        if open != Some(origin) || name.is_some() {
-                            open = name.is_none().then_some(origin);
-                            self.mark(origin, name, to);
-                        }
-                        to.push(Statement::Emit(naga::Range::new_from_bounds(value, value)), span);
+                        self.mark(origin, name(value), to);
+                        to.emit(value, span);
                     }
                     continue;
                 }
@@ -130,34 +152,41 @@ impl Marks {
                 _ => {}
             }
             self.mark(origin, result.and_then(name), to);
-            to.push(statement, span);
+            to.block.push(statement, span);
+            to.open = to.open.filter(|_| !is_compound);
         }
     }
 
-    fn mark(&mut self, origin: LineOrigin, name: Option<String>, block: &mut Block) {
-        let format = format!("{TAG}{}", self.marks.len());
-        block.push(Statement::DebugPrintf { format, arguments: Vec::new() }, Span::UNDEFINED);
+    fn mark(&mut self, origin: LineOrigin, name: Option<String>, to: &mut Marked) {
+        if name.is_none() && to.open == Some(origin) {
+            return;
+        }
+        to.open = name.is_none().then_some(origin);
+        let format = spell(self.marks.len());
+        to.block.push(Statement::DebugPrintf { format, arguments: Vec::new() }, Span::UNDEFINED);
         self.marks.push(Mark { origin, name });
     }
 
     /// Takes the marks out, leaving each instruction's origin and each value's name.
     pub fn collect(self, module: &mut Module) {
-        let mut marks: FxHashMap<Id, &Mark> = FxHashMap::default();
-        let mut declared: FxHashMap<Id, LineOrigin> = FxHashMap::default();
+        // Both are by id.
+        let mut marks: Vec<Option<&Mark>> = vec![None; module.bound as usize];
+        let mut declared: Vec<Option<LineOrigin>> = vec![None; module.bound as usize];
         module.debug.retain_mut(|debug| match debug.op {
             Op::String => {
-                let text = read_string(&debug.words);
-                let number = text.strip_prefix(TAG).and_then(|number| number.parse::<usize>().ok());
-                let mark = number.and_then(|number| self.marks.get(number));
-                marks.extend(mark.map(|mark| (debug.id, mark)));
+                let mark = number(&debug.words).and_then(|number| self.marks.get(number));
+                marks[debug.id as usize] = mark;
                 mark.is_none()
             }
             Op::Name => {
                 let (id, text) = (debug.word(0), read_string(&debug.words[1..]));
                 let (name, line) = text.split_once(TAG).unwrap_or((&text, ""));
                 let origin = line.parse().ok().map(LineOrigin::Source);
-                declared.extend(origin.or(self.type_origins.get(name).copied()).map(|it| (id, it)));
-                debug.words = [vec![id], string_words(name)].concat();
+                let origin = origin.or_else(|| self.type_origins.get(name).copied());
+                declared[id as usize] = origin.or(declared[id as usize]);
+                if !line.is_empty() {
+                    debug.words.splice(1.., string_words(name));
+                }
                 !name.is_empty()
             }
             _ => true,
@@ -165,17 +194,17 @@ impl Marks {
 
         for mut global in module.globals.take() {
             if global.op != Op::Constant {
-                global.origin = declared.get(&global.id).copied().unwrap_or_default();
+                global.origin = declared[global.id as usize].unwrap_or_default();
             }
             module.globals.push(global);
         }
         let mut names = Vec::new();
         for function in &mut module.functions {
-            let own = declared.get(&function[0].id).copied().unwrap_or(LineOrigin::Generated);
+            let own = declared[function[0].id as usize].unwrap_or(LineOrigin::Generated);
             let (mut current, mut name, mut last_value) = (own, None, 0);
             function.retain_mut(|instruction| {
                 let is_print = instruction.op == Op::ExtInst;
-                let mark = marks.get(&instruction.word(2)).filter(|_| is_print);
+                let mark = if is_print { marks[instruction.word(2) as usize] } else { None };
                 if mark.is_some() || instruction.op == Op::FunctionEnd {
                     names.extend(name.filter(|_| last_value != 0).map(|name| (last_value, name)));
                 }
@@ -186,7 +215,7 @@ impl Marks {
                 }
                 instruction.origin = match instruction.op {
                     Op::Label | Op::FunctionEnd if own != LineOrigin::Generated => LineOrigin::None,
-                    _ => declared.get(&instruction.id).copied().unwrap_or(current),
+                    _ => declared[instruction.id as usize].unwrap_or(current),
                 };
                 mark.is_none()
             });
@@ -195,4 +224,31 @@ impl Marks {
             module.name(id, name);
         }
     }
+}
+
+impl Marked {
+    fn emit(&mut self, value: Handle<Expression>, span: Span) {
+        if let Some(Statement::Emit(range)) = self.block.last_mut()
+            && let Some((first, last)) = range.first_and_last()
+            && last.index() + 1 == value.index()
+        {
+            *range = naga::Range::new_from_bounds(first, value);
+        } else {
+            self.block.push(Statement::Emit(naga::Range::new_from_bounds(value, value)), span);
+        }
+    }
+}
+
+/// The tag, then a character for each six bits, lowest first.
+fn spell(number: usize) -> String {
+    let digit = |place: u32| char::from(b'@' | (number >> (6 * place) & 63) as u8);
+    String::from_iter([TAG, digit(0), digit(1), digit(2), digit(3), digit(4)])
+}
+
+/// What [`spell`] was given, if it made this string.
+fn number(words: &[u32]) -> Option<usize> {
+    let &[low, high] = words else { return None };
+    let [tag, digits @ .., _, _] = (u64::from(high) << 32 | u64::from(low)).to_le_bytes();
+    let number = digits.iter().rev().fold(0, |number, digit| number << 6 | usize::from(digit & 63));
+    (char::from(tag) == TAG).then_some(number)
 }

@@ -38,11 +38,12 @@ impl Instruction {
         if self.ty != 0 {
             self.ty = replace(self.ty);
         }
-        let mut words = self.words.clone();
-        for (_, at) in grammar::operands(self.op, &self.words).filter(|(kind, _)| *kind == b'i') {
-            words[at.start] = replace(words[at.start]);
+        let mut cursor = grammar::Cursor::new(self.op);
+        while let Some((kind, at)) = cursor.advance(&self.words) {
+            if kind == b'i' {
+                self.words[at.start] = replace(self.words[at.start]);
+            }
         }
-        self.words = words;
     }
 }
 
@@ -69,20 +70,32 @@ pub struct Module {
 #[derive(Default)]
 pub struct Globals {
     list: Vec<Instruction>,
-    positions: FxHashMap<Id, usize>,
+    /// By id. Past the end of the list for an id that is not in it.
+    positions: Vec<usize>,
+    /// Holds the first `indexed` of the list. Most shaders never look anything up this way.
     by_contents: FxHashMap<(Op, Id, Vec<u32>), Id>,
+    indexed: usize,
 }
 
 impl Globals {
     pub fn push(&mut self, instruction: Instruction) {
-        self.positions.insert(instruction.id, self.list.len());
-        let contents = (instruction.op, instruction.ty, instruction.words.clone());
-        self.by_contents.entry(contents).or_insert(instruction.id);
+        let id = instruction.id as usize;
+        self.positions.resize(self.positions.len().max(id + 1), usize::MAX);
+        self.positions[id] = self.list.len();
         self.list.push(instruction);
     }
 
     pub fn get(&self, id: Id) -> Option<&Instruction> {
-        self.list.get(*self.positions.get(&id)?)
+        self.list.get(*self.positions.get(id as usize)?)
+    }
+
+    fn find(&mut self, op: Op, ty: Id, words: &[u32]) -> Option<Id> {
+        for global in &self.list[self.indexed..] {
+            let contents = (global.op, global.ty, global.words.clone());
+            self.by_contents.entry(contents).or_insert(global.id);
+        }
+        self.indexed = self.list.len();
+        self.by_contents.get(&(op, ty, words.to_vec())).copied()
     }
 
     pub fn get_if(&self, op: Op, id: Id) -> Option<&Instruction> {
@@ -150,9 +163,15 @@ impl Module {
 
     pub fn to_bytes(&self) -> Result<Vec<u8>, Diagnostic> {
         let mut words = vec![0x0723_0203, self.version, self.generator, self.bound, 0];
-        for instruction in self.instructions() {
-            let results = [instruction.ty, instruction.id].into_iter().filter(|&id| id != 0);
-            let length = 1 + results.clone().count() + instruction.words.len();
+        words.reserve(5 * self.sections().map(Vec::len).sum::<usize>());
+        for instruction in self.sections().flatten() {
+            let both = [instruction.ty, instruction.id];
+            let results = match &both {
+                [0, 0] => &[][..],
+                [0, id] => std::slice::from_ref(id),
+                both => both,
+            };
+            let length = 1 + results.len() + instruction.words.len();
             if length > 0xffff {
                 let message = format!(
                     "Op{} would need {length} words, and SPIR-V allows 65535",
@@ -161,16 +180,17 @@ impl Module {
                 return Err(Diagnostic::error(message, None));
             }
             words.push((length as u32) << 16 | instruction.op as u32);
-            words.extend(results);
-            words.extend(&instruction.words);
+            words.extend_from_slice(results);
+            words.extend_from_slice(&instruction.words);
         }
-        Ok(words.into_iter().flat_map(u32::to_le_bytes).collect())
+        Ok(words.into_iter().map(u32::to_le_bytes).collect::<Vec<_>>().into_flattened())
     }
 
-    pub fn instructions(&self) -> Box<dyn Iterator<Item = &Instruction> + '_> {
+    /// All instructions in order. Each function is a section.
+    pub fn sections(&self) -> impl Iterator<Item = &Vec<Instruction>> {
         let Self { capabilities, extensions, preamble, debug, annotations, .. } = self;
         let sections = [capabilities, extensions, preamble, debug, annotations, &self.globals.list];
-        Box::new(sections.into_iter().chain(&self.functions).flatten())
+        sections.into_iter().chain(&self.functions)
     }
 
     pub fn minor_version(&self) -> u32 {
@@ -184,7 +204,7 @@ impl Module {
 
     /// Finds a type or constant, or adds it at the end of the section.
     pub fn intern(&mut self, op: Op, ty: Id, words: &[u32]) -> Id {
-        if let Some(&id) = self.globals.by_contents.get(&(op, ty, words.to_vec())) {
+        if let Some(id) = self.globals.find(op, ty, words) {
             return id;
         }
         let id = self.new_id();
@@ -238,25 +258,31 @@ impl Module {
     /// The type of every id, indexed by id.
     pub fn types(&self) -> Vec<Id> {
         let mut types = vec![0; self.bound as usize];
-        self.instructions().for_each(|it| types[it.id as usize] = it.ty);
+        for section in self.sections() {
+            section.iter().for_each(|it| types[it.id as usize] = it.ty);
+        }
         types
     }
 
-    /// How often functions refer to each id, indexed by id.
-    pub fn use_counts(&self) -> Vec<u32> {
+    /// How often each id is referred to by the instructions of functions that pass `test`, by id.
+    pub fn use_counts(&self, test: fn(&Instruction) -> bool) -> Vec<u32> {
         let mut counts = vec![0; self.bound as usize];
-        self.functions
-            .iter()
-            .flatten()
-            .flat_map(Instruction::uses)
-            .for_each(|id| counts[id as usize] += 1);
+        for instruction in self.functions.iter().flatten().filter(|it| test(it)) {
+            instruction.uses().for_each(|id| counts[id as usize] += 1);
+        }
         counts
+    }
+
+    /// Whether any function has an instruction for which `test` holds.
+    pub fn has_code(&self, test: impl Fn(&Instruction) -> bool) -> bool {
+        self.functions.iter().flatten().any(test)
     }
 
     /// Replaces each instruction of each function with what `rewrite` pushes.
     pub fn rewrite_code(&mut self, rewrite: &mut dyn FnMut(&mut Code<'_>, Instruction)) {
         for function in std::mem::take(&mut self.functions) {
-            let mut code = Code { module: self, out: Vec::new(), origin: LineOrigin::None };
+            let out = Vec::with_capacity(function.len());
+            let mut code = Code { module: self, out, origin: LineOrigin::None };
             for instruction in function {
                 code.origin = instruction.origin;
                 rewrite(&mut code, instruction);

@@ -1,27 +1,26 @@
 //! Refuses, or rewrites, what naga's writer cannot take.
 
-use crate::Input;
-use naga::valid::{Capabilities, FunctionInfo, ModuleInfo, ValidationFlags, Validator};
+use naga::valid::{FunctionInfo, ModuleInfo};
 use naga::{
     Arena, Block, Expression, Function, GlobalVariable, Span, Statement, Type, UniqueArena,
 };
 use shaderlens_ir::from_naga_span;
+use shaderlens_ir::passes::analyze;
 use shaderlens_model::options::Version;
 use shaderlens_model::{Diagnostic, Severity};
 
-/// Returns new information about the module if the old no longer holds.
 pub fn prepare(
     module: &mut naga::Module,
-    input: Input<'_>,
     version: Version,
     notes: &mut Vec<Diagnostic>,
-) -> Result<Option<ModuleInfo>, Diagnostic> {
+) -> Result<ModuleInfo, Diagnostic> {
+    let before = analyze(module)?;
     flatten_external_textures(module, notes);
 
     let mut changed = false;
-    let functions = module.functions.iter_mut().map(|(handle, it)| (it, &input.info[handle]));
+    let functions = module.functions.iter_mut().map(|(handle, it)| (it, &before[handle]));
     let entries = module.entry_points.iter_mut().enumerate();
-    let entries = entries.map(|(index, it)| (&mut it.function, input.info.get_entry_point(index)));
+    let entries = entries.map(|(index, it)| (&mut it.function, before.get_entry_point(index)));
     for (function, info) in functions.chain(entries) {
         let mut body = std::mem::take(&mut function.body);
         let expressions = function.expressions.len();
@@ -38,11 +37,10 @@ pub fn prepare(
         changed = true;
     }
     if !changed {
-        return Ok(None);
+        return Ok(before);
     }
-    let info = Validator::new(ValidationFlags::empty(), Capabilities::all()).validate(module);
     let fault = |_| Diagnostic::error("internal error: a rewrite for SPIR-V is invalid", None);
-    info.map(Some).map_err(fault)
+    analyze(module).map_err(fault)
 }
 
 /// Vulkan converts video planes in the sampler, so the shader sees an ordinary texture.
@@ -86,7 +84,8 @@ struct Body<'a> {
 
 impl Body<'_> {
     fn block(&mut self, block: &mut Block) -> Result<(), Diagnostic> {
-        for (mut statement, span) in std::mem::take(block).span_into_iter() {
+        let old = std::mem::replace(block, Block::with_capacity(block.len()));
+        for (mut statement, span) in old.span_into_iter() {
             let mut after = Block::new();
             match &mut statement {
                 Statement::Block(inner) => self.block(inner)?,

@@ -38,21 +38,23 @@ fn spirv(
     program: &Program,
     source: &str,
     options: &WriteOptions,
-    writer: fn(shaderlens_spirv::Input, &WriteOptions) -> Written,
+    writer: fn(naga::Module, shaderlens_spirv::Input, &WriteOptions) -> Written,
 ) -> Written {
     let prepare = || {
         let mut translation = Translation::new(program, source, Target::Spirv, options)?;
-        let notes = shaderlens_spirv::keep_overrides(&mut translation.module);
-        translation.notes.extend(notes);
-        translation.resolve_overrides()?;
-        Ok((validate(&translation.module)?, translation))
+        // Dropping what is unused keeps a module valid. The values of overrides may not.
+        if !translation.module.overrides.is_empty() {
+            let notes = shaderlens_spirv::keep_overrides(&mut translation.module);
+            translation.notes.extend(notes);
+            translation.resolve_overrides()?;
+            validate(&translation.module)?;
+        }
+        debug_assert!(validate(&translation.module).is_ok());
+        Ok(translation)
     };
-    let (info, Translation { module, notes, .. }) = prepare().map_err(|error| vec![error])?;
-    let reflection = &program.reflection;
-    let mut output = writer(
-        shaderlens_spirv::Input { module: &module, info: &info, reflection, source },
-        options,
-    )?;
+    let Translation { module, notes, .. } = prepare().map_err(|error| vec![error])?;
+    let input = shaderlens_spirv::Input { reflection: &program.reflection, source };
+    let mut output = writer(module, input, options)?;
     output.notes.extend(notes);
     Ok(output)
 }

@@ -18,4 +18,4 @@ pub use rewrite::{
     Rewrite, drop_functions, retarget_calls, rewrite, rewrite_function, without_blocks,
 };
 pub use specialize::{Specialized, drop_unused, narrow, resolve_overrides, specialize};
-pub use validate::{sentence, validate, validate_with};
+pub use validate::{analyze, sentence, validate, validate_with};

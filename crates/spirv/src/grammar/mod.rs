@@ -5,6 +5,8 @@ mod opcodes;
 
 pub use opcodes::Op;
 
+use std::ops::Range;
+
 pub mod class {
     pub const UNIFORM_CONSTANT: u32 = 0;
     pub const INPUT: u32 = 1;
@@ -56,38 +58,49 @@ pub mod encoding {
 }
 
 /// Splits the words after an instruction's result into operands, each a kind and a range of words.
-pub fn operands(op: Op, words: &[u32]) -> impl Iterator<Item = (u8, std::ops::Range<usize>)> {
-    let (signature, mut at) = (op.signature(), 0);
-    let mut next = match signature {
-        [b't', ..] => 2,
-        [b'r', ..] => 1,
-        _ => 0,
-    };
-    let mut repeat = signature.len();
-    std::iter::from_fn(move || {
-        if at == words.len() {
-            return None;
+pub fn operands(op: Op, words: &[u32]) -> impl Iterator<Item = (u8, Range<usize>)> {
+    let mut cursor = Cursor::new(op);
+    std::iter::from_fn(move || cursor.advance(words))
+}
+
+/// Steps through operands without holding on to their words, so that those can be changed.
+pub struct Cursor {
+    kinds: &'static [u8],
+    /// The kinds after the `*`, once that is passed.
+    repeated: &'static [u8],
+    at: usize,
+}
+
+impl Cursor {
+    pub fn new(op: Op) -> Self {
+        let ([b't', _, kinds @ ..] | [b'r', kinds @ ..] | kinds) = op.signature();
+        Self { kinds, repeated: &[], at: 0 }
+    }
+
+    #[inline]
+    pub fn advance(&mut self, words: &[u32]) -> Option<(u8, Range<usize>)> {
+        let rest = words.get(self.at..).filter(|rest| !rest.is_empty())?;
+        match self.kinds {
+            [] => self.kinds = self.repeated,
+            [b'*', repeated @ ..] => (self.kinds, self.repeated) = (repeated, repeated),
+            _ => {}
         }
-        if next == signature.len() {
-            next = repeat;
-        } else if signature[next] == b'*' {
-            (next, repeat) = (next + 1, next + 1);
-        }
-        let (kind, rest) = (*signature.get(next)?, &words[at..]);
-        next += 1;
+        let kind = *self.kinds.split_off_first()?;
         let length = match kind {
             b's' => rest.iter().position(|word| word >> 24 == 0).map_or(rest.len(), |end| end + 1),
             b'c' => rest.len(),
             _ => 1,
         };
-        at += length;
-        Some((kind, at - length..at))
-    })
+        self.at += length;
+        Some((kind, self.at - length..self.at))
+    }
 }
 
 pub fn read_string(words: &[u32]) -> String {
-    let bytes = words.iter().flat_map(|word| word.to_le_bytes()).take_while(|&byte| byte != 0);
-    String::from_utf8_lossy(&bytes.collect::<Vec<_>>()).into_owned()
+    let mut bytes =
+        words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened();
+    bytes.truncate(bytes.iter().position(|&byte| byte == 0).unwrap_or(bytes.len()));
+    String::from_utf8(bytes).unwrap_or_default()
 }
 
 pub fn string_words(text: &str) -> Vec<u32> {

@@ -26,6 +26,7 @@ macro_rules! opcodes {
                 }
             }
 
+            #[inline]
             pub fn signature(self) -> &'static [u8] {
                 match self {
                     $(Self::$name => $signature.as_bytes(),)*

@@ -1,16 +1,20 @@
 //! naga guards integer division with a helper function, even when the divisor is a safe constant.
 
 use crate::grammar::Op;
-use crate::module::{Globals, Id, Instruction, Module};
+use crate::module::{Function, Globals, Id, Instruction, Module};
 use rustc_hash::FxHashMap;
+use shaderlens_model::output::LineOrigin;
 
 pub fn divide_directly_by_constants(module: &mut Module) {
+    let is_generated = |function: &Function| function[0].origin == LineOrigin::Generated;
+    if !module.functions.iter().any(is_generated) {
+        return;
+    }
     let names: FxHashMap<Id, String> =
         module.names().filter(|(_, name)| name == "naga_div" || name == "naga_mod").collect();
     let mut helpers = FxHashMap::default();
-    for function in &module.functions {
-        let generated = function[0].origin == shaderlens_model::output::LineOrigin::Generated;
-        let Some(name) = names.get(&function[0].id).filter(|_| generated) else { continue };
+    for function in module.functions.iter().filter(|it| is_generated(it)) {
+        let Some(name) = names.get(&function[0].id) else { continue };
         // Vulkan leaves `OpSRem` undefined for negative operands, so that helper stays.
         let op = function.iter().map(|instruction| instruction.op).find(|&op| match op {
             Op::UDiv | Op::SDiv => name == "naga_div",

@@ -28,7 +28,7 @@ pub fn elect_natively(module: &mut Module) {
     if !module.capabilities.iter().any(|it| it.word(0) == capability::GROUP_ARITHMETIC) {
         return;
     }
-    let (zero, one, uses) = (module.uint(0), module.uint(1), module.use_counts());
+    let (zero, one, uses) = (module.uint(0), module.uint(1), module.use_counts(|_| true));
     module.rewrite_code(&mut |code, test| {
         let counts_lanes = |scan: &mut Instruction| {
             scan.op == Op::GroupNonUniformIAdd
@@ -50,13 +50,16 @@ pub fn elect_natively(module: &mut Module) {
         }
     });
     let arithmetic = Op::GroupNonUniformIAdd as u32..=Op::GroupNonUniformLogicalXor as u32;
-    if !module.functions.iter().flatten().any(|it| arithmetic.contains(&(it.op as u32))) {
+    if !module.has_code(|it| arithmetic.contains(&(it.op as u32))) {
         module.capabilities.retain(|it| it.word(0) != capability::GROUP_ARITHMETIC);
     }
 }
 
 /// Storage and multisampled images have no levels to name.
 pub fn query_images_without_levels(module: &mut Module) {
+    if !module.has_code(|it| it.op == Op::ImageQuerySizeLod) {
+        return;
+    }
     let types = module.types();
     for query in module.functions.iter_mut().flatten().filter(|it| it.op == Op::ImageQuerySizeLod) {
         let image = module.globals.get_if(Op::TypeImage, types[query.word(0) as usize]);
@@ -70,7 +73,7 @@ pub fn query_images_without_levels(module: &mut Module) {
 /// naga makes the exponent as wide as the float, where SPIR-V always has 32 bits.
 pub fn give_frexp_32_bit_exponents(module: &mut Module) {
     let is_frexp = |it: &Instruction| it.op == Op::ExtInst && it.word(1) == FREXP_STRUCT;
-    if !module.functions.iter().flatten().any(is_frexp) {
+    if !module.has_code(is_frexp) {
         return;
     }
     module.rewrite_code(&mut |code, frexp| {
@@ -93,6 +96,9 @@ pub fn give_frexp_32_bit_exponents(module: &mut Module) {
 
 /// `!=` holds for a NaN, and an integer is widened by its own signedness, not its result's.
 pub fn compare_and_convert_as_sources_do(module: &mut Module) {
+    if !module.has_code(|it| matches!(it.op, Op::FOrdNotEqual | Op::SConvert | Op::UConvert)) {
+        return;
+    }
     let types = module.types();
     module.rewrite_code(&mut |code, mut instruction| {
         if instruction.op == Op::FOrdNotEqual {

@@ -12,7 +12,7 @@ const COPIED_PARTS: usize = 60_000;
 
 pub fn separate_layouts(module: &mut Module) -> Result<(), Diagnostic> {
     let (mut in_buffers, mut plain) = (FxHashSet::default(), FxHashSet::default());
-    for instruction in module.instructions() {
+    for instruction in module.sections().flatten() {
         reach(&module.globals, instruction.ty, &mut plain);
         if instruction.op == Op::TypePointer {
             let set = if is_buffer(instruction.word(0)) { &mut in_buffers } else { &mut plain };
@@ -48,7 +48,11 @@ pub fn separate_layouts(module: &mut Module) -> Result<(), Diagnostic> {
         // The outputs of a mesh shader are blocks without a layout.
         in_buffers.contains(&target) || kind == BLOCK
     });
-    for mut name in module.debug.clone() {
+    if twins.is_empty() {
+        return Ok(());
+    }
+    let named = module.debug.iter().filter(|it| twins.contains_key(&it.word(0)));
+    for mut name in named.cloned().collect::<Vec<_>>() {
         match (name.op, twins.get(&name.word(0))) {
             (Op::Name, Some(&twin)) => {
                 module.name(twin, &format!("{}_layout", read_string(&name.words[1..])));
@@ -60,7 +64,7 @@ pub fn separate_layouts(module: &mut Module) -> Result<(), Diagnostic> {
             _ => {}
         }
     }
-    if twins.is_empty() { Ok(()) } else { copy_between_twins(module, &twins, &types) }
+    copy_between_twins(module, &twins, &types)
 }
 
 fn is_buffer(class: u32) -> bool {

@@ -10,7 +10,9 @@ pub fn merge_equal_globals(module: &mut Module) {
     let strides = module.decorated(decoration::ARRAY_STRIDE);
     let (mut first_with, mut merged) = (FxHashMap::default(), FxHashMap::default());
     for mut global in module.globals.take() {
-        global.replace_uses(&mut |id| merged.get(&id).copied().unwrap_or(id));
+        if !merged.is_empty() {
+            global.replace_uses(&mut |id| merged.get(&id).copied().unwrap_or(id));
+        }
         let contents = (global.op, global.ty, global.words.clone(), strides.get(&global.id));
         let first = *first_with.entry(contents).or_insert(global.id);
         if first == global.id || matches!(global.op, Op::TypeStruct | Op::Variable) {
@@ -19,6 +21,9 @@ pub fn merge_equal_globals(module: &mut Module) {
             merged.insert(global.id, first);
         }
     }
+    if merged.is_empty() {
+        return;
+    }
     for instruction in module.functions.iter_mut().flatten() {
         instruction.replace_uses(&mut |id| merged.get(&id).copied().unwrap_or(id));
     }
@@ -26,7 +31,7 @@ pub fn merge_equal_globals(module: &mut Module) {
 
 /// Removes each branch to the very next block, if nothing else refers to that block.
 pub fn join_blocks(module: &mut Module) {
-    let uses = module.use_counts();
+    let uses = module.use_counts(|it| it.id == 0 || it.op == Op::Phi);
     module.rewrite_code(&mut |code, label| match &code.out[..] {
         [.., before, branch]
             if label.op == Op::Label
@@ -110,7 +115,7 @@ pub fn remove_unused(module: &mut Module, one_entry_point: bool) {
 pub fn renumber(module: &mut Module) {
     let mut numbers: Vec<Id> = vec![0; module.bound as usize];
     let mut bound = 1;
-    for instruction in module.instructions().filter(|it| it.id != 0) {
+    for instruction in module.sections().flatten().filter(|it| it.id != 0) {
         numbers[instruction.id as usize] = bound;
         bound += 1;
     }

@@ -17,9 +17,8 @@ fn try_module(
     source: &str,
     options: &WriteOptions,
 ) -> Result<Output, Vec<Diagnostic>> {
-    let info = validate(module).unwrap();
-    let output =
-        shaderlens_spirv::write(Input { module, info: &info, reflection, source }, options)?;
+    validate(module).unwrap();
+    let output = shaderlens_spirv::write(module.clone(), Input { reflection, source }, options)?;
     // The command that the pane shows names the oldest Vulkan that should take this version.
     for environment in [output.commands[0].split(' ').nth(2).unwrap(), "vulkan1.3"] {
         tool("spirv-val", &["--target-env", environment], &output);
