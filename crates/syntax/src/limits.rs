@@ -2,6 +2,8 @@
 
 /// Tokens that all the macro calls of one compile read and write.
 pub const MACRO_TOKENS: usize = 2_000_000;
+/// A token counts once more for each this many bytes of its length.
+pub const TOKEN_BYTES: usize = 32;
 /// Conditions in one chain of `?:`, which takes more of a browser's stack than other chains do.
 pub const CONDITIONS: usize = 600;
 pub const MACRO_PARAMETERS: usize = 256;

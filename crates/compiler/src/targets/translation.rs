@@ -26,6 +26,11 @@ const FEATURES: [(Capabilities, &str); 8] = [
     (Capabilities::TEXTURE_EXTERNAL, "external textures"),
 ];
 
+/// Of a name in the output. Those of generic types and functions hold their arguments.
+const NAME_BYTES: usize = 64 << 10;
+/// What the output would take if each operation named the longest name.
+const OUTPUT_BYTES: usize = 256 << 20;
+
 pub struct Translation<'a> {
     pub program: &'a Program,
     pub source: &'a str,
@@ -46,6 +51,7 @@ impl<'a> Translation<'a> {
         options: &'a WriteOptions,
     ) -> Result<Self, Diagnostic> {
         let module = narrow(&program.module, options.entry.as_deref())?;
+        check_size(&module)?;
         let taken = source.match_indices("shaderlens").map(|(at, word)| {
             source[at + word.len()..].bytes().take_while(|&byte| byte == b'x').count() + 1
         });
@@ -281,6 +287,49 @@ impl<'a> Translation<'a> {
         let order = |span: naga::Span| span.to_range().map_or(usize::MAX, |range| range.start);
         found.into_iter().min_by_key(|&(_, span)| order(span))
     }
+}
+
+/// Operations are limited as a shader is read, so only names can make its output huge.
+fn check_size(module: &Module) -> Result<(), Diagnostic> {
+    let (mut longest, mut place, mut operations) = (0, naga::Span::UNDEFINED, 0);
+    let mut see = |name: Option<&String>, span| {
+        if let Some(name) = name.filter(|name| name.len() > longest) {
+            (longest, place) = (name.len(), span);
+        }
+    };
+    let Module { types, constants, overrides, global_variables: globals, functions, .. } = module;
+    for (handle, ty) in types.iter() {
+        see(ty.name.as_ref(), types.get_span(handle));
+        if let naga::TypeInner::Struct { members, .. } = &ty.inner {
+            members.iter().for_each(|it| see(it.name.as_ref(), types.get_span(handle)));
+        }
+    }
+    constants.iter().for_each(|(at, it)| see(it.name.as_ref(), constants.get_span(at)));
+    overrides.iter().for_each(|(at, it)| see(it.name.as_ref(), overrides.get_span(at)));
+    globals.iter().for_each(|(at, it)| see(it.name.as_ref(), globals.get_span(at)));
+    functions.iter().for_each(|(at, it)| see(it.name.as_ref(), functions.get_span(at)));
+    for function in visit::functions(module) {
+        let naga::Function { local_variables: locals, expressions, .. } = function;
+        locals.iter().for_each(|(at, it)| see(it.name.as_ref(), locals.get_span(at)));
+        function
+            .named_expressions
+            .iter()
+            .for_each(|(&at, it)| see(Some(it), expressions.get_span(at)));
+        function.arguments.iter().for_each(|it| see(it.name.as_ref(), types.get_span(it.ty)));
+        operations += expressions.len();
+    }
+    module.entry_points.iter().for_each(|it| see(Some(&it.name), naga::Span::UNDEFINED));
+    let message = if longest > NAME_BYTES {
+        format!("a name is longer than the limit of {NAME_BYTES} bytes")
+    } else if longest.saturating_mul(operations) > OUTPUT_BYTES {
+        format!(
+            "a name of {longest} bytes could take the output past the limit of {} MiB",
+            OUTPUT_BYTES >> 20
+        )
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::error(message, from_naga_span(place)))
 }
 
 /// How a message names a scalar that not every target has.

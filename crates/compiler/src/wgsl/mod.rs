@@ -1,6 +1,7 @@
 //! Reads WGSL with naga, and repairs what naga refuses of the WGSL that Chrome takes.
 
 mod buffer_views;
+mod constant_arrays;
 mod declarations;
 mod extensions;
 mod half_frexp;
@@ -41,9 +42,8 @@ struct Parsed {
 /// `text` has had its pasted lines blanked.
 pub fn read(text: &str) -> Reading {
     let tokens = Tokens::new(text);
-    if let Err(error) =
-        limits::check_characters(&tokens).and_then(|()| limits::check_chains(&tokens))
-    {
+    let checks = [limits::check_characters, limits::check_chains, constant_arrays::check];
+    if let Err(error) = checks.iter().try_for_each(|check| check(&tokens)) {
         return Reading::failed(error);
     }
     let mut extensions = Extensions::find(&tokens);

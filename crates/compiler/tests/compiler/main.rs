@@ -4,6 +4,7 @@ mod accepted;
 mod hlsl;
 mod line_maps;
 mod other_targets;
+mod output_limits;
 mod support;
 mod wgsl_input;
 mod wgsl_limits;

@@ -102,7 +102,8 @@ impl Checker {
     /// In `uint a : WIDTH;`, the name is a semantic, for DXC too.
     pub(super) fn warn_of_named_width(&mut self, member: &Member) {
         let Some(name) = &member.io.semantic else { return };
-        let is_integer = matches!(self.module.types[member.ty], Type::Scalar(it) if it.is_integer());
+        let is_integer =
+            matches!(self.module.types[member.ty], Type::Scalar(it) if it.is_integer());
         if is_integer && let Some((Entity::Value(_), false)) = self.find(name, Want::Anything) {
             let message = format!("`{name}` is a semantic here; for a bit field, write `({name})`");
             self.warning(message, member.span);
@@ -115,7 +116,8 @@ impl Checker {
             let low = with(BinaryOp::ShiftRight, unit, bits.offset.into());
             with(BinaryOp::And, low, bits.mask())
         } else {
-            let (signed, spare) = (self.module.types.scalar(scalar), 8 * scalar.size() - bits.width);
+            let (signed, spare) =
+                (self.module.types.scalar(scalar), 8 * scalar.size() - bits.width);
             let top = with(BinaryOp::ShiftLeft, unit, (spare - bits.offset).into());
             with(BinaryOp::ShiftRight, top.convert(signed), spare.into())
         };

@@ -280,7 +280,8 @@ impl Checker {
                 let from = if value.untyped { fold::widest(from) } else { from };
                 let is_single = matches!(types[ty], Type::Scalar(_) | Type::Enum(..));
                 let scalar = if is_single { ty } else { types.scalar(to) };
-                let is_inexact = matches!(literal, Literal::Float(it) if f64::from(it as f32) != it);
+                let is_inexact =
+                    matches!(literal, Literal::Float(it) if f64::from(it as f32) != it);
                 if value.untyped && to == Scalar::F64 && is_inexact && !self.in_prelude() {
                     let message = "this literal keeps all its digits in DXC's HLSL 2021, as here, \
                         but is a `float` in HLSL 202x and Clang; end it with `L` or `f`";

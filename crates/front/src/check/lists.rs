@@ -57,10 +57,11 @@ impl Checker {
             Type::Struct(_)
                 if self.measure(ty).is_some_and(|measure| measure.scalars <= SPELLED_SCALARS) =>
             {
-                let scalars = |(index, member): (usize, &Member)| match self.fields_in_unit(ty, index) {
-                    Some(fields) => fields.len() as u64,
-                    None => self.scalars_of(member.ty),
-                };
+                let scalars =
+                    |(index, member): (usize, &Member)| match self.fields_in_unit(ty, index) {
+                        Some(fields) => fields.len() as u64,
+                        None => self.scalars_of(member.ty),
+                    };
                 self.module.types.members(ty).iter().enumerate().map(scalars).sum()
             }
             Type::Array(element, Length::Fixed(count)) => {

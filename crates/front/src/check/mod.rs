@@ -6,8 +6,8 @@
 
 mod access;
 pub(crate) mod assign;
-pub(crate) mod body;
 mod bit_fields;
+pub(crate) mod body;
 mod calls;
 mod constant;
 pub(crate) mod construct;

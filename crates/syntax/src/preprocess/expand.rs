@@ -2,7 +2,7 @@
 
 use super::Preprocessor;
 use crate::lex::lex;
-use crate::limits::MACRO_TOKENS;
+use crate::limits::{MACRO_TOKENS, TOKEN_BYTES};
 use crate::sources::{Expansion, MACRO_NOTES};
 use crate::token::{Kind, Symbol, Token, sym};
 use shaderlens_model::limits::NESTING;
@@ -219,7 +219,8 @@ impl Preprocessor<'_> {
             } else {
                 out.push(Token { span: call, ..*token });
             }
-            let added = out.len() - start;
+            let weight = |token: &Token| 1 + self.text(token.symbol).len() / TOKEN_BYTES;
+            let added: usize = out[start..].iter().map(weight).sum();
             if !self.spend(added + 1, call) {
                 return Vec::new();
             }

@@ -71,6 +71,8 @@ fn macros_have_limits() {
         first_message(doubling + "M0").unwrap(),
         "41: macros expand to more than 2000000 tokens"
     );
+    let long = format!("#define N {}\nint a = f({}1);", "n".repeat(100_000), "N, ".repeat(1000));
+    assert_eq!(first_message(long).unwrap(), "2: macros expand to more than 2000000 tokens");
     let nested = format!("#define F(x) x\nint a = {}1{};", "F(".repeat(300), ")".repeat(300));
     assert_eq!(first_message(nested).unwrap(), "2: macro calls nest more than 256 deep");
     let condition = format!("#if {}1\n#endif", "!".repeat(20_000));
