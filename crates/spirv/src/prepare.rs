@@ -5,7 +5,7 @@ use naga::{
     Arena, Block, Expression, Function, GlobalVariable, Span, Statement, Type, UniqueArena,
 };
 use shaderlens_ir::from_naga_span;
-use shaderlens_ir::passes::analyze;
+use shaderlens_ir::passes::{Builder, Rewrite, Value, analyze, rewrite};
 use shaderlens_model::options::Version;
 use shaderlens_model::{Diagnostic, Severity};
 
@@ -14,9 +14,8 @@ pub fn prepare(
     version: Version,
     notes: &mut Vec<Diagnostic>,
 ) -> Result<ModuleInfo, Diagnostic> {
-    let before = analyze(module)?;
     flatten_external_textures(module, notes);
-
+    let before = analyze(module)?;
     let mut changed = false;
     let functions = module.functions.iter_mut().map(|(handle, it)| (it, &before[handle]));
     let entries = module.entry_points.iter_mut().enumerate();
@@ -46,7 +45,11 @@ pub fn prepare(
 /// Vulkan converts video planes in the sampler, so the shader sees an ordinary texture.
 fn flatten_external_textures(module: &mut naga::Module, notes: &mut Vec<Diagnostic>) {
     let external = module.types.iter().filter(|(_, ty)| ty.inner.is_external_image());
-    for handle in external.map(|(handle, _)| handle).collect::<Vec<_>>() {
+    let external: Vec<_> = external.map(|(handle, _)| handle).collect();
+    if !external.is_empty() {
+        rewrite(module, &mut LoadsAtLevelZero);
+    }
+    for handle in external {
         let class = naga::ImageClass::Sampled { kind: naga::ScalarKind::Float, multi: false };
         let inner = naga::TypeInner::Image { dim: naga::ImageDimension::D2, arrayed: false, class };
         module
@@ -57,6 +60,20 @@ fn flatten_external_textures(module: &mut naga::Module, notes: &mut Vec<Diagnost
         let message =
             "SPIR-V has no external textures, so this one is a 2D texture that holds RGBA";
         notes.push(Diagnostic::new(Severity::Note, message, span));
+    }
+}
+
+/// An ordinary texture has levels, and the clamp of a load asks for the size of one.
+struct LoadsAtLevelZero;
+
+impl Rewrite for LoadsAtLevelZero {
+    fn expression(&mut self, builder: &mut Builder, mut expression: Expression) -> Value {
+        if let Expression::ImageLoad { image, level, .. } = &mut expression
+            && builder.ty(*image).is_external_image()
+        {
+            *level = Some(builder.uint(0));
+        }
+        builder.add(expression)
     }
 }
 

@@ -28,6 +28,9 @@ pub(super) struct OpenUnit {
     used: u32,
 }
 
+/// Is given a part's type, and its index unless it is a bit field.
+type NextPart<'a> = dyn FnMut(&mut Checker, TypeId, Option<usize>) -> Option<Expr> + 'a;
+
 impl Checker {
     /// `member` is the field as if it had no width.
     pub(super) fn add_bit_field(
@@ -160,13 +163,12 @@ impl Checker {
         back.after.insert(0, self.effect(Expr::assign(unit, new, place.span)));
     }
 
-    /// A value of `ty` from what `next` gives for each part that a list names. `next` is given the
-    /// part's type, and its index unless it is a bit field.
+    /// A value of `ty` from what `next` gives for each part that a list names.
     pub(super) fn assemble_parts(
         &mut self,
         ty: TypeId,
         span: Span,
-        next: &mut dyn FnMut(&mut Self, TypeId, Option<usize>) -> Option<Expr>,
+        next: &mut NextPart,
     ) -> Expr {
         let parts = (0..self.part_count(ty)).map_while(|index| {
             let part = self.part_type(ty, index);

@@ -112,16 +112,15 @@ fn one_entry_point_can_be_picked() {
 
 #[test]
 fn an_external_texture_is_a_2d_texture_with_a_note() {
-    let output = wgsl(
-        "@group(0) @binding(0) var video: texture_external;
+    let source = "@group(0) @binding(0) var video: texture_external;
          @group(0) @binding(1) var plain: texture_2d<f32>;
          @group(0) @binding(2) var s: sampler;
          @fragment fn main() -> @location(0) vec4f {
              return textureLoad(video, textureDimensions(video) - textureDimensions(plain))
                  + textureSampleBaseClampToEdge(video, s, vec2(0.5));
-         }",
-    );
-    assert!(output.notes[0].message.contains("external"));
+         }";
+    assert!(wgsl(source).notes[0].message.contains("external"));
+    try_wgsl(source, &WriteOptions { safety: Safety::WGPU, ..Default::default() }).unwrap();
 }
 
 #[test]
