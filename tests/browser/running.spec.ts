@@ -91,6 +91,17 @@ fn main(@builtin(subgroup_size) size: u32) { data[0] = 1; data[1] = bitcast<f32>
   await expect(results.values("data").nth(0)).not.toHaveAttribute("data-other");
 });
 
+test("a struct that inherits @align lies where the browser puts it", async ({ app, page }) => {
+  const results = new Results(page);
+  const source = `struct Inner { a: u32, @align(64) b: u32 }
+struct Outer { x: u32, inner: Inner, y: u32 }
+@group(0) @binding(0) var<storage, read_write> data: Outer;
+@compute @workgroup_size(1) fn main() { data = Outer(1, Inner(2, 3), 4); }`;
+  await app.open(source, "wgsl", { run: { engine: "compare" } });
+  await expect(results.panel).toContainText("Every value is the same on the CPU engine");
+  await expect(results.values("data")).toHaveText(["1", "2", "3", "4"]);
+});
+
 test("an endless loop ends at the step budget, on its line", async ({ app, page }) => {
   await app.goto(`?wait${link(ENDLESS, "wgsl", { run: { engine: "cpu", "step-budget": "100000" } })}`);
   await app.button("Run").click();

@@ -38,6 +38,7 @@ pub fn reflect(tokens: &Tokens) -> Option<Reflection> {
     }
     edits.extend(super::extensions::Extensions::find(tokens).edits);
     patched.apply(edits);
+    let alignments = super::alignments::Alignments::spell_out(&mut patched);
     let mut module = naga::front::wgsl::parse_str(&patched.text).ok()?;
     super::limits::check_types(&module).ok()?;
     patched.restore_spans(&mut module);
@@ -59,7 +60,7 @@ pub fn reflect(tokens: &Tokens) -> Option<Reflection> {
     };
     let reached: Vec<_> = module.entry_points.iter().map(reached).collect();
     let types: Vec<_> = module.global_variables.iter().map(|(_, global)| global.ty).collect();
-    Some(super::reflect::reflect(&module, &types, tokens, &|entry, global| {
+    Some(super::reflect::reflect(&module, &types, &alignments, tokens, &|entry, global| {
         module.global_variables[global]
             .name
             .as_deref()

@@ -1,5 +1,6 @@
 //! Reads WGSL with naga, and repairs what naga refuses of the WGSL that Chrome takes.
 
+mod alignments;
 mod buffer_views;
 mod constant_arrays;
 mod declarations;
@@ -51,6 +52,7 @@ pub fn read(text: &str) -> Reading {
     let views = buffer_views::disguise(&tokens);
     extensions.buffer_views = !views.is_empty();
     patched.apply(std::mem::take(&mut extensions.edits).into_iter().chain(views).collect());
+    let alignments = alignments::Alignments::spell_out(&mut patched);
     let outcome = parse_with_repairs(&mut patched, &extensions);
     let mut reading = Reading { diagnostics: extensions.notes, ..Reading::default() };
     match outcome {
@@ -60,7 +62,8 @@ pub fn read(text: &str) -> Reading {
             let uses = |entry, global: naga::Handle<naga::GlobalVariable>| {
                 !info.get_entry_point(entry)[global].is_empty()
             };
-            let reflection = reflect::reflect(&module, &declared_types, &tokens, &uses);
+            let reflection =
+                reflect::reflect(&module, &declared_types, &alignments, &tokens, &uses);
             reading.program = Some(Program { module, reflection, ..Program::default() });
         }
         Err(mut error) => {

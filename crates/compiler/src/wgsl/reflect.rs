@@ -1,5 +1,6 @@
 //! Reflection of a module that was read from WGSL.
 
+use super::alignments::Alignments;
 use super::tokens::Tokens;
 use naga::common::wgsl::TypeContext;
 use naga::proc::Layouter;
@@ -16,6 +17,7 @@ use shaderlens_model::{Language, Scalar, Stage, TexelFormat, Type};
 pub fn reflect(
     module: &Module,
     declared_types: &[Handle<naga::Type>],
+    alignments: &Alignments,
     tokens: &Tokens,
     uses: &dyn Fn(usize, Handle<naga::GlobalVariable>) -> bool,
 ) -> Reflection {
@@ -26,7 +28,7 @@ pub fn reflect(
     if layouter.update(module.to_ctx()).is_err() {
         return Reflection::default();
     }
-    let reflector = Reflector { module, layouter };
+    let reflector = Reflector { module, layouter, alignments };
     let mut resources: Vec<_> = module
         .global_variables
         .iter()
@@ -34,7 +36,7 @@ pub fn reflect(
             Some((handle, reflector.resource(handle, declared_types[handle.index()])?))
         })
         .collect();
-    resources.sort_by_key(|(_, resource)| resource.span);
+    resources.sort_by_cached_key(|(_, resource)| resource.span);
 
     let entry_points = module.entry_points.iter().enumerate().filter_map(|(index, entry)| {
         Some(EntryPoint {
@@ -49,7 +51,7 @@ pub fn reflect(
     let entry_points = entry_points.collect();
     let mut overrides: Vec<_> =
         module.overrides.iter().filter_map(|(handle, _)| reflector.constant(handle)).collect();
-    overrides.sort_by_key(|constant| constant.span);
+    overrides.sort_by_cached_key(|constant| constant.span);
     let resources = resources.into_iter().map(|(_, resource)| resource).collect();
     Reflection { language: Language::Wgsl, entry_points, resources, overrides }
 }
@@ -86,6 +88,7 @@ fn stage(stage: naga::ShaderStage) -> Option<Stage> {
 struct Reflector<'a> {
     module: &'a Module,
     layouter: Layouter,
+    alignments: &'a Alignments,
 }
 
 impl Reflector<'_> {
@@ -124,7 +127,8 @@ impl Reflector<'_> {
 
     fn layout(&self, ty: Handle<naga::Type>) -> Option<Type> {
         let layout = self.layouter[ty];
-        let mut size = layout.size;
+        let name = self.module.to_ctx().type_to_string(ty);
+        let (mut size, mut align) = (layout.size, layout.alignment * 1u32);
         let shape = match self.module.types[ty].inner {
             TypeInner::Scalar(of) | TypeInner::Atomic(of) => Shape::Scalar(scalar(of)?),
             TypeInner::Vector { size, scalar: of } => {
@@ -139,16 +143,16 @@ impl Reflector<'_> {
             },
             TypeInner::Array { base, size: count, stride } => {
                 size = length(count).unwrap_or(0) * stride;
-                Shape::Array {
-                    element: Box::new(self.layout(base)?),
-                    length: length(count),
-                    stride,
-                }
+                let element = Box::new(self.layout(base)?);
+                align = element.align;
+                Shape::Array { element, length: length(count), stride }
             }
             TypeInner::Struct { ref members, .. } => {
                 let reflected = members.iter().map(|member| {
-                    let name = member.name.clone()?;
-                    Some(Member { name, offset: member.offset, ty: self.layout(member.ty)? })
+                    let (member_name, mut ty) = (member.name.clone()?, self.layout(member.ty)?);
+                    ty.align = self.alignments.of(&name, &member_name).unwrap_or(ty.align);
+                    align = align.max(ty.align);
+                    Some(Member { name: member_name, offset: member.offset, ty })
                 });
                 let reflected: Vec<_> = reflected.collect::<Option<_>>()?;
                 if let Some(tail) = reflected.last().filter(|last| last.ty.size == 0) {
@@ -158,8 +162,7 @@ impl Reflector<'_> {
             }
             _ => return None,
         };
-        let name = self.module.to_ctx().type_to_string(ty);
-        Some(Type { name, size, align: layout.alignment * 1u32, shape })
+        Some(Type { name, size, align, shape })
     }
 
     fn constant(&self, handle: Handle<naga::Override>) -> Option<Override> {

@@ -7,4 +7,5 @@ mod other_targets;
 mod output_limits;
 mod support;
 mod wgsl_input;
+mod wgsl_layout;
 mod wgsl_limits;
