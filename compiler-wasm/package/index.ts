@@ -23,10 +23,15 @@ export async function compile(source: string, options: CompileOptions): Promise<
   const write = {
     shader_model: options.shaderModel?.split(".").map(Number),
     spirv_version: options.spirvVersion?.split(".").map(Number),
-    safety: { bound_loops: options.boundLoops, clamp_indices: options.clampIndices, zero_workgroup_memory: options.zeroWorkgroupMemory },
     line_map: options.lineMap,
   };
-  const [json, binary] = await call((bindings) => bindings.compile(request(source, options, { target: options.target, write })));
+  const guards = {
+    bound_loops: options.boundLoops,
+    clamp_indices: options.clampIndices,
+    zero_workgroup_memory: options.zeroWorkgroupMemory,
+    as_wgpu: options.asWgpu,
+  };
+  const [json, binary] = await call((bindings) => bindings.compile(request(source, options, { target: options.target, write, guards })));
   const { output, diagnostics } = parse<{ output: { text: string; lines: (string | { source: number })[] } | null; diagnostics: Diagnostic[] }>(json, source);
   const lines = output?.lines.map((origin) => (typeof origin === "string" ? null : origin.source)) ?? [];
   return { ok: output !== null, text: output?.text ?? "", binary: binary ?? null, lines, diagnostics };

@@ -18,8 +18,12 @@ export interface CompileOptions extends SourceOptions {
   shaderModel?: `${number}.${number}`;
   spirvVersion?: `${number}.${number}`;
   boundLoops?: boolean;
+  /** On by default for WGSL, which promises it. */
   clampIndices?: boolean;
+  /** On by default for WGSL, which promises it. */
   zeroWorkgroupMemory?: boolean;
+  /** Writes what wgpu would, whatever the three options above say. */
+  asWgpu?: boolean;
   lineMap?: boolean;
 }
 

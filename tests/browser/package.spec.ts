@@ -16,6 +16,7 @@ const source = \`//! expect data = 2, 4, 6, 8
 @group(0) @binding(0) var<storage, read_write> data: array<f32>;
 @compute @workgroup_size(2) fn main(@builtin(global_invocation_id) id: vec3u) { data[id.x] *= 2; }\`;
 const hlsl = await compile(source, { target: "hlsl" });
+const bare = await compile(source, { target: "hlsl", clampIndices: false });
 const spirv = await compile(source, { target: "spirv", spirvVersion: "1.4" });
 const refused = await compile(source, { target: JSON.parse('"dxil"') }).catch((error) => error.name);
 const broken = await compile("\\n/* 😀é */ const a = oops;", { language: "wgsl", target: "hlsl" });
@@ -25,6 +26,7 @@ const [whole, half] = await Promise.all([run(source, { inputs, groups: [2] }), r
 const racy = await run(source.replace("data[id.x] *= 2", "data[0] = f32(id.x)"), { check: true });
 const found = {
   hlsl: hlsl.text.includes("[numthreads(2, 1, 1)]"),
+  clamps: [hlsl.text.includes("min("), bare.text.includes("min(")],
   header: spirv.binary && [...new Uint32Array(spirv.binary.buffer, 0, 2)],
   refused,
   broken: [broken.ok, broken.diagnostics[0]?.place],
@@ -37,6 +39,7 @@ const found = {
 
 const EXPECTED = {
   hlsl: true,
+  clamps: [true, false],
   header: [0x07230203, 0x10400],
   refused: "TypeError",
   broken: [false, { line: 2, column: 21, start: 21, end: 25 }],

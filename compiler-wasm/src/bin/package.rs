@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::json;
 use shaderlens_compiler::Reading;
 use shaderlens_model::messages::run::ExportFormat;
-use shaderlens_model::options::{ReadOptions, Target, WriteOptions};
+use shaderlens_model::options::{ReadOptions, Safety, Target, WriteOptions};
 use shaderlens_model::results::{EngineChoice, Progress, RunSettings, Summary};
 use shaderlens_model::{Diagnostic, Language, Stage, pasted};
 use shaderlens_run::{Engine, EngineError, Host, Pending, Session, ready};
@@ -31,12 +31,38 @@ struct Request {
     includes: BTreeMap<String, String>,
     target: Option<Target>,
     write: WriteOptions,
+    guards: Guards,
     settings: RunSettings,
     groups: Option<[u32; 3]>,
     sliders: BTreeMap<String, f64>,
     /// The names of the byte arrays that come with it.
     inputs: Vec<String>,
     values: bool,
+}
+
+/// `None` leaves a guard to the language.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Guards {
+    bound_loops: bool,
+    clamp_indices: Option<bool>,
+    zero_workgroup_memory: Option<bool>,
+    as_wgpu: bool,
+}
+
+impl Guards {
+    fn safety(&self, language: Language) -> Safety {
+        if self.as_wgpu {
+            return Safety::WGPU;
+        }
+        let is_promised = language == Language::Wgsl;
+        Safety {
+            bound_loops: self.bound_loops,
+            clamp_indices: self.clamp_indices.unwrap_or(is_promised),
+            zero_workgroup_memory: self.zero_workgroup_memory.unwrap_or(is_promised),
+            as_wgpu: false,
+        }
+    }
 }
 
 impl Request {
@@ -83,10 +109,12 @@ pub fn reflect(request: &str) -> Result<Vec<JsValue>, JsValue> {
 pub fn compile(request: &str) -> Result<Vec<JsValue>, JsValue> {
     let request = Request::parse(request)?;
     let target = request.target.ok_or_else(|| js_sys::TypeError::new("`target` is missing"))?;
-    let options = WriteOptions { entry: request.entry.clone(), ..request.write.clone() };
     let Reading { program, mut diagnostics, .. } = request.read();
-    let written = program
-        .map(|program| shaderlens_compiler::write(&program, &request.source, target, &options));
+    let written = program.map(|program| {
+        let safety = request.guards.safety(program.reflection.language);
+        let options = WriteOptions { entry: request.entry, safety, ..request.write };
+        shaderlens_compiler::write(&program, &request.source, target, &options)
+    });
     let mut output =
         written.and_then(|written| written.map_err(|errors| diagnostics.extend(errors)).ok());
     let binary = output.as_mut().and_then(|output| {
