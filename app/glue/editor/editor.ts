@@ -2,7 +2,7 @@
 
 import { acceptCompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
 import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
-import { bracketMatching, foldKeymap, indentOnInput, indentUnit, syntaxHighlighting } from "@codemirror/language";
+import { bracketMatching, foldKeymap, indentOnInput, indentUnit } from "@codemirror/language";
 import { lintKeymap, setDiagnostics, type Diagnostic } from "@codemirror/lint";
 import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
 import { Compartment, EditorState, type Extension, type StateEffect } from "@codemirror/state";
@@ -23,7 +23,7 @@ import { rescueFrom } from "../rescue.ts";
 import { completion, diagnosticMessage, navigation } from "./assist.ts";
 import { folding, folds } from "./folding.ts";
 import { breakpoints, debugGutters, heat, heatMarkers } from "./gutters.ts";
-import { highlighter, languageNamed } from "./highlight.ts";
+import { colouring } from "./highlight.ts";
 import type { Host } from "./host.ts";
 import { linkedLine, linkedLines, origins, revealPartners } from "./linked.ts";
 import { slot } from "./slot.ts";
@@ -174,7 +174,7 @@ export class Editor {
 
   #settingsExtension(): Extension {
     return [
-      languageNamed(this.#syntax),
+      colouring(this.#syntax, this.#isSource),
       indentUnit.of(this.#syntax === "wgsl" ? "  " : "    "),
       this.#wraps ? EditorView.lineWrapping : [],
       EditorState.readOnly.of(this.#readOnly),
@@ -207,7 +207,6 @@ export class Editor {
       bracketMatching(),
       highlightSelectionMatches({ minSelectionLength: 2 }),
       search({ top: true }),
-      syntaxHighlighting(highlighter),
       tooltips({ position: "fixed" }),
       EditorState.allowMultipleSelections.of(true),
       // Ctrl+Enter runs the shader, and dropped files are opened: the page handles both.

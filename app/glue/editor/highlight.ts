@@ -1,11 +1,12 @@
 // Tokenisers for every language and target. They only colour: the compiler decides what is right.
 
-import { language, StreamLanguage, type StreamParser, type StringStream } from "@codemirror/language";
-import type { EditorState } from "@codemirror/state";
-import { highlightCode, tagHighlighter, tags } from "@lezer/highlight";
+import { StreamLanguage, syntaxHighlighting, type StreamParser, type StringStream } from "@codemirror/language";
+import { Facet, RangeSetBuilder, type EditorState, type Extension } from "@codemirror/state";
+import { Decoration, ViewPlugin, type EditorView, type ViewUpdate } from "@codemirror/view";
+import { highlightCode, highlightTree, tagHighlighter, tags } from "@lezer/highlight";
 import { words, type Words } from "./words.ts";
 
-export const highlighter = tagHighlighter([
+const highlighter = tagHighlighter([
   { tag: tags.keyword, class: "tok-keyword" },
   { tag: tags.typeName, class: "tok-type" },
   { tag: tags.macroName, class: "tok-function" },
@@ -113,8 +114,7 @@ const json = patterns("reflection", [
 
 const languages = new Map<string, StreamLanguage<unknown>>();
 
-/** `name` is the id of a language or of a target. */
-export function languageNamed(name: string): StreamLanguage<unknown> {
+function languageNamed(name: string): StreamLanguage<unknown> {
   let found = languages.get(name);
   if (!found) {
     const table = words[name];
@@ -124,11 +124,39 @@ export function languageNamed(name: string): StreamLanguage<unknown> {
   return found;
 }
 
+const syntaxName = Facet.define<string>();
+
+const parse = (text: string, state: EditorState) => languageNamed(state.facet(syntaxName)[0] ?? "").parser.parse(text);
+
+function coloursInView({ state, visibleRanges }: EditorView) {
+  const builder = new RangeSetBuilder<Decoration>();
+  for (const { from, to } of visibleRanges) {
+    const add = (start: number, end: number, name: string) => builder.add(from + start, from + end, Decoration.mark({ class: name }));
+    highlightTree(parse(state.sliceDoc(from, to), state), highlighter, add);
+  }
+  return builder.finish();
+}
+
+/** No token of an output spans lines, so what lies above the view need not be read after each compile. */
+const colouredInView = ViewPlugin.define(
+  (view) => ({
+    decorations: coloursInView(view),
+    update({ docChanged, viewportChanged, startState, state }: ViewUpdate) {
+      const isOtherSyntax = startState.facet(syntaxName) !== state.facet(syntaxName);
+      if (docChanged || viewportChanged || isOtherSyntax) this.decorations = coloursInView(view);
+    },
+  }),
+  { decorations: (plugin) => plugin.decorations },
+);
+
+/** `name` is the id of a language or of a target. */
+export function colouring(name: string, isSource: boolean): Extension {
+  return [syntaxName.of(name), isSource ? [languageNamed(name), syntaxHighlighting(highlighter)] : colouredInView];
+}
+
 /** Appends `text`, coloured in the editor's language. */
 export function highlightInto(element: HTMLElement, text: string, state: EditorState): void {
-  const tree = state.facet(language)?.parser.parse(text);
-  if (!tree) return element.append(text);
   const append = (textContent: string, className: string) =>
     element.append(Object.assign(document.createElement("span"), { textContent, className }));
-  highlightCode(text, tree, highlighter, append, () => element.append("\n"));
+  highlightCode(text, parse(text, state), highlighter, append, () => element.append("\n"));
 }
