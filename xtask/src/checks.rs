@@ -3,23 +3,27 @@
 use crate::process::{Run, step};
 use crate::tools::{Tools, WASM_TARGET};
 use crate::{package, site};
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
+use std::path::PathBuf;
 
-type Part = fn(&Tools) -> Result<()>;
-
-const PARTS: [(&str, Part); 3] = [("lint", lint), ("native", native), ("browser", browser)];
+const PARTS: [&str; 3] = ["lint", "native", "browser"];
 /// These need a browser's APIs.
-const WASM_PACKAGES: [&str; 2] = ["shaderlens-app", "shaderlens-compiler-wasm"];
+const WASM_PACKAGES: [&str; 3] =
+    ["shaderlens-app", "shaderlens-compiler-wasm", "shaderlens-workers"];
 
 /// Runs the named parts, or all of them when none is named.
 pub fn run(tools: &Tools, names: &[&str]) -> Result<()> {
-    let all = PARTS.map(|(name, _)| name);
-    for name in if names.is_empty() { &all } else { names } {
-        let part = PARTS.iter().find(|(known, _)| known == name);
-        part.with_context(|| format!("no part is named `{name}`; there are {}", all.join(", ")))?
-            .1(tools)?;
+    ensure!(names.iter().all(|name| PARTS.contains(name)), "the parts are {}", PARTS.join(", "));
+    let wanted = |part: &str| names.is_empty() || names.contains(&part);
+    if wanted("lint") {
+        lint(tools)?;
     }
-    Ok(())
+    match (wanted("native"), wanted("browser")) {
+        (true, true) => browser(tools, site::build_during(tools, || native(tools))?),
+        (true, false) => native(tools),
+        (false, true) => browser(tools, site::build(tools)?),
+        (false, false) => Ok(()),
+    }
 }
 
 fn lint(tools: &Tools) -> Result<()> {
@@ -46,9 +50,8 @@ fn native(tools: &Tools) -> Result<()> {
     step("Native tests", || native_cargo(tools, "test").arg("--no-fail-fast").run())
 }
 
-fn browser(tools: &Tools) -> Result<()> {
+fn browser(tools: &Tools, site: PathBuf) -> Result<()> {
     tools.need_chromium()?;
-    let site = site::build(tools)?;
     let package = package::build(tools, "dev")?;
     step("Browser tests", || {
         tools

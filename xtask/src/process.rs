@@ -46,14 +46,15 @@ impl Run for Command {
 
     fn read(&mut self) -> Result<String> {
         let output = self.stdin(Stdio::null()).output().with_context(|| cannot_start(self))?;
-        let complaint = String::from_utf8_lossy(&output.stderr);
+        let [said, complaint] =
+            [&output.stdout, &output.stderr].map(|it| String::from_utf8_lossy(it));
         ensure!(
             output.status.success(),
-            "`{}` ended with {}\n{complaint}",
+            "`{}` ended with {}\n{said}{complaint}",
             spell(self),
             output.status
         );
-        Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+        Ok(said.trim().to_owned())
     }
 }
 

@@ -15,6 +15,17 @@ pub fn build(tools: &Tools) -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// Like `build`, while `work` goes on: most of the build keeps only one core busy.
+pub fn build_during(tools: &Tools, work: impl FnOnce() -> Result<()>) -> Result<PathBuf> {
+    let mut trunk = trunk(tools, "build")?;
+    std::thread::scope(|scope| {
+        let building = scope.spawn(move || trunk.read());
+        let outcome = work();
+        step("Finishing the site", || building.join().expect("it only runs a program"))?;
+        outcome.map(|()| tools.root.join("dist"))
+    })
+}
+
 pub fn serve(tools: &Tools, port: &str) -> Result<()> {
     let mut trunk = trunk(tools, "serve")?;
     // Trunk's reload script is inline, which the page's Content-Security-Policy forbids.
