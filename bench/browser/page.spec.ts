@@ -16,13 +16,10 @@ async function instrument(page: Page): Promise<void> {
     const original = WebAssembly[name];
     WebAssembly[name] = async (...rest) => {
       const result = await original(...rest);
-      globalThis.memory = (result.instance ?? result).exports.memory;
+      globalThis.memory ??= (result.instance ?? result).exports.memory;
       return result;
     };
-  }
-  WebAssembly.Instance = class extends WebAssembly.Instance {
-    constructor(...rest) { super(...rest); globalThis.memory = this.exports.memory; }
-  };`;
+  }`;
   const timeMessages = `{
     let asked = 0;
     addEventListener("message", () => (asked = performance.now()));

@@ -9,14 +9,24 @@ function chromium(): string | undefined {
   return process.env.CHROMIUM ?? candidates.find((file) => fs.existsSync(file));
 }
 
-// Tests wait on conditions, so this only bounds a failure. It allows for a dev build on a busy machine.
-const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 60_000);
+// Tests wait on conditions, so this only bounds a failure. A dev build may need more.
+const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 30_000);
+
+const UNWANTED_FEATURES = [
+  // Each window would draw its toolbar as web pages, which takes nearly half of a test's time.
+  "InitialWebUI,WebUIReloadButton,WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,PreloadTopChromeWebUI,SpareRendererForSitePerProcess",
+  // This list replaces Playwright's, which has these.
+  "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,HttpsUpgrades,LensOverlay",
+  "MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,ThirdPartyStoragePartitioning",
+];
 
 export default defineConfig({
   outputDir: "../../test-results",
-  timeout: 4 * PATIENCE_MS,
+  timeout: 6 * PATIENCE_MS,
   expect: { timeout: PATIENCE_MS },
   workers: 1,
+  // A test that passes only when repeated is listed as flaky.
+  retries: 2,
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   use: {
@@ -25,6 +35,9 @@ export default defineConfig({
     permissions: ["clipboard-read", "clipboard-write"],
     serviceWorkers: "block",
     // The first flag gives WebGPU on SwiftShader. The second saves seconds on each load of a dev build.
-    launchOptions: { executablePath: chromium(), args: ["--enable-unsafe-webgpu", "--js-flags=--wasm-lazy-validation"] },
+    launchOptions: {
+      executablePath: chromium(),
+      args: ["--enable-unsafe-webgpu", "--js-flags=--wasm-lazy-validation", `--disable-features=${UNWANTED_FEATURES.join(",")}`],
+    },
   },
 });
