@@ -1,6 +1,6 @@
 // Trunk's post-build hook. It turns Trunk's staging folder into the site:
 //
-//   index.html  service-worker.js  build/<id>/{page,worker}.{js,wasm}, page.css, examples/, lessons/
+//   index.html  service-worker.js  build/<id>/{page,worker}.{js,wasm}, their parts, page.css, examples/, lessons/
 //
 // The id is a hash of everything in the folder, so no cache can ever mix two builds.
 
@@ -9,6 +9,7 @@ import fs from "node:fs/promises";
 import path from "node:path";
 import { build, type BuildOptions } from "esbuild";
 import { renderLessons } from "./lessons.ts";
+import { splitModule, wholeModule } from "./wasm.ts";
 
 const staging = process.env.TRUNK_STAGING_DIR;
 if (!staging) throw new Error("this script is a hook: run it through Trunk");
@@ -28,6 +29,9 @@ const options: BuildOptions = {
   logOverride: { "duplicate-object-key": "silent" },
 };
 
+await fs.mkdir(folder, { recursive: true });
+const place = (binary: string, name: string) => (release ? splitModule : wholeModule)(binary, staging, path.join(folder, name));
+const [app, worker] = await Promise.all([place("shaderlens-app", "page.wasm"), place("shaderlens-worker", "worker.wasm")]);
 await build({
   ...options,
   entryPoints: [
@@ -37,17 +41,11 @@ await build({
   ],
   outdir: folder,
   define: { BUILD_ID: JSON.stringify(placeholder) },
-  alias: {
-    glue: path.resolve("app/glue"),
-    "shaderlens-app": inStaging("shaderlens-app.js"),
-    "shaderlens-worker": inStaging("shaderlens-worker.js"),
-  },
+  alias: { glue: path.resolve("app/glue"), "shaderlens-app": app, "shaderlens-worker": worker },
 });
-for (const [crate, name] of [["shaderlens-app", "page"], ["shaderlens-worker", "worker"]]) {
-  await fs.rename(inStaging(`${crate}_bg.wasm`), path.join(folder, `${name}.wasm`));
-  await fs.rm(inStaging(`${crate}.js`));
+for (const name of await fs.readdir(staging)) {
+  if (name !== "build" && name !== "index.html") await fs.rm(inStaging(name), { recursive: true });
 }
-await fs.rm(inStaging("snippets"), { recursive: true, force: true });
 for (const name of await fs.readdir("public")) {
   if (name !== "styles") await fs.cp(path.join("public", name), path.join(folder, name), { recursive: true });
 }

@@ -9,5 +9,6 @@ declare module "shaderlens-app" {
 
 declare module "shaderlens-worker" {
   export default function init(options: { module_or_path: WebAssembly.Module }): Promise<unknown>;
-  export function receive(role: string, json: string, attachments: unknown[]): void;
+  export function takeRole(role: string): void;
+  export function receive(json: string, attachments: unknown[]): void;
 }

@@ -13,3 +13,9 @@ export function postPacket(to: Port, json: string, attachments: unknown[]): void
 export const postToPage = (json: string, attachments: unknown[]) => postPacket(self, json, attachments);
 
 export const reportFailure = (reason: unknown) => postMessage({ failed: String(reason) });
+
+export const reportReady = () => postMessage({ ready: BUILD_ID });
+
+export const reportDownload = () => postMessage({ download: "started" });
+
+export const reportFailedDownload = () => postMessage({ download: "failed" });

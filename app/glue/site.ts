@@ -6,7 +6,7 @@ export const buildUrl = (path: string) => new URL(path, import.meta.url).href;
 
 let compiled: Promise<WebAssembly.Module> | undefined;
 
-/** Downloads and compiles the workers' code once, so that a worker restarts at once, even offline. */
+/** Downloads and compiles the workers' main module once, for every worker that is ever started. */
 export function workerModule(): Promise<WebAssembly.Module> {
   compiled ??= WebAssembly.compileStreaming(fetch(buildUrl("worker.wasm"))).catch((error: unknown) => {
     compiled = undefined;

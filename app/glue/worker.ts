@@ -1,6 +1,6 @@
 // A worker's entry point. Its name is its role. The page first sends the compiled module.
 
-import init, { receive } from "shaderlens-worker";
+import init, { receive, takeRole } from "shaderlens-worker";
 import { reportFailure } from "./port.ts";
 // oxlint-disable-next-line import/no-unassigned-import -- It extends WebGPU as it loads.
 import "./subgroups.ts";
@@ -16,8 +16,8 @@ addEventListener("error", (event) => {
 addEventListener("message", async ({ data }) => {
   if (data instanceof WebAssembly.Module) {
     await init({ module_or_path: data });
-    postMessage({ ready: BUILD_ID });
+    takeRole(self.name);
   } else {
-    receive(self.name, data.json, data.attachments);
+    receive(data.json, data.attachments);
   }
 });

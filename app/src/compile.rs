@@ -153,6 +153,10 @@ impl Compiler {
     fn handle(self, event: Event<Response>) {
         match event {
             Event::Ready => self.started(),
+            Event::Downloading => {
+                self.update_job(|job| job.slow_timer = None);
+                self.state.status.set(Status::Loading);
+            }
             Event::Message(response, attachments) => self.answered(response, &attachments),
             Event::Failed(failure) => self.failed(&failure),
         }

@@ -5,6 +5,7 @@ mod debug;
 mod documents;
 mod editor;
 mod explain;
+mod extras;
 mod guard;
 mod library;
 mod outputs;

@@ -14,13 +14,13 @@ use web_sys::HtmlInputElement;
 const LONG_LINK: usize = 8000;
 
 /// This site, without a query or a fragment.
-pub fn site_address() -> String {
+fn site_address() -> String {
     let location = window().location();
     location.origin().unwrap_or_default() + &location.pathname().unwrap_or_default()
 }
 
 /// The permalink, or the bare site if the document does not fit in one.
-pub fn address_of(state: State) -> String {
+fn address_of(state: State) -> String {
     let fragment = encode(state).map(|encoded| format!("#{}", encoded.fragment));
     site_address() + &fragment.unwrap_or_default()
 }
@@ -30,45 +30,39 @@ fn encode(state: State) -> Result<Encoded, Error> {
     Ok(Encoded { left_out, ..shaderlens_link::encode(&document)? })
 }
 
+/// Opening it makes the link, and copies it.
 #[component]
-pub fn ShareButton() -> impl IntoView {
-    let (state, documents) = (State::get(), Documents::get());
-    let open = RwSignal::new(false);
-    let link = RwSignal::new(Err(Error::NotALink));
-    let copied = RwSignal::new("");
-    let share = move |_| {
-        let encoded = untrack(|| match documents.untouched_example() {
-            Some(id) => Ok(Encoded { fragment: format!("example={id}"), left_out: Vec::new() }),
-            None => encode(state),
-        });
-        copied.set("");
-        if let Ok(Encoded { fragment, .. }) = &encoded {
-            copy(&format!("{}#{fragment}", site_address()), "Link copied", copied);
-            documents.show_in_address(fragment);
-        }
-        link.set(encoded);
-        open.set(true);
-    };
+pub fn ShareDialog(open: RwSignal<bool>) -> impl IntoView {
     view! {
-        <button type="button" class="button" on:click=share>
-            <Icon path=icons::LINK />
-            <span class="wide-only-label">"Share"</span>
-        </button>
         <Dialog title="Share" open>
-            {match link.get_untracked() {
-                Ok(encoded) => details(state, encoded, copied).into_any(),
-                Err(error) => {
-                    warning(format!("No link was made: {error}. Use Save file instead.")).into_any()
-                }
-            }}
+            {share()}
         </Dialog>
+    }
+}
+
+fn share() -> AnyView {
+    let (state, documents) = (State::get(), Documents::get());
+    let encoded = match documents.untouched_example() {
+        Some(id) => Ok(Encoded { fragment: format!("example={id}"), left_out: Vec::new() }),
+        None => encode(state),
+    };
+    match encoded {
+        Ok(encoded) => {
+            let copied = RwSignal::new("");
+            copy(&format!("{}#{}", site_address(), encoded.fragment), "Link copied", copied);
+            documents.show_in_address(&encoded.fragment);
+            details(state, encoded, copied).into_any()
+        }
+        Err(error) => {
+            warning(format!("No link was made: {error}. Use Save file instead.")).into_any()
+        }
     }
 }
 
 fn copy(text: &str, done: &'static str, status: RwSignal<&'static str>) {
     let copied = copy_text(text);
     spawn_local(async move {
-        status.set(if copied.await { done } else { "Select the text and copy it" });
+        status.try_set(if copied.await { done } else { "Select the text and copy it" });
     });
 }
 
@@ -158,4 +152,28 @@ fn snippet(title: &str, fragment: &str, panes: [bool; 4], read_only: bool) -> St
 
 fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('"', "&quot;").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+/// Leads from an embed to the whole page.
+#[component]
+pub fn OpenLink() -> impl IntoView {
+    let state = State::get();
+    // Made when it is about to be used: compressing the source on each key press would be wasteful.
+    let address = RwSignal::new(site_address());
+    let refresh = move || address.set(untrack(|| address_of(state)));
+    view! {
+        <a
+            class="button quiet"
+            href=address
+            target="_blank"
+            aria-label="Open in Shaderlens"
+            title="Open in Shaderlens"
+            on:focus=move |_| refresh()
+            on:pointerdown=move |_| refresh()
+            on:click=move |_| refresh()
+        >
+            <Icon path=icons::EXTERNAL />
+            <span class="wide-only">"Open"</span>
+        </a>
+    }
 }

@@ -2,6 +2,7 @@
 
 use crate::compile::Compiler;
 use crate::editor::{EditorView, Editors};
+use crate::extras::{Extra, Extras, nothing};
 use crate::problems::Problems;
 use crate::shell::{CollapseButton, Mode};
 use crate::state::{Pane, State, Status, Tab};
@@ -64,7 +65,7 @@ pub fn SourcePane() -> impl IntoView {
                 attr:disabled=Mode::get().read_only
             />
             <Show when=move || language.get() != Language::Wgsl && !Mode::get().read_only>
-                <ReadControls />
+                {Extras::get().show(Extra::ReadControls, nothing)}
             </Show>
             <span class="spacer"></span>
             <span class="cursor-position">{position}</span>
@@ -77,7 +78,7 @@ pub fn SourcePane() -> impl IntoView {
 }
 
 #[component]
-fn ReadControls() -> impl IntoView {
+pub fn ReadControls() -> impl IntoView {
     let read = State::get().read;
     let mut stages = vec![(String::new(), "Stage: auto".to_owned())];
     stages.extend(Stage::ALL.map(|it| (it.id().to_owned(), format!("Stage: {}", it.name()))));

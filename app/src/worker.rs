@@ -26,6 +26,8 @@ pub enum Role {
 pub enum Event<M> {
     /// The worker has started, and has been given the messages that waited for it.
     Ready,
+    /// The worker waits for a part of its code, and is not ready until that has come.
+    Downloading,
     /// A message and its attachments.
     Message(M, Vec<JsValue>),
     /// The worker has been ended, with all that it held. The next message starts another.
@@ -66,6 +68,7 @@ impl Worker {
         let on_event = Box::new(move |event: Event<String>| {
             on_event(match event {
                 Event::Ready => Event::Ready,
+                Event::Downloading => Event::Downloading,
                 Event::Message(json, rest) => Event::Message(serde_json::from_str(&json)?, rest),
                 Event::Failed(failure) => Event::Failed(failure),
             });
@@ -81,7 +84,7 @@ impl Worker {
     }
 
     /// Fails the worker unless this is called again within that many seconds; `None` disarms.
-    /// Call it after `post`. The time that the worker takes to start does not count.
+    /// Call it after `post`. The time that the worker takes to start or to download does not count.
     pub fn watch(&self, seconds: Option<u32>) {
         if let Some(instance) = self.0.instance.borrow_mut().as_mut() {
             instance.patience_seconds = seconds;
@@ -167,11 +170,22 @@ impl Worker {
             self.emit(Event::Message(json, attachments));
         } else if let Some(reason) = field("failed").as_string() {
             self.fail(Failure::Trap(reason));
+        } else if field("download") == "started" {
+            self.await_download();
+        } else if field("download") == "failed" {
+            self.fail(Failure::Download("a part of it did not load".into()));
         } else if field("ready").as_string() == Some(site::build_id()) {
             self.become_ready();
         } else {
             self.fail(Failure::OtherBuild);
         }
+    }
+
+    fn await_download(&self) {
+        if let Some(instance) = self.0.instance.borrow_mut().as_mut() {
+            (instance.ready, instance.watchdog) = (false, None);
+        }
+        self.emit(Event::Downloading);
     }
 
     fn become_ready(&self) {

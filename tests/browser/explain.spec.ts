@@ -1,4 +1,4 @@
-import { expect, projectFile, test, type App, type PaneName } from "./helpers.ts";
+import { expect, projectFile, test } from "./helpers.ts";
 
 const SHADER = `struct Particle {
   mass: f32,
@@ -19,57 +19,23 @@ fn main(@builtin(global_invocation_id) id: vec3u) {
 }
 `;
 
-/** Scrolls a pane until a line with this text is in the DOM. */
-async function reveal(app: App, pane: PaneName, text: string) {
-  const scroller = app.pane(pane).locator(".cm-scroller");
-  await scroller.evaluate((element) => element.scrollTo(0, 0));
-  await expect(async () => {
-    if (!(await app.line(pane, text).count())) await scroller.evaluate((element) => element.scrollBy(0, 400));
-    await expect(app.line(pane, text)).toBeAttached({ timeout: 100 });
-  }).toPass({ intervals: [0] });
-}
-
-async function hover(app: App, pane: PaneName, line: string, word: string, expected: string | RegExp) {
-  const card = app.page.locator(".hover-card");
-  await reveal(app, pane, line);
-  // The first movement fetches the reference, so the first hover may come before it.
-  await expect(async () => {
-    await app.page.mouse.move(0, 0);
-    await app.page.mouse.move(...(await app.pointOf(pane, line, word)), { steps: 2 });
-    await expect(card).toContainText(expected, { timeout: 1500 });
-  }).toPass();
-  return card;
-}
-
-const selection = (app: App) => app.page.evaluate(() => getSelection()?.anchorNode?.parentElement?.closest(".cm-line")?.textContent);
-
-test("the references are fetched only once the page is used", async ({ app, page }) => {
-  const fetched: string[] = [];
-  page.on("request", (request) => request.url().includes("reference/") && fetched.push(request.url()));
-  await app.open(SHADER);
-  expect(fetched).toEqual([]);
-  await page.keyboard.press("Shift");
-  await expect.poll(() => fetched.length).toBe(2);
-});
-
 test("an opcode explains itself, and an id shows its definition", async ({ app }) => {
   await app.open(SHADER);
-  const card = await hover(app, "second", "OpFMul", "OpFMul", "Multiplies floats");
+  const card = await app.hover("second", "OpFMul", "OpFMul", "Multiplies floats");
   await expect(card).toContainText("Operand 1: %weight");
   await expect(card.getByRole("link")).toHaveAttribute("href", /SPIRV\.html#OpFMul$/);
-  await hover(app, "second", "OpFMul", "%weight", /OpFunctionParameter.*Type: 32-bit float/s);
+  await app.hover("second", "OpFMul", "%weight", /OpFunctionParameter.*Type: 32-bit float/s);
 });
 
 test("clicking an id goes to its definition and steps through its uses", async ({ app, page }) => {
   await app.open(SHADER);
-  await reveal(app, "second", "OpFMul");
   await page.mouse.click(...(await app.pointOf("second", "OpFMul", "%weight")));
-  await expect.poll(() => selection(app)).toContain("%weight = OpFunctionParameter");
+  await expect.poll(() => app.selectedLine()).toContain("%weight = OpFunctionParameter");
   const uses = app.pane("second").getByRole("group", { name: "Uses of the id" });
   await expect(uses).toContainText("2 of 3");
   await expect(uses).toBeInViewport({ ratio: 1 });
   await uses.getByRole("button", { name: "Next use" }).click();
-  await expect.poll(() => selection(app)).toContain("OpFMul");
+  await expect.poll(() => app.selectedLine()).toContain("OpFMul");
   await expect(app.line("second", "OpFMul").locator(".mark-use")).toHaveText("%weight");
   await app.setSource(SHADER.replace("0.5", "0.25"));
   await expect(uses).toBeHidden();
@@ -96,7 +62,7 @@ test("the control-flow graph shows a loop and leads back to the listing", async 
   await expect(dialog.locator(".block")).toHaveCount(1);
   await dialog.locator(".block").click();
   await expect(dialog).toBeHidden();
-  await expect.poll(() => selection(app)).toContain("OpLabel");
+  await expect.poll(() => app.selectedLine()).toContain("OpLabel");
 });
 
 test("a layout is drawn under each set of rules, with a struct to copy", async ({ app, page, context }) => {
@@ -135,9 +101,9 @@ test("the diff shows an edit without the renumbering that it causes", async ({ a
 test("the editor knows the shader while it has errors", async ({ app, page }) => {
   await app.open(`${SHADER}fn broken( {\n  let p = particles[0];\n  `);
   await app.expectStatus("errors");
-  await hover(app, "source", "let here", "here", "let here: vec3f");
-  await hover(app, "source", "half_of(2.0)", "half_of", "Half of a weight.");
-  await hover(app, "source", "@compute", "workgroup_size", "Sets the size of a workgroup");
+  await app.hover("source", "let here", "here", "let here: vec3f");
+  await app.hover("source", "half_of(2.0)", "half_of", "Half of a weight.");
+  await app.hover("source", "@compute", "workgroup_size", "Sets the size of a workgroup");
   await app.editor().press("ControlOrMeta+End");
   await page.keyboard.type("p.");
   await expect(page.locator(".cm-completionLabel")).toHaveText(["mass", "position", "spin"]);
@@ -146,7 +112,7 @@ test("the editor knows the shader while it has errors", async ({ app, page }) =>
   await page.keyboard.press("Escape");
   await page.mouse.click(...(await app.pointOf("source", "let here", "position")));
   await page.keyboard.press("F12");
-  await expect.poll(() => selection(app)).toContain("position: vec3f");
+  await expect.poll(() => app.selectedLine()).toContain("position: vec3f");
 });
 
 for (const [language, source, typed, offered] of [
@@ -155,8 +121,8 @@ for (const [language, source, typed, offered] of [
   ["glsl", "#version 450\nvoid main() {", " gl_Glo", "gl_GlobalInvocationID"],
 ] as const) {
   test(`completion in ${language}`, async ({ app, page }) => {
-    await app.open(source, language);
     const fetched = page.waitForResponse(/builtins\.txt/);
+    await app.open(source, language);
     await app.editor().press("ControlOrMeta+End");
     await (await fetched).finished();
     await page.keyboard.type(typed, { delay: 30 });

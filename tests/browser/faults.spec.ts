@@ -1,6 +1,7 @@
 import type { Page, Route } from "@playwright/test";
 import { expect, link, test } from "./helpers.ts";
-import { KERNEL } from "./shaders.ts";
+import { Results } from "./results.ts";
+import { KERNEL, KERNELS } from "./shaders.ts";
 
 /** No shader is known to break the compiler, so these comments in the source make its worker do so. */
 async function breakOnComments(page: Page) {
@@ -94,16 +95,52 @@ test("an edit ends a hung compile without waiting for the watchdog", async ({ ap
   await expect(app.editor("first")).toContainText("41u");
 });
 
-for (const file of ["worker.wasm", "worker.js"]) {
+for (const file of ["worker.wasm", "worker.js", "split_c_family.wasm"]) {
   test(`a failed download of ${file} is reported and tried again`, async ({ app, page }) => {
     await page.route(`**/${file}`, (route) => route.abort());
-    await app.open(KERNEL);
+    await app.open(KERNELS.hlsl, "hlsl");
     await expect(app.pane("source").getByRole("alert")).toContainText("could not be downloaded");
     await page.unrouteAll();
     await app.pane("source").getByRole("button", { name: "Try again" }).click();
     await expect(app.editor("first")).toContainText("41u");
   });
 }
+
+test("a failed download of the engines is reported, and Run tries again", async ({ app, page }) => {
+  const results = new Results(page);
+  await page.route("**/split_engines.wasm", (route) => route.abort());
+  await app.open(KERNEL);
+  await expect(results.panel.getByRole("alert")).toContainText("could not be downloaded");
+  await page.unrouteAll();
+  await app.button("Run").click();
+  await results.ranOn("WebGPU");
+});
+
+test("without the rest of the page, editing and compiling go on, and it is fetched again", async ({ app, page }) => {
+  const results = new Results(page);
+  await page.route("**/split_extras.wasm", (route) => route.abort());
+  await page.goto(`./${link(KERNEL)}`);
+  await expect(results.panel.getByRole("alert")).toContainText("could not be downloaded");
+  await app.paste(KERNEL.replace("41u", "42u"));
+  await expect(app.editor("first")).toContainText("42u");
+  await page.unrouteAll();
+  // Any click tries again.
+  await app.editor().click();
+  await results.ranOn("WebGPU");
+  await expect(results.values("data").nth(1)).toHaveText("42");
+});
+
+test("a slow download of a part of the compiler is not taken for a hang", async ({ app, page }) => {
+  const held: Route[] = [];
+  await page.route("**/split_c_family.wasm", (route) => held.push(route));
+  await page.clock.install();
+  await page.goto(`./${link(KERNELS.hlsl, "hlsl")}`);
+  await expect.poll(() => held.length).toBe(1);
+  await app.expectStatus("loading");
+  await page.clock.fastForward(60_000);
+  await held[0]?.continue();
+  await app.expectStatus("good");
+});
 
 test("a worker of another build is refused", async ({ app, page }) => {
   await page.route("**/worker.js", async (route) => {

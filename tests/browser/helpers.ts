@@ -58,6 +58,22 @@ export async function boxOf(element: Locator) {
   return box;
 }
 
+/** Runs in the page. */
+async function scrollToLine(scroller: Element, pattern: string[]) {
+  const wanted = new RegExp(pattern[0], pattern[1]);
+  const find = () => [...scroller.querySelectorAll(".cm-line")].find((line) => wanted.test(line.textContent));
+  // The editor draws the lines that a scroll uncovers a frame later.
+  // oxlint-disable-next-line unicorn/consistent-function-scoping -- It runs in the page.
+  const drawn = () => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+  for (let top = 0; !find() && top < scroller.scrollHeight; top += scroller.clientHeight || Infinity) {
+    scroller.scrollTo(0, top);
+    await drawn();
+  }
+  find()?.scrollIntoView({ block: "nearest" });
+  await drawn();
+  return find() !== undefined;
+}
+
 export class App {
   constructor(readonly page: Page) {}
 
@@ -78,8 +94,10 @@ export class App {
     await this.settled();
   }
 
-  settled() {
-    return this.expectStatus(/good|errors|failed/);
+  /** Waits for the compiler's verdict, and for the part of the page that follows it. */
+  async settled() {
+    await this.expectStatus(/good|errors|failed/);
+    await expect(this.page.locator(".app.whole")).toBeAttached();
   }
 
   expectStatus(status: "loading" | "compiling" | "good" | "errors" | "failed" | RegExp) {
@@ -130,11 +148,33 @@ export class App {
     await this.page.keyboard.insertText(text);
   }
 
-  /** The middle of `word` in the first line in view that has `lineText`, for the mouse. */
+  /** Scrolls a pane until a line with this text is in view, and stays there. */
+  async reveal(name: PaneName, text: string | RegExp) {
+    const [source, flags] = typeof text === "string" ? [text.replaceAll(/[^\w\s]/g, "\\$&"), ""] : [text.source, text.flags];
+    await expect.poll(() => this.pane(name).locator(".cm-scroller").evaluate(scrollToLine, [source, flags]), `a line with ${text}`).toBe(true);
+  }
+
+  /** Rests the pointer on a word until a card says what is expected. */
+  async hover(name: PaneName, lineText: string | RegExp, word: string, expected: string | RegExp): Promise<Locator> {
+    const card = this.page.locator(".hover-card");
+    // The first hover may come before the reference that it needs.
+    await expect(async () => {
+      await this.page.mouse.move(0, 0);
+      await this.page.mouse.move(...(await this.pointOf(name, lineText, word)), { steps: 2 });
+      await expect(card).toContainText(expected, { timeout: 1500 });
+    }).toPass();
+    return card;
+  }
+
+  /** The text of the line that has the cursor, in whichever pane has the focus. */
+  selectedLine() {
+    return this.page.evaluate(() => getSelection()?.anchorNode?.parentElement?.closest(".cm-line")?.textContent);
+  }
+
+  /** The middle of `word` in a line that has `lineText`, for the mouse. */
   async pointOf(name: PaneName, lineText: string | RegExp, word: string): Promise<[number, number]> {
-    const line = this.line(name, lineText);
-    await line.scrollIntoViewIfNeeded();
-    return line.evaluate((element, wanted): [number, number] => {
+    await this.reveal(name, lineText);
+    return this.line(name, lineText).evaluate((element, wanted): [number, number] => {
       let offset = element.textContent.indexOf(wanted) + Math.floor(wanted.length / 2);
       const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
       let node = walker.nextNode() as Text;

@@ -1,21 +1,48 @@
 import fs from "node:fs";
 import path from "node:path";
+import { promisify } from "node:util";
 import zlib from "node:zlib";
-import { expect, test } from "./helpers.ts";
+import { expect, link, test } from "./helpers.ts";
 import { DIST } from "./server.ts";
+import { KERNELS } from "./shaders.ts";
 
-/** The size reached, with room for another Rust release. The target in docs/performance.md is 1.0 MB. */
-const CEILING_BYTES = 2_300_000;
+const VISITS: [name: string, fragment: string, budget: number][] = [
+  ["a first visit", "", 1_000_000],
+  ...(["hlsl", "slang", "glsl"] as const).map((language) => [`a link to ${language}`, link(KERNELS[language], language), 1_200_000]),
+];
 
-test("what is fetched before the first output has not grown", async ({ app, page, site }) => {
-  const fetched = new Set<string>();
-  page.on("request", (request) => fetched.add(request.url()));
-  await page.goto("./");
-  await expect(app.editor("first")).toContainText("register");
-  const files = [...fetched].filter((url) => url.startsWith(site.url)).map((url) => url.slice(site.url.length) || "index.html");
-  const sizes = files.map((file) => [path.basename(file), zlib.brotliCompressSync(fs.readFileSync(path.join(DIST, file))).length] as const);
-  const total = sizes.reduce((sum, [, size]) => sum + size, 0);
-  console.log(`${total} bytes with brotli: ${sizes.map((row) => row.join(" ")).join(", ")}`);
-  expect(files.filter((file) => file.endsWith(".wasm")).length).toBeGreaterThan(1);
-  expect(total).toBeLessThanOrEqual(CEILING_BYTES);
-});
+const sizes = new Map<string, Promise<number>>();
+
+function compressedSize(file: string) {
+  if (!sizes.has(file)) sizes.set(file, promisify(zlib.brotliCompress)(fs.readFileSync(path.join(DIST, file))).then(({ length }) => length));
+  return sizes.get(file);
+}
+
+for (const [name, fragment, budget] of VISITS) {
+  test(`${name} shows both outputs within its download budget`, async ({ app, page, site }) => {
+    // Holding back what follows the outputs proves that they do not need it.
+    const fetched = new Set<string>();
+    await page.route("**/*", (route) => {
+      const file = route.request().url().slice(site.url.length) || "index.html";
+      if (file.endsWith("split_extras.wasm")) return;
+      fetched.add(file);
+      return route.continue();
+    });
+    await page.addInitScript(() => {
+      const fetchFile = fetch;
+      globalThis.fetch = (url, options) => {
+        if (String(url).endsWith("split_extras.wasm")) document.body.dataset.extrasAskedWith = document.querySelector("#pane-second .cm-content")?.textContent;
+        return fetchFile(url, options);
+      };
+    });
+    await page.goto(`./${fragment}`);
+    await expect(app.editor("first")).toContainText("register");
+    await expect(page.locator("body")).toHaveAttribute("data-extras-asked-with", /OpEntryPoint/);
+
+    const rows = await Promise.all([...fetched].map(async (file) => [path.basename(file), await compressedSize(file)] as const));
+    const total = rows.reduce((sum, [, size]) => sum + size, 0);
+    console.log(`${total} bytes with brotli: ${rows.map((row) => row.join(" ")).join(", ")}`);
+    expect(rows.map(([file]) => file)).toEqual(expect.arrayContaining(["page.wasm", "worker.wasm", "worker.js"]));
+    expect(total).toBeLessThanOrEqual(budget);
+  });
+}

@@ -22,7 +22,7 @@ use shaderlens_model::debug::StackFrame;
 use toolbar::Toolbar;
 use variables::{Tree, Variables};
 
-/// Provides this feature's state and editor hooks. Called once, before anything is shown.
+/// Provides this feature's state and editor hooks.
 pub fn install() {
     let debugger = Debugger::provide();
     let tree = Tree::provide(debugger);

@@ -65,6 +65,8 @@ pub struct Fold {
     pub last: u32,
 }
 
+pub type Folder = fn(&Query) -> Vec<Fold>;
+
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 pub struct Breakpoint {
     pub line: u32,
@@ -91,5 +93,4 @@ pub(super) struct Providers {
     pub hover: Vec<Provider<Option<Hover>>>,
     pub definition: Vec<Provider<Option<Span>>>,
     pub click: Vec<Provider<()>>,
-    pub folds: Vec<Provider<Vec<Fold>>>,
 }

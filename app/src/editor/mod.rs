@@ -36,6 +36,7 @@ pub struct Editors {
     state: State,
     slots: [Slot; 3],
     providers: StoredValue<Providers, LocalStorage>,
+    folder: RwSignal<Option<Folder>>,
     links: Links,
 }
 
@@ -78,6 +79,7 @@ impl Editors {
             state,
             slots: EDITOR_PANES.map(slot),
             providers: StoredValue::new_local(Providers::default()),
+            folder: RwSignal::new(None),
             links: Links::new(state),
         };
         for (pane, label) in
@@ -177,8 +179,8 @@ impl Editors {
     }
 
     /// Asked whenever an output changes. Braces and generated code fold without it.
-    pub fn on_folds(self, provider: impl Fn(&Query) -> Vec<Fold> + 'static) {
-        self.providers.update_value(|all| all.folds.push(Rc::new(provider)));
+    pub fn on_folds(self, folder: Folder) {
+        self.folder.set(Some(folder));
     }
 
     fn slot(self, pane: Pane) -> Slot {
@@ -230,13 +232,12 @@ impl Editors {
             }
             shown.set(text.into());
             self.replace(pane, &old, text);
-            let folds = untrack(|| {
-                let query = self.query(pane);
-                let providers = self.providers.get_value().folds;
-                let folds = providers.iter().flat_map(|provider| provider(&query));
-                folds.flat_map(|fold| [fold.first, fold.last]).collect::<Vec<_>>()
-            });
-            self.editor(pane).set_folds(&folds);
+        });
+        Effect::new(move || {
+            shown.track();
+            let folds = self.folder.get().map(|folder| untrack(|| folder(&self.query(pane))));
+            let pairs = folds.iter().flatten().flat_map(|fold| [fold.first, fold.last]);
+            self.editor(pane).set_folds(&pairs.collect::<Vec<_>>());
         });
     }
 

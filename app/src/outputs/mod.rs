@@ -1,18 +1,20 @@
 //! An output pane: one target's text, its options, and how to use it.
 
+mod controls;
 mod options;
 mod usage;
 
-use crate::documents::file_stem;
+pub use controls::OutputControls;
+pub use usage::Usage;
+
 use crate::editor::{EditorView, Editors};
-use crate::explain::OutputTools;
+use crate::extras::{Extra, Extras, nothing};
 use crate::shell::CollapseButton;
 use crate::state::{OUTPUT_PANES, Pane, State, Status};
-use crate::ui::{self, Icon, IconButton, Notices, Popover, Select, icons};
+use crate::ui::{self, Icon, Select, icons};
 use leptos::prelude::*;
-use leptos::task::spawn_local;
 use shaderlens_model::Diagnostic;
-use shaderlens_model::options::{Safety, Target};
+use shaderlens_model::options::Target;
 
 /// Each target with its id, its title and its file extension.
 const TARGETS: [(Target, &str, &str, &str); 6] = [
@@ -38,7 +40,7 @@ pub fn target_title(target: Target) -> &'static str {
 
 #[component]
 pub fn OutputPane(index: usize) -> impl IntoView {
-    let (state, editors, notices) = (State::get(), Editors::get(), Notices::get());
+    let (state, editors, extras) = (State::get(), Editors::get(), Extras::get());
     let (pane, output) = (OUTPUT_PANES[index], state.outputs[index]);
     let target = Memo::new(move |_| state.targets.get()[index]);
     let choose = move |id: String| {
@@ -49,26 +51,6 @@ pub fn OutputPane(index: usize) -> impl IntoView {
     };
     let empty = Memo::new(move |_| output.with(|output| output.good.is_none()));
     let stale = move || output.with(|output| output.stale && output.good.is_some());
-    let good = move || output.with_untracked(|output| output.good.clone());
-    let copy = move |_| {
-        if let Some((target, good)) = good() {
-            copy_and_tell(notices, &good.text, target_title(target));
-        }
-    };
-    let file_name = move |extension| format!("{}.{extension}", untrack(|| file_stem(state)));
-    let download_text = move |_| {
-        if let Some((target, good)) = good() {
-            ui::download(&file_name(names(target).3), good.text.as_bytes());
-        }
-    };
-    let download_binary = move |_| {
-        if let Some(binary) = good().as_ref().and_then(|(_, good)| good.binary.as_ref()) {
-            ui::download(&file_name("spv"), binary);
-        }
-    };
-    let labelled = move |verb: &'static str| {
-        Signal::derive(move || format!("{verb} {}", target_title(target.get())))
-    };
     let placeholder = move || match state.status.get() {
         _ if !empty.get() || output.with(|output| !output.errors.is_empty()) => None,
         Status::Loading => Some("Loading the compiler…"),
@@ -76,12 +58,12 @@ pub fn OutputPane(index: usize) -> impl IntoView {
         Status::Errors => Some("The output appears when the source has no errors."),
         Status::Failed(_) => Some("The source has not been compiled."),
     };
-    let guarded = Signal::derive(move || state.write.with(|it| it.safety != Safety::default()));
     let errors = Memo::new(move |_| output.with(|output| output.errors.clone()));
     let notes = Memo::new(move |_| {
         output.with(|output| output.good.as_ref().map_or(Vec::new(), |(_, it)| it.notes.clone()))
     });
 
+    let spacer = || view! { <span class="spacer"></span> }.into_any();
     view! {
         <div class="pane-header">
             <Select
@@ -91,36 +73,7 @@ pub fn OutputPane(index: usize) -> impl IntoView {
                 value=Signal::derive(move || target_id(target.get()).to_owned())
                 on_change=choose
             />
-            <options::VersionSelect target />
-            <options::EntrySelect />
-            <span class="spacer"></span>
-            <OutputTools pane />
-            <Popover icon=icons::SLIDERS label="Safety code" active=guarded>
-                <options::SafetyOptions />
-            </Popover>
-            <IconButton icon=icons::COPY label=labelled("Copy") disabled=empty on:click=copy />
-            <Show
-                when=move || target.get() == Target::Spirv && !empty.get()
-                fallback=move || {
-                    view! {
-                        <IconButton
-                            icon=icons::DOWNLOAD
-                            label=labelled("Download")
-                            disabled=empty
-                            on:click=download_text
-                        />
-                    }
-                }
-            >
-                <Popover icon=icons::DOWNLOAD label="Download SPIR-V">
-                    <button type="button" class="menu-item" on:click=download_binary>
-                        "Binary (.spv)"
-                    </button>
-                    <button type="button" class="menu-item" on:click=download_text>
-                        "Assembly (.spvasm)"
-                    </button>
-                </Popover>
-            </Show>
+            {extras.show(Extra::OutputControls(index), spacer)}
             <CollapseButton pane />
         </div>
         <div class="banners">
@@ -131,7 +84,7 @@ pub fn OutputPane(index: usize) -> impl IntoView {
             {move || placeholder().map(|text| view! { <p class="empty">{text}</p> })}
             {move || stale().then(|| view! { <span class="stale-label">"Last good output"</span> })}
         </div>
-        <usage::Usage output />
+        {extras.show(Extra::Usage(index), nothing)}
     }
 }
 
@@ -151,16 +104,4 @@ fn banners(diagnostics: Vec<Diagnostic>, editors: Editors) -> impl IntoView {
         }
     };
     diagnostics.into_iter().take(MOST).map(banner).collect_view()
-}
-
-fn copy_and_tell(notices: Notices, text: &str, what: &'static str) {
-    let copied = ui::copy_text(text);
-    spawn_local(async move {
-        match copied.await {
-            true => notices.info(format!("{what} copied")),
-            false => {
-                notices.error("The browser did not allow copying. Select the text and copy it.")
-            }
-        }
-    });
 }

@@ -1,14 +1,14 @@
 //! How to use an output in a real project: the command that compiles it, and its bindings.
 
-use super::copy_and_tell;
-use crate::state::OutputState;
+use super::controls::copy_and_tell;
+use crate::state::State;
 use crate::ui::{IconButton, Notices, icons};
 use leptos::prelude::*;
 use shaderlens_model::output::OutputBinding;
 
 #[component]
-pub fn Usage(output: RwSignal<OutputState>) -> impl IntoView {
-    let notices = Notices::get();
+pub fn Usage(index: usize) -> impl IntoView {
+    let (notices, output) = (Notices::get(), State::get().outputs[index]);
     let usage = Memo::new(move |_| {
         let good = output.with(|output| output.good.clone());
         good.map(|(_, good)| (good.commands.clone(), good.bindings.clone())).unwrap_or_default()

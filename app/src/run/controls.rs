@@ -10,7 +10,6 @@ use leptos::prelude::*;
 use wasm_bindgen::JsCast;
 use web_sys::KeyboardEvent;
 
-pub(super) const PLAY: &str = "M4.5 2.75v10.5L13 8Z";
 const STOP: &str = "M4 4h8v8H4Z";
 
 const SUBGROUP_SIZES: [(&str, &str); 7] = [
@@ -59,7 +58,7 @@ pub fn RunControls() -> impl IntoView {
     view! {
         <div class="run-controls" role="group" aria-label="Running">
             <button type="button" class="button primary" title="Run (Ctrl+Enter)" on:click=move |_| run_and_show(runner)>
-                <Icon path=PLAY />
+                <Icon path=icons::PLAY />
                 <span>"Run"</span>
             </button>
             <button type="button" class="button stop" aria-label="Stop" disabled=idle on:click=move |_| runner.stop()>

@@ -1,8 +1,7 @@
 //! The transport and sliders of a live demo.
 
-use super::controls::PLAY;
 use super::{Activity, Runner};
-use crate::ui::{Icon, IconButton};
+use crate::ui::{Icon, IconButton, icons};
 use leptos::prelude::*;
 use shaderlens_model::messages::run::{FrameStatus, LiveCommand};
 use shaderlens_model::results::Slider;
@@ -62,7 +61,7 @@ fn Transport() -> impl IntoView {
     view! {
         <div class="transport" role="group" aria-label="Animation">
             <button type="button" class="button" on:click=toggle>
-                {move || view! { <Icon path=if playing.get() { PAUSE } else { PLAY } /> }}
+                {move || view! { <Icon path=if playing.get() { PAUSE } else { icons::PLAY } /> }}
                 <span>{move || if playing.get() { "Pause" } else { "Play" }}</span>
             </button>
             <IconButton icon=STEP label="Step one dispatch" disabled=playing on:click=move |_| runner.drive(LiveCommand::Step) />

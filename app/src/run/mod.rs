@@ -15,7 +15,7 @@ pub use form::SetupForm;
 pub use live::LiveBar;
 pub use session::{Activity, Outcome, Runner};
 
-/// Provides this feature's state. Called once, before anything is shown.
+/// Provides this feature's state.
 pub fn install() {
     let runner = Runner::provide();
     script_help::install();

@@ -287,7 +287,7 @@ impl Runner {
 
     fn hear(self, event: Event<Numbered<RunResponse>>) {
         match event {
-            Event::Ready => {}
+            Event::Ready | Event::Downloading => {}
             Event::Message(Numbered { id, body }, attachments) => {
                 let listener = self.line.with_value(|line| line.listeners.get(&id).cloned());
                 if body.is_final() {

@@ -1,10 +1,8 @@
 //! The tabs of the bottom pane.
 
 use super::Mode;
-use crate::debug::DebugTab;
-use crate::explain::{DiffTab, LayoutTab};
-use crate::problems::{Problems, ProblemsTab};
-use crate::results::ResultsTab;
+use crate::extras::{Extra, Extras, waiting};
+use crate::problems::Problems;
 use crate::state::{Pane, State, Tab};
 use crate::ui::{IconButton, icons, move_among_tabs};
 use leptos::prelude::*;
@@ -68,13 +66,7 @@ fn panel(state: State, tab: Tab) -> impl IntoView {
     let wanted = Memo::new(move |was: Option<&bool>| {
         was == Some(&true) || tab == Tab::Results || state.tab.get() == tab
     });
-    let content = move || match tab {
-        Tab::Results => view! { <ResultsTab /> }.into_any(),
-        Tab::Problems => view! { <ProblemsTab /> }.into_any(),
-        Tab::Layout => view! { <LayoutTab /> }.into_any(),
-        Tab::Diff => view! { <DiffTab /> }.into_any(),
-        Tab::Debug => view! { <DebugTab /> }.into_any(),
-    };
+    let content = move || Extras::get().show(Extra::Tab(tab), waiting);
     view! {
         <div
             class="tab-panel"

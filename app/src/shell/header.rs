@@ -1,23 +1,22 @@
 //! The bar at the top.
 
 use super::Mode;
-use super::help::HelpDialog;
 use super::preferences::{Preferences, Theme};
-use crate::documents::{Documents, DraftsDialog};
-use crate::library::{GalleryDialog, LessonsDialog};
-use crate::run::RunControls;
-use crate::share::{self, ShareButton};
+use crate::documents::Documents;
+use crate::extras::{Extra, Extras, nothing, waiting};
 use crate::site;
 use crate::state::State;
 use crate::ui::{Icon, Popover, Select, Switch, icons};
 use leptos::prelude::*;
 
+/// Whether each dialog is open.
 #[derive(Clone, Copy, Default)]
-struct Dialogs {
-    drafts: RwSignal<bool>,
-    gallery: RwSignal<bool>,
-    lessons: RwSignal<bool>,
-    help: RwSignal<bool>,
+pub struct Dialogs {
+    pub drafts: RwSignal<bool>,
+    pub gallery: RwSignal<bool>,
+    pub lessons: RwSignal<bool>,
+    pub help: RwSignal<bool>,
+    pub share: RwSignal<bool>,
 }
 
 #[component]
@@ -34,30 +33,28 @@ fn brand() -> impl IntoView {
     }
 }
 
+fn run_slot() -> impl IntoView {
+    let not_yet = || {
+        view! {
+            <div class="run-controls">
+                <button type="button" class="button primary" disabled>
+                    <Icon path=icons::PLAY />
+                    <span>"Run"</span>
+                </button>
+            </div>
+        }
+        .into_any()
+    };
+    view! { <div class="run-slot">{Extras::get().show(Extra::RunControls, not_yet)}</div> }
+}
+
 fn embed_header() -> impl IntoView {
     let state = State::get();
-    // Made when it is about to be used: compressing the source on each key press would be wasteful.
-    let address = RwSignal::new(share::site_address());
-    let refresh = move || address.set(untrack(|| share::address_of(state)));
     view! {
         <header class="top-bar">
             {brand()} <span class="embed-title">{state.title}</span>
-            <div class="run-slot">
-                <RunControls />
-            </div>
-            <a
-                class="button quiet"
-                href=address
-                target="_blank"
-                aria-label="Open in Shaderlens"
-                title="Open in Shaderlens"
-                on:focus=move |_| refresh()
-                on:pointerdown=move |_| refresh()
-                on:click=move |_| refresh()
-            >
-                <Icon path=icons::EXTERNAL />
-                <span class="wide-only">"Open"</span>
-            </a>
+            {run_slot()}
+            {Extras::get().show(Extra::OpenLink, nothing)}
         </header>
     }
 }
@@ -82,17 +79,15 @@ fn full_header() -> impl IntoView {
                 {opener("button quiet wide-only", icons::GRID, "Examples", dialogs.gallery)}
                 {opener("button quiet wide-only", icons::BOOK, "Lessons", dialogs.lessons)}
             </nav>
-            <div class="run-slot">
-                <RunControls />
-            </div>
-            <ShareButton />
+            {run_slot()}
+            <button type="button" class="button" on:click=move |_| dialogs.share.set(true)>
+                <Icon path=icons::LINK />
+                <span class="wide-only-label">"Share"</span>
+            </button>
             <Popover icon=icons::MENU label="Menu">
-                {menu(dialogs)}
+                {Extras::get().show(Extra::Menu(dialogs), waiting)}
             </Popover>
-            <DraftsDialog open=dialogs.drafts />
-            <GalleryDialog open=dialogs.gallery />
-            <LessonsDialog open=dialogs.lessons />
-            <HelpDialog open=dialogs.help />
+            {Extras::get().show(Extra::Dialogs(dialogs), nothing)}
         </header>
     }
 }
@@ -120,7 +115,7 @@ fn action(
     }
 }
 
-fn menu(dialogs: Dialogs) -> impl IntoView {
+pub fn menu(dialogs: Dialogs) -> impl IntoView {
     let (preferences, documents) = (Preferences::get(), Documents::get());
     let themes = Theme::ALL.map(|theme| (theme.id().to_owned(), theme.title().to_owned()));
     let choose_theme =

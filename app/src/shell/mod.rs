@@ -8,6 +8,8 @@ mod preferences;
 mod splitter;
 mod workspace;
 
+pub use header::{Dialogs, menu};
+pub use help::HelpDialog;
 pub use mode::Mode;
 pub use preferences::Preferences;
 pub use workspace::CollapseButton;
@@ -15,6 +17,7 @@ pub use workspace::CollapseButton;
 use crate::compile::Compiler;
 use crate::documents::Documents;
 use crate::editor::Editors;
+use crate::extras::Extras;
 use crate::problems::Problems;
 use crate::state::{State, Status};
 use crate::ui::{NoticeList, Notices};
@@ -34,9 +37,7 @@ pub fn App() -> impl IntoView {
     Editors::provide(state, problems);
     Compiler::provide(state);
     let documents = Documents::provide();
-    crate::run::install();
-    crate::explain::install();
-    crate::debug::install();
+    let extras = Extras::provide(state, documents);
     documents.follow_address();
     keep_offline_once_loaded(state);
     Effect::new(move || match state.title.get().trim() {
@@ -52,7 +53,13 @@ pub fn App() -> impl IntoView {
         Status::Failed(_) => "failed",
     };
     view! {
-        <div class="app" class:embed=Mode::get().embed class:narrow=state.narrow data-status=status>
+        <div
+            class="app"
+            class:embed=Mode::get().embed
+            class:narrow=state.narrow
+            class:whole=move || extras.are_here()
+            data-status=status
+        >
             <header::Header />
             <workspace::Workspace />
             <NoticeList />

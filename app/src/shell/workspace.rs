@@ -4,7 +4,7 @@ use super::Mode;
 use super::bottom::BottomPane;
 use super::splitter::Splitter;
 use crate::documents::Documents;
-use crate::library::LessonPanel;
+use crate::extras::{Extra, Extras, nothing};
 use crate::outputs::{OutputPane, target_title};
 use crate::source::SourcePane;
 use crate::state::{Pane, State};
@@ -30,7 +30,7 @@ pub fn Workspace() -> impl IntoView {
     view! {
         <main class="workspace">
             <PaneTabs />
-            <LessonPanel />
+            {Extras::get().show(Extra::Lesson, nothing)}
             <div class="panes">
                 <div
                     class="pane-row"

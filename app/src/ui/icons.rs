@@ -20,6 +20,7 @@ pub const GRID: &str =
 pub const INFO: &str = "M8 1.75a6.25 6.25 0 1 0 0 12.5 6.25 6.25 0 0 0 0-12.5ZM8 7.5V11m0-5.9V5";
 pub const LINK: &str = "m6.3 9.7 3.4-3.4M7 4.5l1.3-1.3a3.2 3.2 0 0 1 4.5 4.5L11.5 9M9 11.5l-1.3 1.3a3.2 3.2 0 0 1-4.5-4.5L4.5 7";
 pub const MENU: &str = "M2.5 4h11m-11 4h11m-11 4h11";
+pub const PLAY: &str = "M4.5 2.75v10.5L13 8Z";
 pub const PLUS: &str = "M8 3v10M3 8h10";
 pub const SLIDERS: &str = "M2 5h6.5M12 5h2M2 11h2m3.5 0H14M10.25 3.25a1.75 1.75 0 1 0 0 3.5 1.75 1.75 0 0 0 0-3.5Zm-4.5 6a1.75 1.75 0 1 0 0 3.5 1.75 1.75 0 0 0 0-3.5Z";
 pub const TRASH: &str = "M2.5 4.25h11M6 4V2.25h4V4M3.75 4.5l.6 9.25h7.3l.6-9.25M6.6 7v4m2.8-4v4";

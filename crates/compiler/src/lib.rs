@@ -10,12 +10,13 @@ mod wgsl;
 
 pub use runnable::{Consumer, Runnable, runnable_wgsl, wgsl_for_browser};
 pub use shaderlens_front::Includes;
-pub use targets::{write, write_spirv_binary};
+pub use targets::{Writer, write, write_spirv_binary, writer};
 
 use shaderlens_ir::Program;
 use shaderlens_ir::passes::validate;
 use shaderlens_model::options::ReadOptions;
-use shaderlens_model::{Diagnostic, Language, Reflection, limits, pasted};
+use shaderlens_model::pasted::{self, Pasted};
+use shaderlens_model::{Diagnostic, Language, Reflection, limits};
 
 /// What reading a shader gave. There is a program exactly when no diagnostic is an error.
 #[derive(Debug, Default)]
@@ -35,14 +36,30 @@ impl Reading {
 
 /// Reads `source` exactly as it was pasted, in the language that `options` names.
 pub fn read(source: &str, options: &ReadOptions, includes: Option<Includes>) -> Reading {
+    reader(options.language)(source, options, includes)
+}
+
+pub type Reader = fn(&str, &ReadOptions, Option<Includes>) -> Reading;
+
+/// [`read`] for one language. Called in a constant, it links in that language's code alone.
+pub const fn reader(language: Language) -> Reader {
+    match language {
+        Language::Wgsl => |source, _, _| within_limit(source, |pasted| wgsl::read(&pasted.text)),
+        Language::Hlsl | Language::Slang | Language::Glsl => |source, options, includes| {
+            within_limit(source, |pasted| read_c_family(&pasted, options, includes))
+        },
+    }
+}
+
+fn within_limit(source: &str, read: impl FnOnce(Pasted) -> Reading) -> Reading {
     if source.len() > limits::SOURCE_BYTES {
         let message = format!("the source is over the limit of {} MiB", limits::SOURCE_BYTES >> 20);
         return Reading::failed(Diagnostic::error(message, None));
     }
-    let pasted = pasted::clean(source);
-    if options.language == Language::Wgsl {
-        return wgsl::read(&pasted.text);
-    }
+    read(pasted::clean(source))
+}
+
+fn read_c_family(pasted: &Pasted, options: &ReadOptions, includes: Option<Includes>) -> Reading {
     let stage = options.stage.or(pasted.path.and_then(shaderlens_model::Stage::from_path));
     let options = ReadOptions { stage, ..options.clone() };
     let shaderlens_front::Reading { mut program, mut diagnostics } =

@@ -81,6 +81,6 @@ fn read(text: &str, options: &Options, is_prelude: bool) -> Parsed {
     }
     let mut diagnostics: Vec<_> =
         report.diagnostics.into_iter().map(|d| sources.trace(d)).collect();
-    diagnostics.sort_by_key(|diagnostic| diagnostic.span.map(|span| span.start));
+    diagnostics.sort_by_cached_key(|diagnostic| diagnostic.span.map(|span| span.start));
     Parsed { module, diagnostics, sources }
 }

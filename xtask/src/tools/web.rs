@@ -11,6 +11,7 @@ use std::time::Duration;
 pub const WASM_TARGET: &str = "wasm32-unknown-unknown";
 /// conda-forge's compiler and wasm library must be of one version.
 const CONDA_RUST: [&str; 2] = ["rust=1.96.0", "rust-std-wasm32-unknown-unknown=1.96.0"];
+const WASM_SPLIT: [&str; 3] = ["wasm_split_cli_support@0.2.4", "--features", "build-binary"];
 
 /// A Rust tool chain that has the wasm target.
 pub struct WasmRust<'a> {
@@ -74,6 +75,12 @@ impl Tools {
             || self.find("wasm-opt").is_some(),
             &[&|| self.conda("binaryen", &["binaryen"]), &|| self.npm_install("binaryen")],
             "install Binaryen and put wasm-opt on PATH",
+        )?;
+        provide(
+            "wasm-split-cli",
+            || self.find("wasm-split-cli").is_some(),
+            &[&|| self.cargo_install(&WASM_SPLIT)],
+            &format!("run `cargo install {}`", WASM_SPLIT.join(" ")),
         )?;
         let lock = std::fs::read_to_string(self.root.join("Cargo.lock"))?;
         let version =

@@ -22,7 +22,7 @@ pub fn run(module: &mut Module, fit: &dyn Fn(&Module, Handle<Type>) -> bool) -> 
     let row = TypeInner::Vector { size: VectorSize::Quad, scalar: Scalar::U32 };
     let base = module.types.insert(Type { name: None, inner: row }, Span::UNDEFINED);
     let mut sorted: Vec<_> = types.iter().collect();
-    sorted.sort();
+    sorted.sort_unstable();
     for (&global, &ty) in sorted {
         let rows = module.types[ty].inner.size(module.to_ctx()).div_ceil(ROW);
         let size = ArraySize::Constant(NonZeroU32::new(rows).unwrap_or(NonZeroU32::MIN));

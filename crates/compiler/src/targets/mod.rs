@@ -18,15 +18,33 @@ type Written = Result<Output, Vec<Diagnostic>>;
 
 /// Translates `program`, which was read from `source`.
 pub fn write(program: &Program, source: &str, target: Target, options: &WriteOptions) -> Written {
-    let writer = match target {
-        Target::Spirv => return spirv(program, source, options, shaderlens_spirv::write),
-        Target::Reflection => return reflection(program, options).map_err(|error| vec![error]),
-        Target::Hlsl => hlsl::write,
-        Target::Msl => msl::write,
-        Target::Glsl => glsl::write,
-        Target::Wgsl => wgsl::write,
-    };
-    Translation::new(program, source, target, options).and_then(writer).map_err(|error| vec![error])
+    writer(target)(program, source, options)
+}
+
+pub type Writer = fn(&Program, &str, &WriteOptions) -> Written;
+
+/// [`write`] for one target. Called in a constant, it links in that target's code alone.
+pub const fn writer(target: Target) -> Writer {
+    macro_rules! text {
+        ($target:ident, $write:path) => {
+            |program, source, options| {
+                let translation = Translation::new(program, source, Target::$target, options);
+                translation.and_then($write).map_err(|error| vec![error])
+            }
+        };
+    }
+    match target {
+        Target::Hlsl => text!(Hlsl, hlsl::write),
+        Target::Msl => text!(Msl, msl::write),
+        Target::Glsl => text!(Glsl, glsl::write),
+        Target::Wgsl => text!(Wgsl, wgsl::write),
+        Target::Spirv => {
+            |program, source, options| spirv(program, source, options, shaderlens_spirv::write)
+        }
+        Target::Reflection => {
+            |program, _, options| reflection(program, options).map_err(|error| vec![error])
+        }
+    }
 }
 
 /// SPIR-V without its disassembly.

@@ -75,7 +75,7 @@ fn assign_slots(
         Ok::<_, Diagnostic>(slot)
     };
     let mut globals: Vec<_> = module.global_variables.iter().collect();
-    globals.sort_by_key(|(_, global)| (global.binding.is_none(), global.binding));
+    globals.sort_by_cached_key(|(_, global)| (global.binding.is_none(), global.binding));
     for (handle, global) in globals {
         let span = module.global_variables.get_span(handle);
         let mut target =

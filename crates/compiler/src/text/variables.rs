@@ -50,7 +50,7 @@ fn move_declarations(lines: &mut [Line]) {
 
     let mut variables: Vec<_> =
         variables.into_iter().filter(|(_, uses)| uses.first < lines.len()).collect();
-    variables.sort_by_key(|(_, uses)| uses.declaration);
+    variables.sort_by_cached_key(|(_, uses)| uses.declaration);
     for (name, Uses { declaration, first, last }) in variables {
         let whole = lines[declaration].text.trim_end_matches(';');
         let head = scan::assignment(whole).map_or(whole, |(head, _)| head);

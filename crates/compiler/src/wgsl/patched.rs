@@ -43,7 +43,7 @@ impl<'a> Patched<'a> {
         if edits.is_empty() {
             return;
         }
-        edits.sort_by_key(|edit| edit.span);
+        edits.sort_by_cached_key(|edit| edit.span);
         let (mut text, mut round, mut copied) = (String::new(), Vec::new(), 0);
         for Edit { span, text: new } in edits {
             let Some(between) = self.text.get(copied..span.start as usize) else { continue };

@@ -257,7 +257,7 @@ impl Checker {
         match init.and_then(|init| self.evaluate_with(init, Some(&used))) {
             Some(constant) => {
                 let mut used = used.into_inner();
-                used.sort();
+                used.sort_unstable();
                 used.dedup();
                 self.constants.insert(id, (constant, used));
             }

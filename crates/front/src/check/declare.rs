@@ -163,7 +163,7 @@ impl Checker {
         let is_using = |waiting: &Waiting| {
             matches!(waiting, Waiting::Other(ast::Decl { kind: DeclKind::Using { .. }, .. }, _))
         };
-        self.waiting.make_contiguous().sort_by_key(|waiting| !is_using(waiting));
+        self.waiting.make_contiguous().sort_by_cached_key(|waiting| !is_using(waiting));
         while let Some(waiting) = self.waiting.pop_front() {
             match waiting {
                 Waiting::Name(index) => drop(self.resolve_pending(index)),

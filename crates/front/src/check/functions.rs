@@ -234,7 +234,7 @@ impl Checker {
         (callable.decl, callable.modifiers) = (decl, modifiers);
         let mut made: Vec<_> = callable.instances.values().flatten().copied().collect();
         made.retain(|instance| self.instances[instance.0].function.is_some());
-        made.sort_by_key(|instance| instance.0);
+        made.sort_by_cached_key(|instance| instance.0);
         self.queue.extend(made.into_iter().map(Job::Body));
         true
     }

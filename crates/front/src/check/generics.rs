@@ -347,7 +347,7 @@ impl Checker {
     ) -> Option<(Rc<ast::Aggregate>, ScopeId)> {
         let (mut all, parent) =
             (self.generics[id.0].specializations.clone(), self.generics[id.0].scope);
-        all.sort_by_key(|special| special.generics.params.len());
+        all.sort_by_cached_key(|special| special.generics.params.len());
         all.into_iter().find_map(|special| {
             let patterns = special.specialization.as_deref()?;
             let own = self.infer_from_args(&special.generics, parent, patterns, args, span).ok()?;

@@ -59,7 +59,8 @@ pub fn check(syntax: &ast::Module, options: &ReadOptions) -> (Module, Vec<Diagno
     if !cx.budget.exhausted {
         cx.dialect().finish(&mut cx);
     }
-    cx.diagnostics.sort_by_key(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
+    cx.diagnostics
+        .sort_by_cached_key(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
     (cx.module, cx.diagnostics)
 }
 

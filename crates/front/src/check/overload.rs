@@ -309,7 +309,7 @@ impl Checker {
             ),
         };
         let mut nearest: Vec<_> = misfits().collect();
-        nearest.sort_by_key(|(_, misfit)| match misfit {
+        nearest.sort_by_cached_key(|(_, misfit)| match misfit {
             Misfit::Argument(index) => args.len() - index,
             _ => usize::MAX,
         });

@@ -181,7 +181,7 @@ impl Lowerer<'_> {
             }
         }
         let mut order: Vec<_> = (0..placed.len()).filter(|&i| !placed[i].1.is_empty()).collect();
-        order.sort_by_key(|&index| placed[index].0);
+        order.sort_by_cached_key(|&index| placed[index].0);
         for pair in order.windows(2) {
             let (first, second) = (&placed[pair[0]], &placed[pair[1]]);
             if first.0 + first.1.size > second.0 {

@@ -254,7 +254,7 @@ impl Lowerer<'_> {
         context: &mut Context,
     ) -> Option<Rc<Stored>> {
         let mut order: Vec<_> = (0..members.len()).filter(|&i| !members[i].1.is_empty()).collect();
-        order.sort_by_key(|&index| members[index].0);
+        order.sort_by_cached_key(|&index| members[index].0);
         let mut fields = vec![Field::Absent; members.len()];
         let (mut parts, mut end, mut reserved, mut align) = (Vec::new(), 0u32, 0, 1);
         for index in order {

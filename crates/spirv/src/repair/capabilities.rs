@@ -68,6 +68,6 @@ pub fn declare(module: &mut Module) -> Result<(), Diagnostic> {
     if module.capabilities.iter().any(|it| subgroups.contains(&it.word(0))) && before_1_3 {
         return Err(Diagnostic::error("subgroups need SPIR-V 1.3 or later", None));
     }
-    module.capabilities.sort_by_key(|it| it.word(0));
+    module.capabilities.sort_by_cached_key(|it| it.word(0));
     Ok(())
 }

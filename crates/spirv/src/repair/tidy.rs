@@ -127,6 +127,6 @@ pub fn renumber(module: &mut Module) {
         instruction.replace_uses(&mut |id| numbers[id as usize]);
     }
     globals.into_iter().for_each(|global| module.globals.push(global));
-    module.debug.sort_by_key(|it| if it.op == Op::String { 0 } else { it.word(0) });
-    module.annotations.sort_by_key(|it| it.word(0));
+    module.debug.sort_by_cached_key(|it| if it.op == Op::String { 0 } else { it.word(0) });
+    module.annotations.sort_by_cached_key(|it| it.word(0));
 }

@@ -46,7 +46,7 @@ impl Resources {
         let mut next: FxHashMap<&str, u8> = FxHashMap::default();
         let mut globals = Vec::new();
         let mut resources: Vec<_> = module.global_variables.iter_mut_span().collect();
-        resources.sort_by_key(|(_, global, _)| global.binding);
+        resources.sort_by_cached_key(|(_, global, _)| global.binding);
         for (_, global, span) in resources {
             let kind = match (global.space, &module.types[global.ty].inner) {
                 (AddressSpace::Uniform, _) => Some("uniform block"),

@@ -46,7 +46,7 @@ impl Registers {
         let mut next_free: FxHashMap<(u32, char), (u32, u32, u32)> = FxHashMap::default();
         let mut globals: Vec<_> =
             module.global_variables.iter_mut().filter(|(_, it)| it.binding.is_some()).collect();
-        globals.sort_by_key(|(_, global)| global.binding);
+        globals.sort_by_cached_key(|(_, global)| global.binding);
         let mut resources = Vec::new();
         for (handle, global) in globals {
             let Some(ResourceBinding { group, binding }) = global.binding else { continue };
@@ -155,7 +155,7 @@ impl Registers {
             }
         }
         listing.sweep();
-        rows.sort_by_key(|(tag, _)| *tag);
+        rows.sort_by_cached_key(|(tag, _)| *tag);
         rows.into_iter().map(|(_, row)| row).collect()
     }
 

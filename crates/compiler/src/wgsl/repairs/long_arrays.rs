@@ -169,7 +169,7 @@ pub fn join(module: &mut Module) {
         let Some(mut pieces) = global.name.as_ref().and_then(|name| tables.remove(name)) else {
             continue;
         };
-        pieces.sort_by_key(|(number, _)| *number);
+        pieces.sort_by_cached_key(|(number, _)| *number);
         let components = pieces.into_iter().flat_map(|(_, components)| components).collect();
         let whole = Expression::Compose { ty: global.ty, components };
         global.init = Some(module.global_expressions.append(whole, *span));

@@ -11,6 +11,16 @@ extern "C" {
     /// Tells the page that this worker is broken. The page ends it.
     #[wasm_bindgen(js_name = reportFailure)]
     pub fn report_failure(reason: &str);
+
+    #[wasm_bindgen(js_name = reportReady)]
+    pub fn report_ready();
+
+    /// The worker is not ready until it says so again.
+    #[wasm_bindgen(js_name = reportDownload)]
+    pub fn report_download();
+
+    #[wasm_bindgen(js_name = reportFailedDownload)]
+    pub fn report_failed_download();
 }
 
 /// Sends a message. Array buffers, typed arrays, bitmaps and canvases among the attachments are

@@ -1,5 +1,6 @@
 //! From source text to a run.
 
+use crate::parts;
 use shaderlens_compiler::Reading;
 use shaderlens_ir::Program;
 use shaderlens_model::Diagnostic;
@@ -17,7 +18,7 @@ pub async fn session(
     host: &dyn Host,
 ) -> Result<Session, Vec<Diagnostic>> {
     let Reading { program, diagnostics, declarations, .. } =
-        shaderlens_compiler::read(source, read, None);
+        parts::reader(read.language).await(source, read, None);
     // WGSL that naga refuses may still be taken by the browser.
     let only_declared = || Some(Program { reflection: declarations?, ..Program::default() });
     let was_read = program.is_some();

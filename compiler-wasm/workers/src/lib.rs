@@ -1,0 +1,33 @@
+//! The page's workers: thin adapters between messages and the crates that do the work.
+
+mod compile;
+mod parts;
+mod port;
+mod run;
+mod start;
+
+use std::sync::OnceLock;
+use wasm_bindgen::prelude::*;
+
+type Receiver = fn(&str, Vec<JsValue>);
+
+static RECEIVER: OnceLock<Receiver> = OnceLock::new();
+
+/// Called by `app/glue/worker.ts` once, before any message.
+#[wasm_bindgen(js_name = takeRole)]
+pub fn take_role(role: String) {
+    wasm_bindgen_futures::spawn_local(async move {
+        let receiver = if role == "run" { parts::engines().await } else { compile::receive };
+        RECEIVER.get_or_init(|| receiver);
+        port::report_ready();
+    });
+}
+
+#[wasm_bindgen]
+pub fn receive(json: &str, attachments: Vec<JsValue>) {
+    RECEIVER.get().expect("the page waits for the worker to be ready")(json, attachments);
+}
+
+pub fn report_panics() {
+    std::panic::set_hook(Box::new(|panic| port::report_failure(&panic.to_string())));
+}

@@ -1,0 +1,67 @@
+//! Code that is downloaded when it is first needed. The main module writes HLSL and SPIR-V.
+//!
+//! `app/build/wasm.ts` moves whatever only a part reaches into a file of its own. A debug build is
+//! not split.
+
+use crate::{Receiver, port};
+use shaderlens_compiler::{Reader, Writer};
+use shaderlens_model::Language;
+use shaderlens_model::options::Target;
+use std::sync::OnceLock;
+use wasm_split_helpers::SplitLoaderError;
+
+macro_rules! part {
+    ($visibility:vis $name:ident: $ty:ty = $value:expr) => {
+        $visibility async fn $name() -> $ty {
+            #[cfg(not(debug_assertions))]
+            #[wasm_split_helpers::wasm_split($name, fallible)]
+            fn download() -> Result<$ty, SplitLoaderError> {
+                Ok($value)
+            }
+            #[cfg(debug_assertions)]
+            async fn download() -> Result<$ty, SplitLoaderError> {
+                Ok($value)
+            }
+            static PART: OnceLock<$ty> = OnceLock::new();
+            once(&PART, download()).await
+        }
+    };
+}
+
+part!(wgsl: Reader = const { shaderlens_compiler::reader(Language::Wgsl) });
+part!(c_family: Reader = const { shaderlens_compiler::reader(Language::Hlsl) });
+part!(more_targets: fn(Target) -> Writer = shaderlens_compiler::writer);
+part!(pub engines: Receiver = crate::run::receive);
+
+pub async fn reader(language: Language) -> Reader {
+    match language {
+        Language::Wgsl => wgsl().await,
+        Language::Hlsl | Language::Slang | Language::Glsl => c_family().await,
+    }
+}
+
+pub async fn writer(target: Target) -> Writer {
+    match target {
+        Target::Hlsl => const { shaderlens_compiler::writer(Target::Hlsl) },
+        Target::Spirv => const { shaderlens_compiler::writer(Target::Spirv) },
+        _ => more_targets().await(target),
+    }
+}
+
+/// Tells the page of a download, so that a slow network is not taken for a hung shader.
+async fn once<T: Copy>(
+    part: &OnceLock<T>,
+    download: impl Future<Output = Result<T, SplitLoaderError>>,
+) -> T {
+    if let Some(part) = part.get() {
+        return *part;
+    }
+    port::report_download();
+    let Ok(downloaded) = download.await else {
+        // The page ends this worker.
+        port::report_failed_download();
+        return std::future::pending().await;
+    };
+    port::report_ready();
+    *part.get_or_init(|| downloaded)
+}
