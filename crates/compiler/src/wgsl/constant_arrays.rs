@@ -1,19 +1,21 @@
 //! Refuses constant arrays whose copies would take too long to make.
 //!
-//! An array is spelled out in each array that is built from it. One of no stated type is also
-//! spelled out wherever it is used, since its type depends on the place.
+//! An array is spelled out in each array that is built from it, and at each constant index. One of
+//! abstract numbers is spelled out wherever it is used, since its type depends on the place.
 
 use super::tokens::Tokens;
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Diagnostic, limits};
 
-const COPIED_ELEMENTS: usize = 500_000;
+const COPIED_ELEMENTS: usize = 1_000_000;
+/// A longer array becomes a variable, which is never copied.
+const LONGEST: usize = 2047;
 
 pub fn check(tokens: &Tokens) -> Result<(), Diagnostic> {
     let mut arrays = Arrays { tokens, values: FxHashMap::default(), sizes: FxHashMap::default() };
     for keyword in tokens.indices().filter(|&index| tokens.text(index) == "const") {
         let value = tokens.find(keyword + 1, &["=", ";", "const"]) + 1;
-        if tokens.text(value) == "array" {
+        if tokens.text(value) == "array" && length(tokens, value) <= LONGEST {
             arrays.values.entry(tokens.text(keyword + 1)).or_default().push(value);
         }
     }
@@ -24,22 +26,44 @@ pub fn check(tokens: &Tokens) -> Result<(), Diagnostic> {
     for index in tokens.indices() {
         in_constant = tokens.text(index) == "const" || in_constant && tokens.text(index) != ";";
         let Some(value) = arrays.value_named(index) else { continue };
-        let is_untyped = tokens.text(value - 3) == "const" && tokens.text(value + 1) == "(";
-        if is_untyped || in_constant && tokens.text(index + 1) != "[" {
+        let is_copied = match tokens.text(index + 1) {
+            "[" => tokens.text(index + 2).starts_with(|c: char| c.is_ascii_digit()),
+            _ => in_constant,
+        };
+        if is_copied || is_abstract(tokens, value) {
             copied = copied.saturating_add(arrays.size(value, 0));
         }
         if copied > COPIED_ELEMENTS {
             let message =
                 format!("constant arrays are copied past the limit of {COPIED_ELEMENTS} elements");
-            let mut error = Diagnostic::error(message, tokens.span(index));
-            if is_untyped {
-                let note = "with a type, as in `array<f32, 4>(…)`, it is not copied for each use";
-                error = error.with_note(note, tokens.span(value));
-            }
-            return Err(error);
+            let note = "as a `var<private>`, this array would not be copied";
+            return Err(
+                Diagnostic::error(message, tokens.span(index)).with_note(note, tokens.span(value))
+            );
         }
     }
     Ok(())
+}
+
+/// The number of elements that the constructor at `value` lists.
+fn length(tokens: &Tokens, value: usize) -> usize {
+    let open = tokens.find(value, &["(", ";", "const"]);
+    let next =
+        |&at: &usize| Some(tokens.find(at + 1, &[","])).filter(|&at| at + 1 < tokens.partner(open));
+    std::iter::successors(Some(open), next).count()
+}
+
+/// Judges by the declaration and the first number.
+fn is_abstract(tokens: &Tokens, value: usize) -> bool {
+    let leads = |text: &&str| matches!(*text, "array" | "vec2" | "vec3" | "vec4" | "(" | "-");
+    let first =
+        (value..).map(|index| tokens.text(index)).take(limits::NESTING).find(|text| !leads(text));
+    let is_bare = |number: &str| {
+        let suffixes = if number.starts_with("0x") { "iu" } else { "iufh" };
+        number.starts_with(|c: char| c.is_ascii_digit() || c == '.')
+            && !number.ends_with(|c| suffixes.contains(c))
+    };
+    tokens.text(value - 3) == "const" && first.is_some_and(is_bare)
 }
 
 struct Arrays<'a> {

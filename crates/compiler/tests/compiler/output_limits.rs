@@ -64,9 +64,23 @@ fn what_spirv_cannot_hold_is_refused() {
 }
 
 #[test]
+fn constant_arrays_count_only_where_they_are_copied() {
+    let uses = |table: &str, length: usize, index: &str| {
+        let table = format!("const a = array({});", repeat(length, table));
+        kernel(&table, &repeat(1_000_000 / length + 1, &format!("o[0] = a[{index}];")))
+    };
+    for copied in [uses("#, ", 2000, "o[1]"), uses("#i, ", 2000, "7")] {
+        assert!(error(&copied).0.contains("limit of 1000000 elements"));
+    }
+    for shared in [uses("#i, ", 2000, "o[1]"), uses("#, ", 3000, "o[1]")] {
+        assert_eq!(reading(&shared).diagnostics, []);
+    }
+}
+
+#[test]
 fn constant_arrays_are_measured_in_any_order() {
     let doubling = |n: usize| format!("const a{n} = array(a{0}, a{0});\n", n + 1);
     let source = (0..40).map(doubling).collect::<String>() + "const a40 = array(1, 2);";
-    assert!(error(&source).0.contains("limit of 500000 elements"));
+    assert!(error(&source).0.contains("limit of 1000000 elements"));
     assert!(error("const a = array(a, a);").0.contains("recursive"));
 }
