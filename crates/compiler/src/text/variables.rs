@@ -2,7 +2,8 @@
 //! or into its `for`, where every use is in reach from there.
 
 use super::{Line, Listing, Role, block_ends, scan};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
+use shaderlens_model::output::LineOrigin;
 
 pub fn declare_at_first_use(listing: &mut Listing) {
     listing.items_mut().for_each(move_declarations);
@@ -51,7 +52,17 @@ fn move_declarations(lines: &mut [Line]) {
     let mut variables: Vec<_> =
         variables.into_iter().filter(|(_, uses)| uses.first < lines.len()).collect();
     variables.sort_by_cached_key(|(_, uses)| uses.declaration);
+    let source_line = |line: &Line| match line.origin {
+        LineOrigin::Source(number) => Some(number),
+        _ => None,
+    };
+    let linked: FxHashSet<_> =
+        lines.iter().filter(|line| line.role != Role::Variable).filter_map(source_line).collect();
     for (name, Uses { declaration, first, last }) in variables {
+        // A declaration that has a line to itself in the source keeps its partner here.
+        if source_line(&lines[declaration]).is_some_and(|number| !linked.contains(&number)) {
+            continue;
+        }
         let whole = lines[declaration].text.trim_end_matches(';');
         let head = scan::assignment(whole).map_or(whole, |(head, _)| head);
         let text = &lines[first].text;

@@ -36,6 +36,12 @@ fn each_line_has_its_partners() {
     }
 }
 
+#[test]
+fn a_declaration_without_a_value_has_a_partner() {
+    let source = "@compute @workgroup_size(1) fn main() {\n var a: i32;\n a = 1;\n}";
+    assert!(mapped(source, Target::Hlsl).lines.contains(&LineOrigin::Source(2)));
+}
+
 /// The kernels, and the shaders in the folder that `REFERENCE_SHADERS` names, if it is set.
 fn real_shaders() -> Vec<(String, String)> {
     let kernels =
@@ -50,14 +56,17 @@ fn real_shaders() -> Vec<(String, String)> {
 
 /// The numbers of the indented lines that end a statement or open one, in a function.
 fn statement_lines(source: &str) -> Vec<u32> {
-    let (mut lines, mut in_function) = (Vec::new(), false);
+    let (mut lines, mut in_function, mut in_signature) = (Vec::new(), false, false);
     for (number, line) in (1..).zip(source.lines()) {
         let code = line.split("//").next().unwrap().trim_end();
-        if code.starts_with(' ') {
+        if in_signature {
+            in_signature = !code.contains('{');
+        } else if code.starts_with(' ') {
             let is_bare = ["{", "} else {"].contains(&code.trim_start());
             lines.extend((in_function && code.ends_with([';', '{']) && !is_bare).then_some(number));
         } else if code.len() > 1 {
             in_function = !code.starts_with("struct") && !code.starts_with("cbuffer");
+            in_signature = code.matches('(').count() > code.matches(')').count();
         }
     }
     lines
