@@ -174,7 +174,7 @@ export class App {
   /** The middle of `word` in a line that has `lineText`, for the mouse. */
   async pointOf(name: PaneName, lineText: string | RegExp, word: string): Promise<[number, number]> {
     await this.reveal(name, lineText);
-    return this.line(name, lineText).evaluate((element, wanted): [number, number] => {
+    return this.line(name, lineText).evaluate(async (element, wanted): Promise<[number, number]> => {
       let offset = element.textContent.indexOf(wanted) + Math.floor(wanted.length / 2);
       const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
       let node = walker.nextNode() as Text;
@@ -186,6 +186,8 @@ export class App {
       scroller.scrollLeft = 0;
       scroller.scrollLeft += Math.max(0, range.getBoundingClientRect().right + 40 - scroller.getBoundingClientRect().right);
       const { x, y, width, height } = range.getBoundingClientRect();
+      // On taking the focus, the editor goes back to the last scroll position that it has heard of.
+      await new Promise((resolve) => requestAnimationFrame(resolve));
       return [x + width / 3, y + height / 2];
     }, word);
   }
