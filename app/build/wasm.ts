@@ -39,6 +39,20 @@ export async function splitModule(binary: string, staging: string, main: string)
 
   const optimise = (from: string, to: string) => run("wasm-opt", [...OPTIMISE, path.join(work, from), "-o", to]);
   await optimise("main_bg.wasm", main);
+  await numberImports(main, path.join(work, "main.js"));
   for (const part of parts) await optimise(part, path.join(path.dirname(main), part));
   return path.join(work, "main.js");
+}
+
+/**
+ * wasm-bindgen puts a hash in the name of each import, which does not compress. Numbers padded to
+ * the same length do, and leave the module's structure as it is.
+ */
+async function numberImports(module: string, bindings: string): Promise<void> {
+  const imports = WebAssembly.Module.imports(await WebAssembly.compile(await fs.readFile(module)));
+  const numbers = new Map(imports.map(({ name }, index) => [name, `_${index}`.padEnd(name.length, "_")]));
+  for (const file of [module, bindings]) {
+    const text = await fs.readFile(file, "latin1");
+    await fs.writeFile(file, text.replaceAll(/__wbg_\w+_[\da-f]{16}/g, (name) => numbers.get(name) ?? name), "latin1");
+  }
 }
