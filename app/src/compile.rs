@@ -10,7 +10,7 @@ use shaderlens_model::diagnostic::Origin;
 use shaderlens_model::messages::compile::{Request, Response};
 use shaderlens_model::options::{ReadOptions, Target, WriteOptions};
 use shaderlens_model::output::Output;
-use shaderlens_model::{Diagnostic, Reflection, limits};
+use shaderlens_model::{Diagnostic, limits};
 use std::sync::Arc;
 use wasm_bindgen::JsValue;
 
@@ -237,17 +237,13 @@ impl Compiler {
         }
     }
 
-    fn show_read(self, input: &Input, diagnostics: Vec<Diagnostic>, found: Option<Reflection>) {
+    fn show_read(self, input: &Input, diagnostics: Vec<Diagnostic>, found: Option<String>) {
         let state = self.state;
         state.set_diagnostics(Origin::Compiler, diagnostics);
         let Some(reflection) = found else {
             self.dim_outputs();
             return state.status.set(Status::Errors);
         };
-        let entry = input.write.entry.as_deref();
-        if entry.is_some_and(|name| reflection.entry_point_named(name).is_none()) {
-            state.write.update(|write| write.entry = None);
-        }
         for (index, output) in state.outputs.into_iter().enumerate() {
             if !input.outputs.iter().any(|(used, _)| *used == index) {
                 output.set(OutputState::default());
@@ -284,8 +280,8 @@ impl Job {
 }
 
 impl Input {
-    fn compiled(&self, reflection: Reflection) -> Arc<Compiled> {
-        Arc::new(Compiled { source: self.source.clone(), read: self.read.clone(), reflection })
+    fn compiled(&self, reflection: String) -> Arc<Compiled> {
+        Compiled::new(self.source.clone(), self.read.clone(), reflection)
     }
 
     fn of(state: State) -> Self {

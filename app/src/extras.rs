@@ -56,6 +56,7 @@ async fn download() -> Result<Code, SplitLoaderError> {
 }
 
 fn install() {
+    outputs::forget_missing_entry(State::get());
     run::install();
     explain::install();
     debug::install();

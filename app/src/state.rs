@@ -9,7 +9,7 @@ use shaderlens_model::options::{ReadOptions, Target, WriteOptions};
 use shaderlens_model::output::Output;
 use shaderlens_model::{Diagnostic, Reflection};
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use shaderlens_link::Pane;
 
@@ -70,12 +70,24 @@ pub enum Status {
     Failed(String),
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Debug)]
 pub struct Compiled {
-    /// The text that the spans in `reflection` refer to.
+    /// The text that the spans in the reflection refer to.
     pub source: Arc<str>,
     pub read: ReadOptions,
-    pub reflection: Reflection,
+    json: String,
+    reflection: OnceLock<Reflection>,
+}
+
+impl Compiled {
+    pub fn new(source: Arc<str>, read: ReadOptions, json: String) -> Arc<Self> {
+        Arc::new(Self { source, read, json, reflection: OnceLock::new() })
+    }
+
+    /// Only the extras call this, which keeps its parser out of the first download.
+    pub fn reflection(&self) -> &Reflection {
+        self.reflection.get_or_init(|| serde_json::from_str(&self.json).unwrap_or_default())
+    }
 }
 
 #[derive(Clone, Debug, Default)]

@@ -22,7 +22,7 @@ pub fn LayoutTab() -> impl IntoView {
     let state = State::get();
     let buffers = Memo::new(move |_| {
         let compiled = state.declarations.get().or(state.compiled.get());
-        let resources = compiled.iter().flat_map(|it| &it.reflection.resources);
+        let resources = compiled.iter().flat_map(|it| &it.reflection().resources);
         let buffers = resources.filter_map(|resource| match &resource.kind {
             ResourceKind::Buffer(buffer) => Some(Buffer {
                 name: resource.name.clone(),

@@ -5,6 +5,7 @@ mod options;
 mod usage;
 
 pub use controls::OutputControls;
+pub use options::forget_missing_entry;
 pub use usage::Usage;
 
 use crate::editor::{EditorView, Editors};

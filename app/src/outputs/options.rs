@@ -44,6 +44,18 @@ fn version_select(
     view! { <Select label class="quiet" options value on_change=choose /> }
 }
 
+/// Goes back to all entry points when the chosen one is renamed or removed.
+pub fn forget_missing_entry(state: State) {
+    Effect::new(move || {
+        let (Some(compiled), Some(name)) = (state.compiled.get(), state.write.get().entry) else {
+            return;
+        };
+        if compiled.reflection().entry_point_named(&name).is_none() {
+            state.write.update(|write| write.entry = None);
+        }
+    });
+}
+
 /// Only there when there is a choice.
 #[component]
 pub fn EntrySelect() -> impl IntoView {
@@ -51,7 +63,7 @@ pub fn EntrySelect() -> impl IntoView {
     let options = Memo::new(move |_| {
         let mut options = vec![(String::new(), "All entry points".to_owned())];
         if let Some(compiled) = state.compiled.get() {
-            let entries = compiled.reflection.entry_points.iter();
+            let entries = compiled.reflection().entry_points.iter();
             options.extend(entries.map(|entry| (entry.name.clone(), entry.name.clone())));
         }
         options

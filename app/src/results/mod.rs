@@ -185,7 +185,7 @@ fn Placeholder() -> impl IntoView {
             return None;
         }
         let computes = |compiled: &crate::state::Compiled| {
-            compiled.reflection.entry_points.iter().any(|entry| entry.stage == Stage::Compute)
+            compiled.reflection().entry_points.iter().any(|entry| entry.stage == Stage::Compute)
         };
         Some(match state.status.get() {
             Status::Loading => "Loading the compiler…",

@@ -55,7 +55,7 @@ pub fn run_after_compiles(runner: Runner) {
             state.waits_for_run.set(true);
         }
         let computes =
-            compiled.reflection.entry_points.iter().any(|entry| entry.stage == Stage::Compute);
+            compiled.reflection().entry_points.iter().any(|entry| entry.stage == Stage::Compute);
         let playing = runner.activity.get_untracked() == Activity::Playing;
         if !computes || state.waits_for_run.get_untracked() || !(on || opening || playing) {
             return None;
@@ -83,7 +83,7 @@ fn prefers_stillness() -> bool {
 }
 
 fn is_heavy(runner: Runner, compiled: &Compiled) -> bool {
-    let cost = shaderlens_script::cost(&compiled.source, &compiled.reflection);
+    let cost = shaderlens_script::cost(&compiled.source, compiled.reflection());
     untrack(|| runner.settings()).step_budget.is_some()
         || cost.is_some_and(|cost| {
             cost.bytes > LIGHT_BYTES

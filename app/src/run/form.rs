@@ -17,7 +17,7 @@ pub fn SetupForm() -> impl IntoView {
     let fields = Memo::new(move |_| {
         let compiled = state.compiled.get();
         compiled
-            .map(|compiled| form(&compiled.source, &compiled.reflection).fields)
+            .map(|compiled| form(&compiled.source, compiled.reflection()).fields)
             .unwrap_or_default()
     });
     // Keyed by what it sets, so that the field being edited keeps the focus.
@@ -35,7 +35,7 @@ pub fn SetupForm() -> impl IntoView {
             };
             let mut source = state.source.get_untracked().to_string();
             if let Some(change) =
-                edit(&source, &compiled.reflection, &field.key, &event_target_value(&event))
+                edit(&source, compiled.reflection(), &field.key, &event_target_value(&event))
             {
                 source.replace_range(change.span.range(), &change.text);
                 editors.replace_source(&source);

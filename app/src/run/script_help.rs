@@ -15,14 +15,14 @@ pub fn install() {
         let compiled =
             state.compiled.get().filter(|compiled| compiled.source == state.source.get());
         let found = compiled
-            .map(|compiled| shaderlens_script::check(&compiled.source, &compiled.reflection));
+            .map(|compiled| shaderlens_script::check(&compiled.source, compiled.reflection()));
         state.set_diagnostics(Origin::Script, found.unwrap_or_default());
     });
     editors.on_complete(move |query| {
         let compiled = state.compiled.get_untracked();
         complete(
             query,
-            compiled.as_ref().map_or(&Reflection::default(), |compiled| &compiled.reflection),
+            compiled.as_ref().map_or(&Reflection::default(), |compiled| compiled.reflection()),
         )
     });
     editors.on_hover(hover);

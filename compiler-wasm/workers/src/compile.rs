@@ -16,7 +16,9 @@ pub fn receive(json: &str, _: Vec<JsValue>) {
 async fn answer(request: Request) {
     let Reading { program, diagnostics, declarations, .. } =
         parts::reader(request.read.language).await(&request.source, &request.read, None);
-    let reflection = program.as_ref().map(|program| program.reflection.clone());
+    let [reflection, declarations] =
+        [program.as_ref().map(|it| &it.reflection), declarations.as_ref()]
+            .map(|found| serde_json::to_string(found?).ok());
     port::post(&Response::Read { diagnostics, reflection, declarations }, &[]);
     let Some(program) = program else { return };
     for &target in &request.targets {

@@ -164,12 +164,7 @@ impl Checker {
     }
 
     /// A value of `ty` from what `next` gives for each part that a list names.
-    pub(super) fn assemble_parts(
-        &mut self,
-        ty: TypeId,
-        span: Span,
-        next: &mut NextPart,
-    ) -> Expr {
+    pub(super) fn assemble_parts(&mut self, ty: TypeId, span: Span, next: &mut NextPart) -> Expr {
         let parts = (0..self.part_count(ty)).map_while(|index| {
             let part = self.part_type(ty, index);
             let Some(fields) = self.fields_in_unit(ty, index).map(<[_]>::to_vec) else {

@@ -3,9 +3,9 @@
 //! A request is answered by one [`Response::Read`] and then, if the source has no errors, by one
 //! [`Response::Written`] for each target in turn. So when the worker dies, the page knows in which step.
 
+use crate::Diagnostic;
 use crate::options::{ReadOptions, Target, WriteOptions};
 use crate::output::Output;
-use crate::{Diagnostic, Reflection};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,10 +21,11 @@ pub struct Request {
 pub enum Response {
     Read {
         diagnostics: Vec<Diagnostic>,
+        /// A `Reflection` as JSON, so that the code to read it can come after the first output.
         /// `None` when the source has errors.
-        reflection: Option<Reflection>,
-        /// What WGSL with errors declares, where the browser may still run it.
-        declarations: Option<Reflection>,
+        reflection: Option<String>,
+        /// Likewise, what WGSL with errors declares, where the browser may still run it.
+        declarations: Option<String>,
     },
     /// The output's binary travels as the message's attachment.
     Written(Result<Output, Vec<Diagnostic>>),
