@@ -2,6 +2,7 @@
 
 use crate::guard::Guard;
 use crate::shell::Mode;
+use crate::worker::read_answer;
 use leptos::prelude::*;
 use shaderlens_link::{Document, LoadedFile, View};
 use shaderlens_model::diagnostic::Origin;
@@ -86,7 +87,8 @@ impl Compiled {
 
     /// Only the extras call this, which keeps its parser out of the first download.
     pub fn reflection(&self) -> &Reflection {
-        self.reflection.get_or_init(|| serde_json::from_str(&self.json).unwrap_or_default())
+        self.reflection
+            .get_or_init(|| read_answer(&self.json).expect("the worker is of this build"))
     }
 }
 

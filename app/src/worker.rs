@@ -69,7 +69,7 @@ impl Worker {
             on_event(match event {
                 Event::Ready => Event::Ready,
                 Event::Downloading => Event::Downloading,
-                Event::Message(json, rest) => Event::Message(serde_json::from_str(&json)?, rest),
+                Event::Message(json, rest) => Event::Message(read_answer(&json)?, rest),
                 Event::Failed(failure) => Event::Failed(failure),
             });
             Ok(())
@@ -210,6 +210,13 @@ impl Worker {
             self.fail(Failure::Trap(format!("its answer could not be read: {error}")));
         }
     }
+}
+
+/// A worker's types may nest deeper than `serde_json` allows by default. The compiler bounds them.
+pub fn read_answer<T: DeserializeOwned>(json: &str) -> serde_json::Result<T> {
+    let mut reader = serde_json::Deserializer::from_str(json);
+    reader.disable_recursion_limit();
+    T::deserialize(&mut reader)
 }
 
 impl Failure {
