@@ -42,6 +42,8 @@ pub fn ShareDialog(open: RwSignal<bool>) -> impl IntoView {
 
 fn share() -> AnyView {
     let (state, documents) = (State::get(), Documents::get());
+    // Saving may change the title, which travels in the link.
+    documents.save();
     let encoded = match documents.untouched_example() {
         Some(id) => Ok(Encoded { fragment: format!("example={id}"), left_out: Vec::new() }),
         None => encode(state),

@@ -135,7 +135,6 @@ impl Documents {
 
     /// Puts a link to the open document in the address bar, unless that names a lesson.
     pub fn show_in_address(self, fragment: &str) {
-        untrack(|| self.save());
         if self.lesson.with_untracked(Option::is_none) {
             set_address(fragment, false);
         }
@@ -261,7 +260,7 @@ impl Documents {
         .forget();
     }
 
-    fn save(self) {
+    pub fn save(self) {
         if Mode::get().embed {
             return;
         }
