@@ -37,9 +37,17 @@ pub fn build(tools: &Tools, profile: &str) -> Result<PathBuf> {
         fs::remove_dir_all(&folder)?;
     }
     step("Packing it", || {
+        // It has no parts. Splitting only drops the relocations, which the other tools would keep.
+        tools
+            .command("wasm-split-cli")
+            .arg(&wasm)
+            .arg(&folder)
+            .args(["--out-name", BINARY])
+            .run()?;
         let mut bindgen = tools.command("wasm-bindgen");
         bindgen
-            .args([&wasm, "--target", "no-modules", "--no-typescript", "--out-dir"])
+            .arg(folder.join(format!("{BINARY}.wasm")))
+            .args(["--target", "no-modules", "--no-typescript", "--out-dir"])
             .arg(&folder)
             .run()?;
         let (bound, packed) =
