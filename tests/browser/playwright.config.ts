@@ -24,7 +24,7 @@ export default defineConfig({
   outputDir: "../../test-results",
   timeout: 6 * PATIENCE_MS,
   expect: { timeout: PATIENCE_MS },
-  workers: 1,
+  workers: 2,
   // A test that passes only when repeated is listed as flaky.
   retries: 2,
   forbidOnly: Boolean(process.env.CI),

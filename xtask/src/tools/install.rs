@@ -56,6 +56,7 @@ impl Tools {
         // Unoptimised, these tools build in a third of the time and are still fast enough.
         let mut command = self.command("cargo");
         command
+            .env("CARGO_PROFILE_DEV_DEBUG", "false")
             .args(["install", "--debug", "--force", "--root"])
             .arg(self.folder("cargo"))
             .args(arguments)
