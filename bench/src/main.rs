@@ -11,6 +11,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
 
+/// The same as the command line has. Stock naga uses it too.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// The parts of a compile whose growth is measured.
 const ALL: &str = "whole compile";
 const PARSER: &str = "naga's parser alone";
@@ -45,8 +49,10 @@ fn measure(folder: &Path, shaderlens: &str, slangc: &str) -> Result<()> {
         let (mut ours, mut theirs) = (Command::new(shaderlens), Command::new(program));
         ours.arg("compile").arg(&file).args(["--target", "spirv", "-o"]).arg(&output);
         theirs.arg(&file).args(flags).arg("-o").arg(&output);
-        let [ours, theirs] =
-            medians(21, [&mut || succeed(&mut ours), &mut || succeed(&mut theirs)])?;
+        let [ours, theirs] = medians(
+            21,
+            [&mut || time_process(&mut ours, &output), &mut || time_process(&mut theirs, &output)],
+        )?;
         let what = format!("{} to SPIR-V, 250 lines, whole process", language.title());
         println!(
             "| {what} | {ours:.2} ms | {name} {theirs:.0} ms | {:.0}× faster | {target}× or more |",
@@ -55,8 +61,10 @@ fn measure(folder: &Path, shaderlens: &str, slangc: &str) -> Result<()> {
     }
 
     let source = shader(Language::Wgsl, Form::Functions, 250);
-    let [ours, stock] =
-        medians(201, [&mut || compile(&source, Language::Wgsl), &mut || stock_naga(&source)])?;
+    let [ours, stock] = medians(
+        201,
+        [&mut || time(|| compile(&source, Language::Wgsl)), &mut || time(|| stock_naga(&source))],
+    )?;
     let what = "WGSL to HLSL and SPIR-V with line maps and listing, 250 lines";
     println!(
         "| {what} | {ours:.2} ms | naga {stock:.2} ms | {:.1}× the time | 2× or less |",
@@ -99,14 +107,12 @@ fn write(folder: &Path, language: Language, form: Form, lines: usize) -> Result<
 /// The median milliseconds of each job. They take turns, so that a busy moment slows all alike.
 fn medians<const N: usize>(
     rounds: usize,
-    mut jobs: [&mut dyn FnMut() -> Result<()>; N],
+    mut jobs: [&mut dyn FnMut() -> Result<f64>; N],
 ) -> Result<[f64; N]> {
     let mut times = [const { Vec::new() }; N];
     for _ in 0..rounds {
         for (job, times) in jobs.iter_mut().zip(&mut times) {
-            let start = Instant::now();
-            job()?;
-            times.push(start.elapsed().as_secs_f64() * 1000.0);
+            times.push(job()?);
         }
     }
     Ok(times.map(|mut times| {
@@ -115,10 +121,21 @@ fn medians<const N: usize>(
     }))
 }
 
-fn succeed(command: &mut Command) -> Result<()> {
-    let status = command.status()?;
-    ensure!(status.success(), "{command:?} ended with {status}");
-    Ok(())
+fn time(job: impl FnOnce() -> Result<()>) -> Result<f64> {
+    let start = Instant::now();
+    job()?;
+    Ok(start.elapsed().as_secs_f64() * 1000.0)
+}
+
+/// Removes the output afterwards: on ext4, writing over a fresh file waits for the disk.
+fn time_process(command: &mut Command, output: &Path) -> Result<f64> {
+    let milliseconds = time(|| {
+        let status = command.status()?;
+        ensure!(status.success(), "{command:?} ended with {status}");
+        Ok(())
+    })?;
+    std::fs::remove_file(output)?;
+    Ok(milliseconds)
 }
 
 /// What the page asks for after an edit.
@@ -173,12 +190,14 @@ fn run_once(part: &str, file: &str) -> Result<()> {
     let (source, language) =
         (std::fs::read_to_string(file)?, Language::from_path(file).context("no language")?);
     let [time] = match part {
-        PARSER => medians(3, [&mut || Ok(naga::front::wgsl::parse_str(&source).map(drop)?)])?,
+        PARSER => {
+            medians(3, [&mut || time(|| Ok(naga::front::wgsl::parse_str(&source).map(drop)?))])?
+        }
         WRITERS => {
             let program = read(&source, language)?;
-            medians(3, [&mut || write_panes(&program, &source)])?
+            medians(3, [&mut || time(|| write_panes(&program, &source))])?
         }
-        _ => medians(3, [&mut || compile(&source, language)])?,
+        _ => medians(3, [&mut || time(|| compile(&source, language))])?,
     };
     // Only Linux tells a process its peak this way.
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();

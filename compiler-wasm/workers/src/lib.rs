@@ -9,6 +9,11 @@ mod start;
 use std::sync::OnceLock;
 use wasm_bindgen::prelude::*;
 
+/// Smaller and quicker than the standard library's.
+#[cfg(target_family = "wasm")]
+#[global_allocator]
+static ALLOCATOR: talc::wasm::WasmDynamicTalc = talc::wasm::new_wasm_dynamic_allocator();
+
 type Receiver = fn(&str, Vec<JsValue>);
 
 static RECEIVER: OnceLock<Receiver> = OnceLock::new();

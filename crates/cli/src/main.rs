@@ -12,6 +12,10 @@ use clap::Parser;
 use std::io::Write;
 use std::path::Path;
 
+/// A compile makes many small values, and spends a fifth of its time in glibc's allocator.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Why a command ends with a status other than 0.
 #[derive(Debug)]
 enum Failure {
@@ -37,7 +41,6 @@ fn main() {
 }
 
 fn status(command: Command) -> i32 {
-    reserve_heap();
     let outcome = match command {
         Command::Compile(arguments) => compile::compile(&arguments),
         Command::Run(arguments) => run::run(&arguments),
@@ -50,14 +53,6 @@ fn status(command: Command) -> i32 {
             eprintln!("error: {message}");
             2
         }
-    }
-}
-
-/// glibc grows a second thread's heap with a system call for each page. Freeing a large block
-/// raises its limit for what goes on that heap, and the next block then grows it in one call.
-fn reserve_heap() {
-    for _ in 0..2 {
-        std::hint::black_box(Vec::<u8>::with_capacity(8 << 20));
     }
 }
 

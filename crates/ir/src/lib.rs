@@ -3,6 +3,8 @@
 pub mod intrinsics;
 pub mod passes;
 mod program;
+mod source_lines;
 pub mod variables;
 
 pub use program::{Program, from_naga_span, to_naga_span};
+pub use source_lines::SourceLines;

@@ -9,14 +9,14 @@ use crate::grammar::{Op, read_string, string_words};
 use crate::module::Module;
 use naga::{Block, Expression, Handle, Span, Statement};
 use rustc_hash::FxHashMap;
-use shaderlens_ir::to_naga_span;
+use shaderlens_ir::{SourceLines, to_naga_span};
 use shaderlens_model::output::LineOrigin;
 
 /// No source language lets this into a name or a format string.
 const TAG: char = '\u{1}';
 
 pub struct Marks {
-    line_starts: Vec<usize>,
+    lines: SourceLines,
     marks: Vec<Mark>,
     type_origins: FxHashMap<String, LineOrigin>,
     /// Without a map, a statement counts as its function's line, which saves most marks.
@@ -38,12 +38,12 @@ struct Mark {
 
 impl Marks {
     pub fn place(module: &mut naga::Module, input: Input<'_>, line_map: bool) -> Self {
-        let line_starts = input.source.match_indices('\n').map(|(at, _)| at + 1).collect();
+        let lines = SourceLines::new(input.source);
         let mut marks =
-            Self { line_starts, marks: Vec::new(), type_origins: Default::default(), line_map };
+            Self { lines, marks: Vec::new(), type_origins: Default::default(), line_map };
         for (handle, ty) in module.types.iter() {
             if let Some((name, line)) =
-                ty.name.clone().zip(marks.line(module.types.get_span(handle)))
+                ty.name.clone().zip(marks.lines.number(module.types.get_span(handle)))
             {
                 marks.type_origins.insert(name, LineOrigin::Source(line));
             }
@@ -66,21 +66,18 @@ impl Marks {
         marks
     }
 
-    fn line(&self, span: Span) -> Option<u32> {
-        let start = span.to_range()?.start;
-        Some(self.line_starts.partition_point(|&line| line <= start) as u32 + 1)
-    }
-
     fn origin(&self, span: Span, otherwise: LineOrigin) -> LineOrigin {
         match self.line_map {
-            true => self.line(span).map_or(otherwise, LineOrigin::Source),
+            true => self.lines.number(span).map_or(otherwise, LineOrigin::Source),
             false => otherwise,
         }
     }
 
     fn tag(&self, name: &mut Option<String>, span: Span) {
-        if let Some(line) = self.line(span) {
-            *name = Some(format!("{}{TAG}{line}", name.as_deref().unwrap_or("")));
+        if let Some(line) = self.lines.number(span) {
+            let name = name.get_or_insert_default();
+            name.push(TAG);
+            name.push_str(itoa::Buffer::new().format(line));
         }
     }
 
@@ -89,7 +86,7 @@ impl Marks {
         for (_, local, &span) in function.local_variables.iter_mut_span() {
             self.tag(&mut local.name, span);
         }
-        let origin = self.line(span).map_or(LineOrigin::Generated, LineOrigin::Source);
+        let origin = self.lines.origin(span);
         function.body = self.block(std::mem::take(&mut function.body), function, origin).block;
     }
 
@@ -185,7 +182,8 @@ impl Marks {
                 let origin = origin.or_else(|| self.type_origins.get(name).copied());
                 declared[id as usize] = origin.or(declared[id as usize]);
                 if !line.is_empty() {
-                    debug.words.splice(1.., string_words(name));
+                    debug.words.truncate(1);
+                    debug.words.extend(string_words(name));
                 }
                 !name.is_empty()
             }
@@ -241,8 +239,9 @@ impl Marked {
 
 /// The tag, then a character for each six bits, lowest first.
 fn spell(number: usize) -> String {
-    let digit = |place: u32| char::from(b'@' | (number >> (6 * place) & 63) as u8);
-    String::from_iter([TAG, digit(0), digit(1), digit(2), digit(3), digit(4)])
+    let digit = |place: u32| b'@' | (number >> (6 * place) & 63) as u8;
+    String::from_utf8(vec![TAG as u8, digit(0), digit(1), digit(2), digit(3), digit(4)])
+        .unwrap_or_default()
 }
 
 /// What [`spell`] was given, if it made this string.

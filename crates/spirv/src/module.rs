@@ -8,19 +8,22 @@ use shaderlens_model::output::LineOrigin;
 /// 0 stands for none.
 pub type Id = u32;
 
+/// Few instructions have over four operands, so few need memory of their own.
+pub type Words = smallvec::SmallVec<[u32; 4]>;
+
 #[derive(Clone)]
 pub struct Instruction {
     pub op: Op,
     pub ty: Id,
     pub id: Id,
     /// The words after the result.
-    pub words: Vec<u32>,
+    pub words: Words,
     pub origin: LineOrigin,
 }
 
 impl Instruction {
     pub fn new(op: Op, ty: Id, id: Id, words: &[u32]) -> Self {
-        Self { op, ty, id, words: words.to_vec(), origin: LineOrigin::None }
+        Self { op, ty, id, words: Words::from_slice(words), origin: LineOrigin::None }
     }
 
     /// 0 past the end.
@@ -28,22 +31,34 @@ impl Instruction {
         self.words.get(index).copied().unwrap_or(0)
     }
 
-    /// The ids that it refers to, its type included.
-    pub fn uses(&self) -> impl Iterator<Item = Id> {
-        let ids = grammar::operands(self.op, &self.words).filter(|(kind, _)| *kind == b'i');
-        (self.ty != 0).then_some(self.ty).into_iter().chain(ids.map(|(_, at)| self.words[at.start]))
+    /// Visits the ids that it refers to, its type included.
+    pub fn for_each_use(&self, mut visit: impl FnMut(Id)) {
+        if self.ty != 0 {
+            visit(self.ty);
+        }
+        match self.op.leading_ids() {
+            Some(count) => self.words.iter().take(count).for_each(|&id| visit(id)),
+            None => self.id_places().into_iter().for_each(|at| visit(self.words[at as usize])),
+        }
     }
 
     pub fn replace_uses(&mut self, replace: &mut dyn FnMut(Id) -> Id) {
         if self.ty != 0 {
             self.ty = replace(self.ty);
         }
-        let mut cursor = grammar::Cursor::new(self.op);
-        while let Some((kind, at)) = cursor.advance(&self.words) {
-            if kind == b'i' {
-                self.words[at.start] = replace(self.words[at.start]);
+        match self.op.leading_ids() {
+            Some(count) => self.words.iter_mut().take(count).for_each(|id| *id = replace(*id)),
+            None => {
+                for at in self.id_places() {
+                    self.words[at as usize] = replace(self.words[at as usize]);
+                }
             }
         }
+    }
+
+    fn id_places(&self) -> Words {
+        let ids = grammar::operands(self.op, &self.words).filter(|(kind, _)| *kind == b'i');
+        ids.map(|(_, at)| at.start as u32).collect()
     }
 }
 
@@ -71,22 +86,24 @@ pub struct Module {
 pub struct Globals {
     list: Vec<Instruction>,
     /// By id. Past the end of the list for an id that is not in it.
-    positions: Vec<usize>,
+    positions: Vec<u32>,
     /// Holds the first `indexed` of the list. Most shaders never look anything up this way.
-    by_contents: FxHashMap<(Op, Id, Vec<u32>), Id>,
+    by_contents: FxHashMap<(Op, Id, Words), Id>,
     indexed: usize,
 }
 
 impl Globals {
     pub fn push(&mut self, instruction: Instruction) {
         let id = instruction.id as usize;
-        self.positions.resize(self.positions.len().max(id + 1), usize::MAX);
-        self.positions[id] = self.list.len();
+        if id >= self.positions.len() {
+            self.positions.resize(2 * id + 1, u32::MAX);
+        }
+        self.positions[id] = self.list.len() as u32;
         self.list.push(instruction);
     }
 
     pub fn get(&self, id: Id) -> Option<&Instruction> {
-        self.list.get(*self.positions.get(id as usize)?)
+        self.list.get(*self.positions.get(id as usize)? as usize)
     }
 
     fn find(&mut self, op: Op, ty: Id, words: &[u32]) -> Option<Id> {
@@ -95,7 +112,7 @@ impl Globals {
             self.by_contents.entry(contents).or_insert(global.id);
         }
         self.indexed = self.list.len();
-        self.by_contents.get(&(op, ty, words.to_vec())).copied()
+        self.by_contents.get(&(op, ty, Words::from_slice(words))).copied()
     }
 
     pub fn get_if(&self, op: Op, id: Id) -> Option<&Instruction> {
@@ -108,7 +125,11 @@ impl Globals {
 
     /// Empties the section, to be filled again with [`push`](Self::push).
     pub fn take(&mut self) -> Vec<Instruction> {
-        std::mem::take(self).list
+        let room = Self { list: Vec::with_capacity(self.list.len()), ..Self::default() };
+        let Self { list, mut positions, .. } = std::mem::replace(self, room);
+        list.iter().for_each(|global| positions[global.id as usize] = u32::MAX);
+        self.positions = positions;
+        list
     }
 
     /// The storage class and pointee of a pointer type.
@@ -128,7 +149,7 @@ impl Module {
         let fault = || Diagnostic::error("internal error: unknown SPIR-V instruction", None);
         let [_, version, generator, bound, _, ref rest @ ..] = *words else { return Err(fault()) };
         let mut module = Self { version, generator, bound, ..Self::default() };
-        let mut rest = rest;
+        let (mut rest, mut open) = (rest, Function::new());
         while let Some(first) = rest.first() {
             let (whole, after) = rest.split_at_checked((first >> 16) as usize).ok_or_else(fault)?;
             rest = after;
@@ -139,12 +160,13 @@ impl Module {
                 (_, [_, operands @ ..]) => (0, 0, operands),
                 _ => return Err(fault()),
             };
-            module.add(Instruction::new(op, ty, id, operands));
+            module.add(Instruction::new(op, ty, id, operands), &mut open);
         }
         Ok(module)
     }
 
-    fn add(&mut self, instruction: Instruction) {
+    /// `open` is the function that is being read.
+    fn add(&mut self, instruction: Instruction, open: &mut Function) {
         match instruction.op {
             Op::Capability => self.require(instruction.word(0)),
             Op::Extension => self.extend(&read_string(&instruction.words)),
@@ -153,11 +175,12 @@ impl Module {
             }
             Op::String | Op::Name | Op::MemberName => self.debug.push(instruction),
             Op::Decorate | Op::MemberDecorate => self.annotations.push(instruction),
-            Op::Function => self.functions.push(vec![instruction]),
-            _ => match self.functions.last_mut() {
-                Some(function) => function.push(instruction),
-                None => self.globals.push(instruction),
-            },
+            Op::FunctionEnd => {
+                open.push(instruction);
+                self.functions.push(open.split_off(0));
+            }
+            op if op == Op::Function || !open.is_empty() => open.push(instruction),
+            _ => self.globals.push(instruction),
         }
     }
 
@@ -180,8 +203,7 @@ impl Module {
                 return Err(Diagnostic::error(message, None));
             }
             words.push((length as u32) << 16 | instruction.op as u32);
-            words.extend_from_slice(results);
-            words.extend_from_slice(&instruction.words);
+            results.iter().chain(&instruction.words).for_each(|&word| words.push(word));
         }
         Ok(words.into_iter().map(u32::to_le_bytes).collect::<Vec<_>>().into_flattened())
     }
@@ -224,8 +246,8 @@ impl Module {
     }
 
     pub fn extend(&mut self, extension: &str) {
-        let words = string_words(extension);
-        if !self.extensions.iter().any(|known| known.words == words) {
+        let words: Vec<u32> = string_words(extension).collect();
+        if !self.extensions.iter().any(|known| known.words[..] == words) {
             self.extensions.push(Instruction::new(Op::Extension, 0, 0, &words));
         }
     }
@@ -247,7 +269,9 @@ impl Module {
     }
 
     pub fn name(&mut self, id: Id, name: &str) {
-        self.debug.push(Instruction::new(Op::Name, 0, 0, &[vec![id], string_words(name)].concat()));
+        let mut instruction = Instruction::new(Op::Name, 0, 0, &[id]);
+        instruction.words.extend(string_words(name));
+        self.debug.push(instruction);
     }
 
     pub fn names(&self) -> impl Iterator<Item = (Id, String)> {
@@ -268,7 +292,7 @@ impl Module {
     pub fn use_counts(&self, test: fn(&Instruction) -> bool) -> Vec<u32> {
         let mut counts = vec![0; self.bound as usize];
         for instruction in self.functions.iter().flatten().filter(|it| test(it)) {
-            instruction.uses().for_each(|id| counts[id as usize] += 1);
+            instruction.for_each_use(|id| counts[id as usize] += 1);
         }
         counts
     }

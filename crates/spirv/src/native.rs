@@ -25,8 +25,11 @@ pub fn replace_intrinsics(module: &mut Module, reflection: &Reflection) {
     // A function reaches its tensor itself or through a callee, which comes before it.
     let mut reached = tensors;
     for function in &module.functions {
-        let tensor = function.iter().flat_map(Instruction::uses).find_map(|id| reached.get(&id));
-        if let Some(&tensor) = tensor {
+        let mut tensor = None;
+        for instruction in function {
+            instruction.for_each_use(|id| tensor = tensor.or(reached.get(&id).copied()));
+        }
+        if let Some(tensor) = tensor {
             reached.insert(function[0].id, tensor);
         }
     }
@@ -90,7 +93,7 @@ fn declare_tensors(module: &mut Module, reflection: &Reflection) -> FxHashMap<Id
             Some(count) => array_type(module, ty, count),
         };
         variable.ty = module.intern(Op::TypePointer, 0, &[class::UNIFORM_CONSTANT, whole]);
-        variable.words = vec![class::UNIFORM_CONSTANT];
+        variable.words = [class::UNIFORM_CONSTANT][..].into();
         if tensor.access == Access::Write {
             module.decorate(variable.id, decoration::NON_READABLE);
         }

@@ -5,7 +5,7 @@ use naga::{
     Arena, Block, Expression, Function, GlobalVariable, Span, Statement, Type, UniqueArena,
 };
 use shaderlens_ir::from_naga_span;
-use shaderlens_ir::passes::{Builder, Rewrite, Value, analyze, rewrite};
+use shaderlens_ir::passes::{Builder, Rewrite, Value, analyze, rewrite, visit};
 use shaderlens_model::options::Version;
 use shaderlens_model::{Diagnostic, Severity};
 
@@ -21,6 +21,12 @@ pub fn prepare(
     let entries = module.entry_points.iter_mut().enumerate();
     let entries = entries.map(|(index, it)| (&mut it.function, before.get_entry_point(index)));
     for (function, info) in functions.chain(entries) {
+        let is_part =
+            |&argument: &naga::Handle<Expression>| is_part(&function.expressions[argument]);
+        let passes_part = |statement: &Statement| matches!(statement, Statement::Call { arguments, .. } if arguments.iter().any(is_part));
+        if version >= Version(1, 3) && !visit::any_statement(&function.body, passes_part) {
+            continue;
+        }
         let mut body = std::mem::take(&mut function.body);
         let expressions = function.expressions.len();
         let (types, globals) = (&mut module.types, &mut module.global_variables);
@@ -91,6 +97,10 @@ fn empty_entry_point() -> naga::EntryPoint {
     }
 }
 
+fn is_part(expression: &Expression) -> bool {
+    matches!(expression, Expression::Access { .. } | Expression::AccessIndex { .. })
+}
+
 struct Body<'a> {
     function: &'a mut Function,
     info: &'a FunctionInfo,
@@ -147,8 +157,7 @@ impl Body<'_> {
     ) {
         let part = *argument;
         let expressions = &mut self.function.expressions;
-        if !matches!(expressions[part], Expression::Access { .. } | Expression::AccessIndex { .. })
-        {
+        if !is_part(&expressions[part]) {
             return;
         }
         let pointer = self.info[part].ty.inner_with(self.types);

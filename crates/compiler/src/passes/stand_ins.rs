@@ -67,9 +67,13 @@ impl StandIns {
         })
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.templates.is_empty()
+    }
+
     /// Replaces the calls. The functions are then unused.
     pub fn expand(&self, listing: &mut Listing) {
-        if self.templates.is_empty() {
+        if self.is_empty() {
             return;
         }
         for line in listing

@@ -8,6 +8,7 @@ use super::{Line, Listing, Role, scan};
 use naga::{Block, Expression, Function, Handle, Literal, LocalVariable, Module, Scalar, Span};
 use naga::{Statement, Type, TypeInner};
 use rustc_hash::FxHashMap;
+use shaderlens_ir::SourceLines;
 use shaderlens_ir::passes::{Value, is_result, visit};
 use shaderlens_model::Reflection;
 use shaderlens_model::output::LineOrigin;
@@ -30,24 +31,11 @@ struct MarkedFunction {
     named_results: Vec<usize>,
 }
 
-struct SourceLines(Vec<u32>);
-
-impl SourceLines {
-    fn number(&self, span: Span) -> Option<u32> {
-        let start = span.to_range()?.start as u32;
-        Some(self.0.partition_point(|&line_end| line_end < start) as u32 + 1)
-    }
-
-    fn origin(&self, span: Span) -> LineOrigin {
-        self.number(span).map_or(LineOrigin::Generated, LineOrigin::Source)
-    }
-}
-
 impl Marks {
     /// Must be the last change to the module. `name` is no part of any name in it, and functions
     /// whose names start with it have no effects if they return a value.
     pub fn insert(module: &mut Module, reflection: &Reflection, source: &str, name: &str) -> Self {
-        let lines = SourceLines(source.match_indices('\n').map(|(at, _)| at as u32).collect());
+        let lines = SourceLines::new(source);
         let mut declarations = FxHashMap::default();
         let mut declare = |name: &Option<String>, span| {
             declarations
@@ -82,12 +70,13 @@ impl Marks {
 
     /// Takes the marks out of the writer's text.
     pub fn read(&self, text: &str) -> Listing {
-        let mut listing = Listing::default();
+        let mut listing = Listing { lines: Vec::with_capacity(text.len() / 64) };
         let mut renamed = FxHashMap::default();
         let (mut origin, mut role) = (LineOrigin::Generated, Role::Other);
         let mut open = Vec::new();
         for text in text.lines() {
-            if let Some((is_declaration, number)) = self.mark_in(text.trim_ascii()) {
+            let (depth, text) = Line::split(text);
+            if let Some((is_declaration, number)) = self.mark_in(text.trim_ascii_start()) {
                 if !is_declaration {
                     role = ROLES[number % ROLES.len()];
                     let number = (number / ROLES.len()) as u32;
@@ -98,7 +87,7 @@ impl Marks {
                 }
                 continue;
             }
-            let mut line = Line::parse(text);
+            let mut line = Line { depth, ..Line::generated(text) };
             if line.text.is_empty() && !open.is_empty() {
                 continue;
             }

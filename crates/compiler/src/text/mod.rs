@@ -48,9 +48,13 @@ impl Line {
         Self { text: text.into(), origin: LineOrigin::Generated, ..Self::default() }
     }
 
-    fn parse(line: &str) -> Self {
-        let depth = line.bytes().take_while(|&byte| byte == b' ').count() / INDENT.len();
-        Self { depth, ..Self::generated(line[depth * INDENT.len()..].trim_ascii_end()) }
+    /// The depth and the text of a line as naga wrote it.
+    fn split(mut line: &str) -> (usize, &str) {
+        let mut depth = 0;
+        while let Some(rest) = line.strip_prefix(INDENT) {
+            (depth, line) = (depth + 1, rest);
+        }
+        (depth, line.trim_ascii_end())
     }
 
     /// Whether it ends a function, a struct or another declaration at the top level.
@@ -86,6 +90,7 @@ impl Listing {
     pub fn into_output(mut self, line_map: bool) -> Output {
         self.sweep();
         let mut output = Output::default();
+        output.text.reserve(self.lines.iter().map(|it| it.text.len() + 4 * it.depth + 1).sum());
         let mut gap = false;
         for line in self.lines {
             if line.text.is_empty() {
@@ -124,5 +129,6 @@ fn block_ends(lines: &[Line]) -> Vec<usize> {
 
 #[cfg(test)]
 pub fn listing(text: &str) -> Listing {
-    Listing { lines: text.lines().map(Line::parse).collect() }
+    let line = |(depth, text)| Line { depth, ..Line::generated(text) };
+    Listing { lines: text.lines().map(Line::split).map(line).collect() }
 }

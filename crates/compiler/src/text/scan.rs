@@ -25,6 +25,26 @@ pub fn temporary(word: &str) -> Option<u32> {
     word.strip_prefix("_e")?.parse().ok()
 }
 
+/// Each such name, and its number.
+pub fn temporaries(text: &str) -> impl Iterator<Item = (Range<usize>, u32)> {
+    let (bytes, mut at) = (text.as_bytes(), 0);
+    std::iter::from_fn(move || {
+        loop {
+            let start = at + bytes.get(at..)?.iter().position(|it| matches!(it, b'_' | b'"'))?;
+            if bytes[start] == b'"' {
+                at = skip_string(bytes, start);
+                continue;
+            }
+            at = start + bytes[start..].iter().take_while(|&&byte| is_word(byte)).count();
+            if !bytes[..start].last().is_some_and(|&byte| is_word(byte))
+                && let Some(number) = temporary(&text[start..at])
+            {
+                return Some((start..at, number));
+            }
+        }
+    })
+}
+
 /// The position after the string literal that starts at `at`.
 fn skip_string(bytes: &[u8], mut at: usize) -> usize {
     at += 1;

@@ -11,30 +11,45 @@ pub fn inline(listing: &mut Listing) {
 
 fn inline_in_function(lines: &mut [Line]) {
     let mut mentions: FxHashMap<u32, u32> = FxHashMap::default();
-    let texts = lines.iter().map(|line| &line.text).filter(|text| text.contains("_e"));
-    for temporary in texts.flat_map(|text| scan::words(text)).filter_map(scan::temporary) {
-        *mentions.entry(temporary).or_default() += 1;
+    // Of every mention in order: its line, its place there, and its temporary.
+    let mut places = Vec::new();
+    for (index, line) in lines.iter().enumerate() {
+        for (range, temporary) in scan::temporaries(&line.text) {
+            *mentions.entry(temporary).or_default() += 1;
+            places.push((index, range, temporary));
+        }
     }
-    if mentions.is_empty() {
+    if places.is_empty() {
         return;
     }
+    let (mut places, mut inlined) = (places.into_iter().peekable(), String::new());
     // The line of each temporary that may still move down, and where its value starts.
     let mut movable: FxHashMap<u32, (usize, usize)> = FxHashMap::default();
     for index in 0..lines.len() {
         let (earlier, rest) = lines.split_at_mut(index);
         let line = &mut rest[0];
-        if !movable.is_empty() {
-            line.text = scan::replace_words(&line.text, &mut |word| {
-                let (declaration, start) = movable.remove(&scan::temporary(word)?)?;
+        let (mut has_mentions, mut copied) = (false, 0);
+        while let Some((_, range, temporary)) = places.next_if(|place| place.0 == index) {
+            has_mentions = true;
+            if !line.text[..range.start].ends_with('.')
+                && let Some((declaration, start)) = movable.remove(&temporary)
+            {
                 let Line { text, role, .. } = &mut earlier[declaration];
                 *role = Role::Removed;
-                Some(text[start..text.len() - 1].to_owned())
-            });
+                inlined.push_str(&line.text[copied..range.start]);
+                inlined.push_str(&text[start..text.len() - 1]);
+                copied = range.end;
+            }
+        }
+        if copied > 0 {
+            line.text.replace_range(..copied, &inlined);
+            inlined.clear();
         }
         if let Some(call) = earlier.last_mut().filter(|previous| previous.role == Role::Call) {
             inline_call(call, line, &mentions);
         }
         if line.role == Role::Temporary
+            && has_mentions
             && let Some((temporary, value)) = definition(&line.text)
             && mentions[&temporary] == 2
         {

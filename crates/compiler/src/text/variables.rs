@@ -40,7 +40,10 @@ fn move_declarations(lines: &mut [Line]) {
         open.pop_if(|end| *end == index);
         scope_ends.push(open.last().copied().unwrap_or(index));
         open.extend((ends[index] > index).then_some(ends[index]));
-        for name in scan::names(&line.text).filter(|_| line.role != Role::Variable) {
+        if line.role == Role::Variable {
+            continue;
+        }
+        for name in scan::names(&line.text) {
             if let Some(uses) = variables.get_mut(name) {
                 // In WGSL, no `continue` may skip a declaration that `continuing` uses.
                 let last = if uses.first < continuing { usize::MAX } else { index };

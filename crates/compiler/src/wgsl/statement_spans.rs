@@ -54,9 +54,9 @@ fn fill_block(
 ) {
     let (mut next, mut values) = (Span::UNDEFINED, Vec::new());
     for (statement, span) in block.span_iter_mut().collect::<Vec<_>>().into_iter().rev() {
-        visit::blocks_mut(statement)
-            .into_iter()
-            .for_each(|inner| fill_block(inner, expressions, spans));
+        for inner in visit::blocks_mut(statement) {
+            fill_block(inner, expressions, spans);
+        }
         let Some(span) = span else { continue };
         if let Statement::Emit(range) = statement {
             values.extend(range.clone());

@@ -14,14 +14,21 @@ pub struct Tokens<'a> {
 
 impl<'a> Tokens<'a> {
     pub fn new(source: &'a str) -> Self {
-        let mut tokens =
-            Self { source, spans: Vec::new(), texts: Vec::new(), partners: Vec::new() };
+        let likely = source.len() / 3;
+        let (spans, texts) = (Vec::with_capacity(likely), Vec::with_capacity(likely));
+        let mut tokens = Self { source, spans, texts, partners: Vec::with_capacity(likely) };
         let mut open = Vec::new();
         let mut at = 0;
-        while let Some(first) = source[at..].chars().next() {
+        while let Some(&byte) = source.as_bytes().get(at) {
+            if matches!(byte, b' ' | b'\n') {
+                at += 1;
+                continue;
+            }
             let rest = &source[at..];
+            let first = rest.chars().next().unwrap_or_default();
             let (length, is_token) = match first {
-                ' ' => (rest.bytes().take_while(|&byte| byte == b' ').count(), false),
+                'a'..='z' | 'A'..='Z' => (word_length(rest), true),
+                '#'..='.' | ':'..='@' | '[' | ']' | '{'..='}' => (1, true),
                 _ if is_blank(first) => (first.len_utf8(), false),
                 '/' if rest.starts_with("//") => {
                     (rest.find(ends_line).unwrap_or(rest.len()), false)
@@ -29,7 +36,7 @@ impl<'a> Tokens<'a> {
                 '/' if rest.starts_with("/*") => (block_comment_length(rest), false),
                 '"' => (rest[1..].find(['"', '\n']).map_or(1, |end| end + 2), true),
                 '0'..='9' => (rest.find(|c| !is_word(c) && c != '.').unwrap_or(rest.len()), true),
-                _ if is_word(first) => (rest.find(|c| !is_word(c)).unwrap_or(rest.len()), true),
+                _ if is_word(first) => (word_length(rest), true),
                 _ => (first.len_utf8(), true),
             };
             if is_token {
@@ -146,6 +153,14 @@ impl<'a> Tokens<'a> {
                     self.before(index),
                     "let" | "var" | "const" | "override" | "fn" | "struct" | "alias"
                 ))
+    }
+}
+
+fn word_length(text: &str) -> usize {
+    let plain = text.bytes().take_while(|&it| it.is_ascii_alphanumeric() || it == b'_').count();
+    match text.as_bytes().get(plain) {
+        Some(0x80..) => text.find(|c| !is_word(c)).unwrap_or(text.len()),
+        _ => plain,
     }
 }
 

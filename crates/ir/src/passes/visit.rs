@@ -24,7 +24,13 @@ pub fn any_statement(block: &Block, mut test: impl FnMut(&Statement) -> bool) ->
     naga::proc::any_statement(block, &mut test)
 }
 
+fn has_blocks(statement: &Statement) -> bool {
+    use Statement::{Block, If, Loop, Switch};
+    matches!(statement, Block(_) | If { .. } | Loop { .. } | Switch { .. })
+}
+
 /// The blocks directly inside a statement, in order.
+#[inline]
 pub fn blocks(statement: &Statement) -> Vec<&Block> {
     match statement {
         Statement::Block(block) => vec![block],
@@ -35,6 +41,7 @@ pub fn blocks(statement: &Statement) -> Vec<&Block> {
     }
 }
 
+#[inline]
 pub fn blocks_mut(statement: &mut Statement) -> Vec<&mut Block> {
     match statement {
         Statement::Block(block) => vec![block],
@@ -49,14 +56,18 @@ pub fn blocks_mut(statement: &mut Statement) -> Vec<&mut Block> {
 pub fn statements(block: &Block, visit: &mut dyn FnMut(&Statement, naga::Span)) {
     for (statement, span) in block.span_iter() {
         visit(statement, *span);
-        blocks(statement).into_iter().for_each(|inner| statements(inner, visit));
+        if has_blocks(statement) {
+            blocks(statement).into_iter().for_each(|inner| statements(inner, visit));
+        }
     }
 }
 
 pub fn statements_mut(block: &mut Block, visit: &mut dyn FnMut(&mut Statement)) {
     for statement in block.iter_mut() {
         visit(statement);
-        blocks_mut(statement).into_iter().for_each(|inner| statements_mut(inner, visit));
+        if has_blocks(statement) {
+            blocks_mut(statement).into_iter().for_each(|inner| statements_mut(inner, visit));
+        }
     }
 }
 

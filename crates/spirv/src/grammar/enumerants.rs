@@ -96,9 +96,11 @@ fn table(kind: u8) -> &'static str {
 }
 
 fn entries(kind: u8) -> impl Iterator<Item = (u32, &'static str)> {
-    table(kind).split(' ').filter_map(|entry| {
-        let (number, name) = entry.split_once('=')?;
-        Some((number.parse().ok()?, name))
+    table(kind).split_ascii_whitespace().map(|entry| {
+        let digits = entry.bytes().take_while(u8::is_ascii_digit);
+        let (length, number) = digits
+            .fold((0, 0), |(length, number), it| (length + 1, 10 * number + u32::from(it - b'0')));
+        (number, &entry[length + "=".len()..])
     })
 }
 

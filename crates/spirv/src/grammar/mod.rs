@@ -59,54 +59,36 @@ pub mod encoding {
 
 /// Splits the words after an instruction's result into operands, each a kind and a range of words.
 pub fn operands(op: Op, words: &[u32]) -> impl Iterator<Item = (u8, Range<usize>)> {
-    let mut cursor = Cursor::new(op);
-    std::iter::from_fn(move || cursor.advance(words))
-}
-
-/// Steps through operands without holding on to their words, so that those can be changed.
-pub struct Cursor {
-    kinds: &'static [u8],
-    /// The kinds after the `*`, once that is passed.
-    repeated: &'static [u8],
-    at: usize,
-}
-
-impl Cursor {
-    pub fn new(op: Op) -> Self {
-        let ([b't', _, kinds @ ..] | [b'r', kinds @ ..] | kinds) = op.signature();
-        Self { kinds, repeated: &[], at: 0 }
-    }
-
-    #[inline]
-    pub fn advance(&mut self, words: &[u32]) -> Option<(u8, Range<usize>)> {
-        let rest = words.get(self.at..).filter(|rest| !rest.is_empty())?;
-        match self.kinds {
-            [] => self.kinds = self.repeated,
-            [b'*', repeated @ ..] => (self.kinds, self.repeated) = (repeated, repeated),
+    let ([b't', _, kinds @ ..] | [b'r', kinds @ ..] | kinds) = op.signature();
+    // `repeated` has the kinds after the `*`, once that is passed.
+    let (mut kinds, mut repeated, mut at) = (kinds, &[][..], 0);
+    std::iter::from_fn(move || {
+        let rest = words.get(at..).filter(|rest| !rest.is_empty())?;
+        match kinds {
+            [] => kinds = repeated,
+            [b'*', after @ ..] => (kinds, repeated) = (after, after),
             _ => {}
         }
-        let kind = *self.kinds.split_off_first()?;
+        let kind = *kinds.split_off_first()?;
         let length = match kind {
             b's' => rest.iter().position(|word| word >> 24 == 0).map_or(rest.len(), |end| end + 1),
             b'c' => rest.len(),
             _ => 1,
         };
-        self.at += length;
-        Some((kind, self.at - length..self.at))
-    }
+        at += length;
+        Some((kind, at - length..at))
+    })
 }
 
 pub fn read_string(words: &[u32]) -> String {
-    let mut bytes =
-        words.iter().map(|word| word.to_le_bytes()).collect::<Vec<_>>().into_flattened();
+    let mut bytes = Vec::with_capacity(4 * words.len());
+    words.iter().for_each(|word| bytes.extend_from_slice(&word.to_le_bytes()));
     bytes.truncate(bytes.iter().position(|&byte| byte == 0).unwrap_or(bytes.len()));
     String::from_utf8(bytes).unwrap_or_default()
 }
 
-pub fn string_words(text: &str) -> Vec<u32> {
-    let mut words = vec![0; text.len() / 4 + 1];
-    for (index, byte) in text.bytes().enumerate() {
-        words[index / 4] |= u32::from(byte) << (index % 4 * 8);
-    }
-    words
+pub fn string_words(text: &str) -> impl Iterator<Item = u32> {
+    let (whole, rest) = text.as_bytes().as_chunks();
+    let last = rest.iter().rev().fold(0, |word, &byte| word << 8 | u32::from(byte));
+    whole.iter().map(|&bytes| u32::from_le_bytes(bytes)).chain([last])
 }

@@ -32,8 +32,42 @@ macro_rules! opcodes {
                     $(Self::$name => $signature.as_bytes(),)*
                 }
             }
+
+            /// How many operands lead that are ids, if no other is one. Most instructions are such.
+            #[inline]
+            pub fn leading_ids(self) -> Option<usize> {
+                let count = match self {
+                    $(Self::$name => const { leading_ids($signature.as_bytes()) },)*
+                };
+                match count {
+                    MIXED => None,
+                    ALL => Some(usize::MAX),
+                    count => Some(count.into()),
+                }
+            }
         }
     };
+}
+
+const MIXED: u8 = 254;
+const ALL: u8 = 255;
+
+const fn leading_ids(signature: &[u8]) -> u8 {
+    let ([b't', _, kinds @ ..] | [b'r', kinds @ ..] | kinds) = signature;
+    let (mut rest, mut count) = (kinds, 0);
+    while let [b'i', after @ ..] = rest {
+        (rest, count) = (after, count + 1);
+    }
+    if let b"*i" = rest {
+        return ALL;
+    }
+    while let [kind, after @ ..] = rest {
+        if *kind == b'i' {
+            return MIXED;
+        }
+        rest = after;
+    }
+    count
 }
 
 opcodes! {

@@ -20,7 +20,9 @@ pub fn declare(module: &mut Module) -> Result<(), Diagnostic> {
     let mut with_16_bits = FxHashSet::default();
     for global in module.globals.iter() {
         let is_scalar = matches!(global.op, Op::TypeInt | Op::TypeFloat);
-        if is_scalar && global.word(0) == 16 || global.uses().any(|id| with_16_bits.contains(&id)) {
+        let mut has_16_bits = is_scalar && global.word(0) == 16;
+        global.for_each_use(|id| has_16_bits |= with_16_bits.contains(&id));
+        if has_16_bits {
             with_16_bits.insert(global.id);
         }
         needed.push(match (global.op, &global.words[..]) {

@@ -27,7 +27,7 @@ pub fn divide_directly_by_constants(module: &mut Module) {
             && is_positive(&module.globals, call.word(2))
             && module.globals.get(call.word(2)).is_some_and(|divisor| divisor.ty == call.ty)
         {
-            *call = Instruction { op, words: call.words[1..].to_vec(), ..*call };
+            *call = Instruction { op, words: call.words[1..].into(), ..*call };
         }
     }
 }

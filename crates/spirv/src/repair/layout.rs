@@ -12,8 +12,11 @@ const COPIED_PARTS: usize = 60_000;
 
 pub fn separate_layouts(module: &mut Module) -> Result<(), Diagnostic> {
     let (mut in_buffers, mut plain) = (FxHashSet::default(), FxHashSet::default());
+    let mut seen = vec![false; module.bound as usize];
     for instruction in module.sections().flatten() {
-        reach(&module.globals, instruction.ty, &mut plain);
+        if !std::mem::replace(&mut seen[instruction.ty as usize], true) {
+            reach(&module.globals, instruction.ty, &mut plain);
+        }
         if instruction.op == Op::TypePointer {
             let set = if is_buffer(instruction.word(0)) { &mut in_buffers } else { &mut plain };
             reach(&module.globals, instruction.word(1), set);
@@ -76,7 +79,7 @@ fn reach(globals: &Globals, ty: Id, found: &mut FxHashSet<Id>) {
         && matches!(aggregate.op, Op::TypeStruct | Op::TypeArray | Op::TypeRuntimeArray)
         && found.insert(ty)
     {
-        aggregate.uses().for_each(|part| reach(globals, part, found));
+        aggregate.for_each_use(|part| reach(globals, part, found));
     }
 }
 
@@ -124,7 +127,7 @@ fn copy(code: &mut Code, value: Id, from: Id, to: Id, budget: &mut usize) -> Id 
     }
     let [sources, targets] = [from, to].map(|ty| match code.module.globals.array(ty) {
         Some((element, length)) => vec![element; (length as usize).min(*budget)],
-        None => code.module.globals.get(ty).map(|ty| ty.words.clone()).unwrap_or_default(),
+        None => code.module.globals.get(ty).map(|ty| ty.words.to_vec()).unwrap_or_default(),
     });
     *budget = budget.saturating_sub(sources.len());
     let copy_part = |(index, (from, to))| {

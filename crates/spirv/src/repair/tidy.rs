@@ -32,17 +32,24 @@ pub fn merge_equal_globals(module: &mut Module) {
 /// Removes each branch to the very next block, if nothing else refers to that block.
 pub fn join_blocks(module: &mut Module) {
     let uses = module.use_counts(|it| it.id == 0 || it.op == Op::Phi);
-    module.rewrite_code(&mut |code, label| match &code.out[..] {
-        [.., before, branch]
-            if label.op == Op::Label
+    for function in &mut module.functions {
+        let mut kept = 0;
+        for at in 0..function.len() {
+            let label = &function[at];
+            if let [.., before, branch] = &function[..kept]
+                && label.op == Op::Label
                 && (branch.op, branch.word(0)) == (Op::Branch, label.id)
                 && before.op != Op::LoopMerge
-                && uses[label.id as usize] == 1 =>
-        {
-            code.out.pop();
+                && uses[label.id as usize] == 1
+            {
+                kept -= 1;
+            } else {
+                function.swap(kept, at);
+                kept += 1;
+            }
         }
-        _ => code.push(label),
-    });
+        function.truncate(kept);
+    }
 }
 
 /// The source's own functions stay even if nothing calls them, unless one entry point was picked.
@@ -51,7 +58,7 @@ pub fn remove_unused(module: &mut Module, one_entry_point: bool) {
     let mut used = vec![false; module.bound as usize];
     fn keep(used: &mut [bool], instruction: &Instruction) {
         used[instruction.id as usize] = true;
-        instruction.uses().for_each(|id| used[id as usize] = true);
+        instruction.for_each_use(|id| used[id as usize] = true);
     }
     module.preamble.iter().filter(|it| it.id == 0).for_each(|it| keep(&mut used, it));
 

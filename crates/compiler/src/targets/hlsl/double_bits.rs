@@ -35,8 +35,8 @@ pub fn bitcast(
 }
 
 /// HLSL takes a double apart only through `out` parameters.
-pub fn define_helper(listing: &mut Listing) {
-    if listing.lines.iter().any(|line| line.text.contains(DOUBLE_BITS)) {
+pub fn define_helper(listing: &mut Listing, stand_ins: &StandIns) {
+    if !stand_ins.is_empty() && listing.lines.iter().any(|line| line.text.contains(DOUBLE_BITS)) {
         let body = [
             "uint low, high;",
             "asuint(value, low, high);",

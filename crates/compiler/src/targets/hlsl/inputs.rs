@@ -129,7 +129,9 @@ fn disguise(module: &mut Module) -> Vec<(BuiltIn, &'static str, &'static str)> {
 }
 
 pub fn restore_semantics(listing: &mut Listing) {
-    for line in listing.lines.iter_mut().filter(|line| line.text.contains(" : LOC")) {
+    // They are on parameters and on the members of structs.
+    let declarations = listing.lines.iter_mut().filter(|line| line.depth <= 1);
+    for line in declarations.filter(|line| line.text.contains(" : LOC")) {
         for (location, (_, attribute, semantic)) in (FIRST_LOCATION..).zip(SEMANTICS) {
             if let Some((before, after)) = line.text.split_once(&format!(" : LOC{location}")) {
                 let start = before

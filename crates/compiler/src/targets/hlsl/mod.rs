@@ -75,7 +75,7 @@ pub fn write(mut translation: Translation) -> Result<Output, Diagnostic> {
     let bindings = registers.restore(&mut listing, &translation);
     inputs::restore_semantics(&mut listing);
     clip_distances::pack(&mut listing, &translation.module);
-    double_bits::define_helper(&mut listing);
+    double_bits::define_helper(&mut listing, &translation.stand_ins);
     if translation.is_for_reading() {
         noise::remove(&mut listing);
     }

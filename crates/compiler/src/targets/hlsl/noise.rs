@@ -58,7 +58,7 @@ fn write_zeros_in_place(listing: &mut Listing) {
             && !zero.contains('[')
         {
             zeros.insert(name.to_owned(), format!("({zero})"));
-        } else {
+        } else if !zeros.is_empty() {
             for line in item.iter_mut().filter(|line| line.text.contains("ZeroValue")) {
                 line.text =
                     scan::replace_calls(&line.text, &mut |name, _| zeros.get(name).cloned());

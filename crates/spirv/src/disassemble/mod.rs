@@ -1,0 +1,127 @@
+//! The text of a module, with the names and number formats of `spirv-dis`.
+
+mod literals;
+mod names;
+
+use crate::grammar::{self, Op, decoration, enumerants, read_string};
+use crate::module::{Id, Instruction, Module};
+use names::Names;
+use rustc_hash::FxHashMap;
+use shaderlens_model::output::LineOrigin;
+
+pub struct Listing {
+    pub text: String,
+    pub lines: Vec<LineOrigin>,
+}
+
+/// The column of opcodes, as spaces.
+const MARGIN: &str = "               ";
+
+struct Printer<'a> {
+    module: &'a Module,
+    names: &'a Names,
+    types: Vec<Id>,
+    /// By kind and value. Their tables are slow to search.
+    enumerants: FxHashMap<(u8, u32), String>,
+    listing: Listing,
+}
+
+pub fn disassemble(module: &Module) -> Listing {
+    let names = Names::new(module);
+    let mut text = format!(
+        "; SPIR-V\n; Version: 1.{}\n; Generator: Shaderlens\n; Bound: {}\n; Schema: 0\n",
+        module.minor_version(),
+        module.bound
+    );
+    text.reserve(48 * module.sections().map(Vec::len).sum::<usize>());
+    let listing = Listing { lines: vec![LineOrigin::None; text.lines().count()], text };
+    let mut printer = Printer {
+        module,
+        names: &names,
+        types: module.types(),
+        enumerants: FxHashMap::default(),
+        listing,
+    };
+    for instructions in [&module.capabilities, &module.extensions, &module.preamble] {
+        printer.section("", instructions);
+    }
+    printer.section("Debug Information", &module.debug);
+    printer.section("Annotations", &module.annotations);
+    printer.section("Types, variables and constants", module.globals.iter().as_slice());
+    for function in &module.functions {
+        let title = ["Function ", names.get(function[0].id)].concat();
+        printer.section(&title, function);
+    }
+    printer.listing
+}
+
+impl Printer<'_> {
+    fn section(&mut self, title: &str, instructions: &[Instruction]) {
+        if !title.is_empty() && !instructions.is_empty() {
+            let generated = Some(instructions[0].origin).filter(|it| *it == LineOrigin::Generated);
+            self.listing.text.extend(["\n", MARGIN, "; ", title, "\n"]);
+            self.listing.lines.extend([LineOrigin::None, generated.unwrap_or_default()]);
+        }
+        instructions.iter().for_each(|instruction| self.instruction(instruction));
+    }
+
+    fn instruction(&mut self, instruction: &Instruction) {
+        let Self { module, names, types, enumerants, listing: Listing { text, lines } } = self;
+        let is_signed =
+            |id: Id| module.globals.get(types[id as usize]).is_some_and(|ty| ty.word(1) == 1);
+        let Instruction { op, ty, id, ref words, origin } = *instruction;
+        if id == 0 {
+            text.push_str(MARGIN);
+            text.push_str("Op");
+        } else {
+            let result = &names.operand(id)[1..];
+            text.push_str(MARGIN.get(result.len() + " = ".len()..).unwrap_or(""));
+            text.push_str(result);
+            text.push_str(" = Op");
+        }
+        text.push_str(op.name());
+        if ty != 0 {
+            text.push_str(names.operand(ty));
+        }
+        let mut previous = (0, 0);
+        for (kind, at) in grammar::operands(op, words) {
+            let word = words[at.start];
+            if kind != b'i' {
+                text.push(' ');
+            }
+            match kind {
+                b'i' => text.push_str(names.operand(word)),
+                b's' => {
+                    text.push('"');
+                    for character in read_string(&words[at]).chars() {
+                        match character {
+                            '\\' | '"' => text.push('\\'),
+                            '\n' => lines.push(origin),
+                            _ => {}
+                        }
+                        text.push(character);
+                    }
+                    text.push('"');
+                }
+                b'c' => text.push_str(&names.literals[&id]),
+                b'x' if !imports_glsl(module, previous.1) => text.push_str("DebugPrintf"),
+                b'n' if op == Op::Switch && is_signed(words[0]) => {
+                    text.push_str(&(word as i32).to_string());
+                }
+                _ => {
+                    let is_built_in = kind == b'n' && previous == (b'D', decoration::BUILT_IN);
+                    let kind = if is_built_in { b'B' } else { kind };
+                    let known = enumerants.entry((kind, word));
+                    text.push_str(known.or_insert_with(|| enumerants::name(kind, word)));
+                }
+            }
+            previous = (kind, word);
+        }
+        text.push('\n');
+        lines.push(origin);
+    }
+}
+
+fn imports_glsl(module: &Module, id: Id) -> bool {
+    module.preamble.iter().any(|it| it.id == id && it.word(0).to_le_bytes() == *b"GLSL")
+}
