@@ -55,11 +55,13 @@ impl Guards {
         if self.as_wgpu {
             return Safety::WGPU;
         }
-        let is_promised = language == Language::Wgsl;
+        let promised = Safety::promised_by(language);
         Safety {
             bound_loops: self.bound_loops,
-            clamp_indices: self.clamp_indices.unwrap_or(is_promised),
-            zero_workgroup_memory: self.zero_workgroup_memory.unwrap_or(is_promised),
+            clamp_indices: self.clamp_indices.unwrap_or(promised.clamp_indices),
+            zero_workgroup_memory: self
+                .zero_workgroup_memory
+                .unwrap_or(promised.zero_workgroup_memory),
             as_wgpu: false,
         }
     }

@@ -45,12 +45,12 @@ fn target(name: TargetName) -> Target {
 }
 
 fn options(arguments: &Compile, language: Language) -> WriteOptions {
-    // A WGSL shader may count on these two, and a file that is written here gets shipped.
-    let is_promised = language == Language::Wgsl && !arguments.unguarded;
+    let promised =
+        if arguments.unguarded { Safety::default() } else { Safety::promised_by(language) };
     let asked = Safety {
         bound_loops: arguments.bound_loops,
-        clamp_indices: arguments.clamp_indices || is_promised,
-        zero_workgroup_memory: arguments.zero_workgroup_memory || is_promised,
+        clamp_indices: arguments.clamp_indices || promised.clamp_indices,
+        zero_workgroup_memory: arguments.zero_workgroup_memory || promised.zero_workgroup_memory,
         as_wgpu: false,
     };
     WriteOptions {

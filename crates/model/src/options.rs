@@ -87,4 +87,10 @@ impl Safety {
     /// What wgpu itself emits.
     pub const WGPU: Self =
         Self { bound_loops: true, clamp_indices: true, zero_workgroup_memory: true, as_wgpu: true };
+
+    /// What a shader in this language may count on, so that output which gets shipped should have it.
+    pub fn promised_by(language: Language) -> Self {
+        let is_wgsl = language == Language::Wgsl;
+        Self { clamp_indices: is_wgsl, zero_workgroup_memory: is_wgsl, ..Self::default() }
+    }
 }
