@@ -7,15 +7,6 @@ use std::fs;
 use std::path::PathBuf;
 
 const BINARY: &str = "shaderlens-package";
-/// What rustc emits, which wasm-opt must be told of.
-const FEATURES: [&str; 6] = [
-    "simd",
-    "bulk-memory",
-    "nontrapping-float-to-int",
-    "sign-ext",
-    "reference-types",
-    "multivalue",
-];
 
 /// Builds it with this Cargo profile, and returns the tarball.
 pub fn build(tools: &Tools, profile: &str) -> Result<PathBuf> {
@@ -37,16 +28,9 @@ pub fn build(tools: &Tools, profile: &str) -> Result<PathBuf> {
         fs::remove_dir_all(&folder)?;
     }
     step("Packing it", || {
-        // It has no parts. Splitting only drops the relocations, which the other tools would keep.
-        tools
-            .command("wasm-split-cli")
-            .arg(&wasm)
-            .arg(&folder)
-            .args(["--out-name", BINARY])
-            .run()?;
         let mut bindgen = tools.command("wasm-bindgen");
         bindgen
-            .arg(folder.join(format!("{BINARY}.wasm")))
+            .arg(&wasm)
             .args(["--target", "no-modules", "--no-typescript", "--out-dir"])
             .arg(&folder)
             .run()?;
@@ -60,15 +44,7 @@ pub fn build(tools: &Tools, profile: &str) -> Result<PathBuf> {
         if profile == "dev" {
             fs::copy(bound, packed)?;
         } else {
-            let features = FEATURES.map(|feature| format!("--enable-{feature}"));
-            tools
-                .command("wasm-opt")
-                .arg("-Os")
-                .args(features)
-                .arg(bound)
-                .arg("-o")
-                .arg(packed)
-                .run()?;
+            tools.command("wasm-opt").arg("-Os").arg(bound).arg("-o").arg(packed).run()?;
         }
         let glue = fs::read_to_string(folder.join(format!("{BINARY}.js")))?;
         let factory = format!(
