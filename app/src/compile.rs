@@ -5,14 +5,15 @@ use crate::shell::Mode;
 use crate::state::{Compiled, OUTPUT_PANES, OutputState, State, Status};
 use crate::worker::{Event, Failure, Role, Worker};
 use gloo_timers::callback::Timeout;
+use js_sys::{Int32Array, Uint8Array};
 use leptos::prelude::*;
 use shaderlens_model::diagnostic::Origin;
 use shaderlens_model::messages::compile::{Request, Response};
 use shaderlens_model::options::{ReadOptions, Target, WriteOptions};
-use shaderlens_model::output::Output;
+use shaderlens_model::output::{LineOrigin, Output};
 use shaderlens_model::{Diagnostic, limits};
 use std::sync::Arc;
-use wasm_bindgen::JsValue;
+use wasm_bindgen::{JsCast, JsValue};
 
 /// How long reading, or writing one target, may take.
 const PATIENCE_SECONDS: u32 = 20;
@@ -178,10 +179,8 @@ impl Compiler {
             }
             Response::Written(mut result) if !job.unwritten.is_empty() => {
                 let (index, target) = job.unwritten.remove(0);
-                if let (Ok(output), Some(binary)) = (&mut result, attachments.first()) {
-                    output.binary = Some(js_sys::Uint8Array::new(binary).to_vec());
-                }
                 if wanted {
+                    result.iter_mut().for_each(|output| reattach(output, attachments));
                     self.show_written(index, target, result);
                 }
             }
@@ -268,6 +267,15 @@ impl Compiler {
             }
         });
     }
+}
+
+fn reattach(output: &mut Output, attachments: &[JsValue]) {
+    let bytes = |attachment: &JsValue| attachment.unchecked_ref::<Uint8Array>().to_vec();
+    let [text, codes, binary @ ..] = attachments else { return };
+    output.text = String::from_utf8(bytes(text)).unwrap_or_default();
+    let codes = codes.unchecked_ref::<Int32Array>().to_vec();
+    output.lines = codes.into_iter().map(LineOrigin::from_code).collect();
+    output.binary = binary.first().map(bytes);
 }
 
 impl Job {

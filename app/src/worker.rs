@@ -21,6 +21,7 @@ extern "C" {
 pub enum Role {
     Compile,
     Run,
+    Diff,
 }
 
 pub enum Event<M> {
@@ -132,6 +133,7 @@ impl Worker {
         options.set_name(match self.0.role {
             Role::Compile => "compile",
             Role::Run => "run",
+            Role::Diff => "diff",
         });
         let worker = web_sys::Worker::new_with_options(&site::build_url("worker.js"), &options)?;
 

@@ -19,7 +19,7 @@ async function breakOnComments(page: Page) {
     });
     const post = postMessage;
     self.postMessage = (message, options) => {
-      if (breakHlsl && message.json?.includes("numthreads")) throw new Error("broken writer");
+      if (breakHlsl && new TextDecoder().decode(message.attachments?.[0]).includes("numthreads")) throw new Error("broken writer");
       post(message, options);
     };`;
   await page.route("**/worker.js", async (route) => {
@@ -114,6 +114,18 @@ test("a failed download of the engines is reported, and Run tries again", async 
   await page.unrouteAll();
   await app.button("Run").click();
   await results.ranOn("WebGPU");
+});
+
+test("a failed download of the comparison is reported, and the next edit tries again", async ({ app, page }) => {
+  await page.route("**/split_diff.wasm", (route) => route.abort());
+  await app.open(KERNEL);
+  const panel = await app.tab("Diff");
+  await panel.getByRole("button", { name: "Pin", exact: true }).click();
+  const changes = panel.getByRole("region", { name: "Changes in HLSL" });
+  await expect(changes).toContainText("The comparison could not be downloaded");
+  await page.unroute("**/split_diff.wasm");
+  await app.setSource(KERNEL.replace("41u", "43u"));
+  await expect(changes.locator(".added")).toContainText("43u");
 });
 
 test("without the rest of the page, editing and compiling go on, and it is fetched again", async ({ app, page }) => {

@@ -163,3 +163,23 @@ fn main() { seen = vec4f(textureLoad(photo, vec2u(2, 1), 0).rg, vec2f(textureDim
   await results.load("photo", Buffer.from("not a picture"), "notes.png", "image/png");
   await expect(page.getByRole("alert")).toContainText("notes.png was not loaded");
 });
+
+test("of thousands of expectations, those that failed are shown", async ({ app, page }) => {
+  const lines = Array.from({ length: 3000 }, (_, index) => `//! expect data[0] = ${index === 2900 ? 8 : 7}\n`);
+  await app.open(`${lines.join("")}@group(0) @binding(0) var<storage, read_write> data: array<u32>;
+@compute @workgroup_size(1) fn main() { data[0] = 7; }`);
+  await expect(page.locator(".report")).toContainText("100 of 3000 are shown; 1 failed in all.");
+  await expect(page.locator(".verdict.passed")).toHaveCount(99);
+  await expect(page.locator(".verdict.failed")).toContainText("data[0] is 7, not 8");
+});
+
+test("the form leaves a long list to the source", async ({ app, page }) => {
+  const source = `//! buffer data = [${Array.from({ length: 5000 }, (_, index) => index).join(", ")}]
+@group(0) @binding(0) var<storage, read_write> data: array<u32>;
+@compute @workgroup_size(1) fn main() { data[0] = 7; }`;
+  await app.open(source);
+  await app.button("Setup").click();
+  await expect(page.getByLabel("data fill")).toHaveAttribute("placeholder", /edit it in the source/);
+  await expect(page.getByLabel("data fill")).not.toBeEditable();
+  await expect(page.getByLabel("data length")).toBeEditable();
+});

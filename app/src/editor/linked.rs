@@ -3,13 +3,10 @@
 use super::{EDITOR_PANES, Editors, editor_index};
 use crate::state::{Pane, State};
 use leptos::prelude::*;
-use shaderlens_model::output::LineOrigin;
-
-const GENERATED: i32 = -1;
 
 #[derive(Clone, Copy)]
 pub(super) struct Links {
-    /// For each line of each editor: its source line, 0 for none, or `GENERATED`.
+    /// For each line of each editor: the code of its `LineOrigin`.
     origins: Memo<[Vec<i32>; 3]>,
     cursor: RwSignal<Option<(Pane, u32)>>,
     pointer: RwSignal<Option<(Pane, u32)>>,
@@ -76,7 +73,7 @@ impl Links {
 fn origins(state: State) -> [Vec<i32>; 3] {
     let [first, second] = state.outputs.map(|output| {
         output.with(|output| match &output.good {
-            Some((_, good)) if !output.stale => good.lines.iter().map(code).collect(),
+            Some((_, good)) if !output.stale => good.lines.iter().map(|it| it.code()).collect(),
             _ => Vec::new(),
         })
     });
@@ -86,12 +83,4 @@ fn origins(state: State) -> [Vec<i32>; 3] {
         source[line as usize - 1] = line;
     }
     [source, first, second]
-}
-
-fn code(origin: &LineOrigin) -> i32 {
-    match *origin {
-        LineOrigin::None => 0,
-        LineOrigin::Generated => GENERATED,
-        LineOrigin::Source(line) => i32::try_from(line).unwrap_or(0),
-    }
 }

@@ -1,17 +1,16 @@
 //! The Diff tab: what has changed since the outputs and results were pinned.
 
 use super::counted;
+use super::differ::Differ;
 use super::pinned_run::{PinnedRun, RunChanges};
 use crate::outputs::target_title;
 use crate::state::{Pane, State, Tab};
 use leptos::prelude::*;
-use shaderlens_explain::diff::{Change, Line, TextDiff, diff_text};
+use shaderlens_explain::diff::{Change, Line, TextDiff};
+use shaderlens_model::messages::diff::Response;
 use shaderlens_model::options::Target;
 use shaderlens_model::output::Output;
 use std::sync::Arc;
-
-/// Of each output's diff.
-const SHOWN_LINES: usize = 1000;
 
 type Pinned = Vec<(Target, Arc<Output>)>;
 
@@ -21,7 +20,9 @@ pub fn DiffTab() -> impl IntoView {
     let (pinned, run) = (RwSignal::new(Pinned::new()), PinnedRun::new());
     let current =
         move || state.outputs.iter().filter_map(|it| it.read().good.clone()).collect::<Pinned>();
+    let differ = Differ::new();
     let pin = move |_| {
+        (0..2).for_each(|index| differ.forget(index));
         pinned.set(untrack(current));
         run.pin();
     };
@@ -32,11 +33,18 @@ pub fn DiffTab() -> impl IntoView {
     let is_pinned = Memo::new(move |_| !pinned.read().is_empty());
     let in_view =
         Memo::new(move |_| state.tab.get() == Tab::Diff && state.is_visible(Pane::Bottom));
+    for index in 0..2 {
+        Effect::new(move || match in_view.get().then(|| sides(state, index, &pinned.read())) {
+            Some(Ok([old, new])) => differ.compare(index, &old.text, &new.text),
+            _ => differ.forget(index),
+        });
+    }
+    let is_busy = move || (0..2).any(|index| differ.pane(index).awaited.get().is_some());
     let body = move || {
         match (is_pinned.get(), in_view.get()) {
         (true, true) => view! {
-            <div class="diffs">
-                {[0, 1].map(|index| move || output_changes(state, index, &pinned.read()))}
+            <div class="diffs" aria-busy=move || is_busy().to_string()>
+                {[0, 1].map(|index| move || output_changes(state, index, &pinned.read(), differ))}
                 <RunChanges run />
             </div>
         }
@@ -66,37 +74,37 @@ pub fn DiffTab() -> impl IntoView {
     }
 }
 
-fn output_changes(state: State, index: usize, pinned: &Pinned) -> AnyView {
-    let (target, output) = (state.targets.get()[index], state.outputs[index].get());
-    let title = target_title(target);
+/// The pinned output and the present one, or why there are not both.
+fn sides(state: State, index: usize, pinned: &Pinned) -> Result<[Arc<Output>; 2], &'static str> {
+    let target = state.targets.get()[index];
     let old = pinned.iter().find(|(pinned, _)| *pinned == target);
-    let (old, new) = match (old, &output.good) {
-        (Some((_, old)), Some((_, new))) => (old, new),
-        (None, _) => {
-            return section(
-                title,
-                String::new(),
-                remark("This target was not showing when you pinned."),
-            );
-        }
-        (_, None) => {
-            return section(title, String::new(), remark("There is no output to compare."));
-        }
-    };
-    let TextDiff { hunks, added, removed, renumbered } = diff_text(&old.text, &new.text);
+    let (_, old) = old.ok_or("This target was not showing when you pinned.")?;
+    let (_, new) =
+        state.outputs[index].read().good.clone().ok_or("There is no output to compare.")?;
+    Ok([old.clone(), new])
+}
+
+fn output_changes(state: State, index: usize, pinned: &Pinned, differ: Differ) -> AnyView {
+    let title = target_title(state.targets.get()[index]);
+    let found = sides(state, index, pinned)
+        .map_err(String::from)
+        .and_then(|_| differ.pane(index).found.get().unwrap_or_else(|| Err("Comparing…".into())));
+    let Response { diff: TextDiff { hunks, added, removed, renumbered }, left_out, .. } =
+        match found {
+            Ok(response) => response,
+            Err(reason) => return section(title, String::new(), remark(&reason)),
+        };
     let mut summary = Vec::new();
     summary.extend((added + removed > 0).then(|| format!("+{added} −{removed}")));
     summary.extend(
         (renumbered > 0).then(|| format!("{} only renumbered", counted(renumbered as u64, "line"))),
     );
-    summary.extend(output.stale.then(|| "last good output".into()));
+    summary.extend(state.outputs[index].read().stale.then(|| "last good output".into()));
     if hunks.is_empty() {
         return section(title, summary.join(" · "), remark("No changes."));
     }
-    let total: usize = hunks.iter().map(Vec::len).sum();
-    let lines = hunks.into_iter().flat_map(|hunk| hunk.into_iter().enumerate()).take(SHOWN_LINES);
-    let rest = (total > SHOWN_LINES)
-        .then(|| remark(&format!("{} more are not shown.", total - SHOWN_LINES)));
+    let lines = hunks.into_iter().flat_map(|hunk| hunk.into_iter().enumerate());
+    let rest = (left_out > 0).then(|| remark(&format!("{left_out} more are not shown.")));
     let lines = lines.map(|(index, line)| diff_line(line, index == 0)).collect_view();
     section(
         title,

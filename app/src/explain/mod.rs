@@ -1,6 +1,7 @@
 //! Explains a shader and its translation.
 
 mod diff;
+mod differ;
 mod graph;
 mod language;
 mod layout;

@@ -21,6 +21,9 @@ pub fn Usage(index: usize) -> impl IntoView {
             (false, false) => "Command line and bindings",
         })
     };
+    // There may be thousands of rows, which are not drawn until someone looks.
+    let opened = RwSignal::new(false);
+    let drawn = move || if opened.get() { usage.get() } else { Default::default() };
     let command = move |text: String| {
         let own = text.clone();
         let copy = move |_| copy_and_tell(notices, &own, "Command");
@@ -32,11 +35,11 @@ pub fn Usage(index: usize) -> impl IntoView {
         }
     };
     view! {
-        <details class="usage" hidden=move || title().is_empty()>
+        <details class="usage" hidden=move || title().is_empty() on:toggle=move |_| opened.set(true)>
             <summary>{title}</summary>
             <div class="usage-body" tabindex="0">
-                {move || usage.get().0.into_iter().map(command).collect_view()}
-                {move || Some(usage.get().1).filter(|rows| !rows.is_empty()).map(table)}
+                {move || drawn().0.into_iter().map(command).collect_view()}
+                {move || Some(drawn().1).filter(|rows| !rows.is_empty()).map(table)}
             </div>
         </details>
     }

@@ -8,6 +8,8 @@ use crate::ui::{Icon, icons};
 use leptos::prelude::*;
 use shaderlens_model::results::{Comparison, EngineInfo, Summary, Verdict};
 
+const MOST_VERDICTS: usize = 100;
+
 #[component]
 pub fn RunStatus(
     /// Whether the source has changed since the run.
@@ -69,19 +71,39 @@ pub fn Report() -> impl IntoView {
     let findings = move || {
         let outcome = runner.outcome.get()?;
         let summary = &outcome.summary;
-        let verdicts = summary
-            .verdicts
-            .iter()
-            .map(|verdict| view! { <VerdictChip verdict=verdict.clone() /> });
+        let verdicts = worth_showing(&summary.verdicts);
+        let rest = (summary.verdicts.len() > MOST_VERDICTS).then(|| {
+            let failed = summary.verdicts.iter().filter(|verdict| !verdict.passed).count();
+            let text = format!(
+                "{MOST_VERDICTS} of {} are shown; {failed} failed in all.",
+                summary.verdicts.len()
+            );
+            view! { <p class="muted">{text}</p> }
+        });
+        let verdicts = verdicts.map(|verdict| view! { <VerdictChip verdict=verdict.clone() /> });
         Some(view! {
             {summary.fallback.clone().map(|why| view! { <p class="banner fallback"><Icon path=icons::INFO /><span>{why}</span></p> })}
             {summary.comparison.as_ref().map(|comparison| compared(summary, comparison))}
             {(!summary.verdicts.is_empty()).then(|| view! {
                 <ul class="verdicts" aria-label="Expectations">{verdicts.collect_view()}</ul>
             })}
+            {rest}
         })
     };
     view! { <div class="report">{trouble} {findings}</div> }
+}
+
+/// In order. Where there are too many, those that passed make way for those that failed.
+fn worth_showing(verdicts: &[Verdict]) -> impl Iterator<Item = &Verdict> {
+    let failed = verdicts.iter().filter(|verdict| !verdict.passed).count();
+    let (room, mut passed) = (MOST_VERDICTS.saturating_sub(failed), 0);
+    let fits = move |verdict: &&Verdict| {
+        if verdict.passed {
+            passed += 1;
+        }
+        !verdict.passed || passed <= room
+    };
+    verdicts.iter().filter(fits).take(MOST_VERDICTS)
 }
 
 fn compared(summary: &Summary, comparison: &Comparison) -> AnyView {

@@ -10,10 +10,17 @@ use shaderlens_script::{FormField, edit, form};
 
 /// A shader may have any number of uniforms, but a form this long already needs scrolling.
 const MOST_FIELDS: usize = 200;
+const LONG_VALUE: &str = "A long list: edit it in the source";
+
+/// A browser takes seconds to lay out a megabyte in one field.
+fn is_too_long(field: &FormField) -> bool {
+    field.value.len() > 10_000
+}
 
 #[component]
 pub fn SetupForm() -> impl IntoView {
     let (state, editors, runner) = (State::get(), Editors::get(), Runner::get());
+    let read_only = Mode::get().read_only;
     let fields = Memo::new(move |_| {
         let compiled = state.compiled.get();
         compiled
@@ -27,6 +34,7 @@ pub fn SetupForm() -> impl IntoView {
             fields.with(|all| all.iter().find(|field| field.key == key).cloned())
         });
         let text = move |read: fn(FormField) -> String| field.get().map(read).unwrap_or_default();
+        let is_long = move || field.with(|field| field.as_ref().is_some_and(is_too_long));
         let changed = move |event| {
             let (Some(field), Some(compiled)) =
                 (field.get_untracked(), state.compiled.get_untracked())
@@ -48,9 +56,9 @@ pub fn SetupForm() -> impl IntoView {
                     class="input"
                     spellcheck="false"
                     autocapitalize="off"
-                    readonly=Mode::get().read_only
-                    placeholder=move || text(|field| field.placeholder)
-                    prop:value=move || text(|field| field.value)
+                    readonly=move || read_only || is_long()
+                    placeholder=move || text(|field| if is_too_long(&field) { LONG_VALUE.into() } else { field.placeholder })
+                    prop:value=move || text(|field| if is_too_long(&field) { String::new() } else { field.value })
                     on:change=changed
                 />
             </label>

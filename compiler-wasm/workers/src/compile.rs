@@ -1,8 +1,11 @@
 //! The compile worker.
 
 use crate::{parts, port};
+use js_sys::{Int32Array, Uint8Array};
 use shaderlens_compiler::Reading;
 use shaderlens_model::messages::compile::{Request, Response};
+use shaderlens_model::output::{LineOrigin, Output};
+use std::mem::take;
 use wasm_bindgen::JsValue;
 
 /// The page sends one request at a time.
@@ -23,8 +26,16 @@ async fn answer(request: Request) {
     let Some(program) = program else { return };
     for &target in &request.targets {
         let mut result = parts::writer(target).await(&program, &request.source, &request.write);
-        let binary = result.as_mut().ok().and_then(|output| output.binary.take());
-        let attachment = binary.map(|bytes| js_sys::Uint8Array::from(bytes.as_slice()).into());
-        port::post(&Response::Written(result), attachment.as_slice());
+        let attachments = result.as_mut().map(detach).unwrap_or_default();
+        port::post(&Response::Written(result), &attachments);
     }
+}
+
+fn detach(output: &mut Output) -> Vec<JsValue> {
+    let bytes = |bytes: &[u8]| Uint8Array::from(bytes).into();
+    let codes: Vec<i32> = take(&mut output.lines).into_iter().map(LineOrigin::code).collect();
+    let mut attachments =
+        vec![bytes(take(&mut output.text).as_bytes()), Int32Array::from(&codes[..]).into()];
+    attachments.extend(output.binary.take().as_deref().map(bytes));
+    attachments
 }

@@ -1,6 +1,7 @@
 //! The page's workers: thin adapters between messages and the crates that do the work.
 
 mod compile;
+mod diff;
 mod parts;
 mod port;
 mod run;
@@ -22,7 +23,11 @@ static RECEIVER: OnceLock<Receiver> = OnceLock::new();
 #[wasm_bindgen(js_name = takeRole)]
 pub fn take_role(role: String) {
     wasm_bindgen_futures::spawn_local(async move {
-        let receiver = if role == "run" { parts::engines().await } else { compile::receive };
+        let receiver = match role.as_str() {
+            "run" => parts::engines().await,
+            "diff" => parts::diff().await,
+            _ => compile::receive,
+        };
         RECEIVER.get_or_init(|| receiver);
         port::report_ready();
     });

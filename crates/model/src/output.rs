@@ -29,6 +29,25 @@ pub enum LineOrigin {
     Source(u32),
 }
 
+impl LineOrigin {
+    /// The line's number, 0 for none, or -1 for generated code.
+    pub fn code(self) -> i32 {
+        match self {
+            Self::None => 0,
+            Self::Generated => -1,
+            Self::Source(line) => i32::try_from(line).unwrap_or(0),
+        }
+    }
+
+    pub fn from_code(code: i32) -> Self {
+        match code {
+            0 => Self::None,
+            ..0 => Self::Generated,
+            line => Self::Source(line.unsigned_abs()),
+        }
+    }
+}
+
 /// A row of an output's binding table.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OutputBinding {

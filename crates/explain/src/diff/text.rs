@@ -4,6 +4,7 @@
 //! consistently, so a line that now uses another value still shows as changed.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 use std::ops::Range;
 
@@ -12,7 +13,7 @@ const CONTEXT: usize = 3;
 /// The diff takes quadratic time, so it is given at most this many lines at once.
 const PIECE: usize = 3000;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TextDiff {
     /// Runs of changed lines with their context.
     pub hunks: Vec<Vec<Line>>,
@@ -22,7 +23,7 @@ pub struct TextDiff {
     pub renumbered: usize,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Line {
     pub change: Change,
     /// In the old text if it was removed, else in the new. Counted from 1.
@@ -30,11 +31,24 @@ pub struct Line {
     pub text: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Change {
     Same,
     Removed,
     Added,
+}
+
+impl TextDiff {
+    /// Keeps the first `most` lines of the hunks, and returns how many more there were.
+    pub fn shorten(&mut self, most: usize) -> usize {
+        let (total, mut room) = (self.hunks.iter().map(Vec::len).sum::<usize>(), most);
+        self.hunks.retain_mut(|hunk| {
+            hunk.truncate(room);
+            room -= hunk.len();
+            !hunk.is_empty()
+        });
+        total.saturating_sub(most)
+    }
 }
 
 pub fn diff_text(old: &str, new: &str) -> TextDiff {

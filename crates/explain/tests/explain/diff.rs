@@ -68,3 +68,12 @@ fn values_are_compared_by_type() {
         None
     );
 }
+
+#[test]
+fn a_long_diff_is_cut_short_across_its_hunks() {
+    let text = |changed: &str| format!("{changed}\n{}{changed}\n", "same\n".repeat(20));
+    let mut diff = diff_text(&text("old"), &text("new"));
+    assert_eq!(diff.shorten(7), 3);
+    assert_eq!(diff.hunks.iter().map(Vec::len).collect::<Vec<_>>(), [5, 2]);
+    assert_eq!((diff.added, diff.removed), (2, 2));
+}

@@ -27,6 +27,7 @@ pub enum Response {
         /// Likewise, what WGSL with errors declares, where the browser may still run it.
         declarations: Option<String>,
     },
-    /// The output's binary travels as the message's attachment.
+    /// What grows with the shader is attached, since JSON is slow to read: the text's bytes, the
+    /// code of each line's origin, and any binary.
     Written(Result<Output, Vec<Diagnostic>>),
 }

@@ -1,4 +1,5 @@
 //! What the page and its workers say to each other.
 
 pub mod compile;
+pub mod diff;
 pub mod run;

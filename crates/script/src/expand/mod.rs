@@ -46,8 +46,11 @@ pub struct FrameInputs {
 
 /// Plans a run of the shader that `source` holds. Nothing large is allocated.
 pub fn plan(source: &str, reflection: &Reflection, options: &PlanOptions) -> Planning {
+    plan_comments(&comments(source, reflection.language), reflection, options)
+}
+
+fn plan_comments(comments: &[Comment], reflection: &Reflection, options: &PlanOptions) -> Planning {
     let mut diagnostics = Vec::new();
-    let comments = comments(source, reflection.language);
     let is_script =
         |comment: &&Comment| comment.text.starts_with('!') || comment.text.contains("TEST_INPUT");
     if let Some(line) = comments.iter().filter(is_script).nth(limits::LINES) {
@@ -55,9 +58,9 @@ pub fn plan(source: &str, reflection: &Reflection, options: &PlanOptions) -> Pla
             error(format!("the script is past the limit of {} lines", limits::LINES), line.span());
         return Planning { plan: None, diagnostics: vec![*too_long] };
     }
-    let mut statements = parse(&comments, &mut diagnostics);
+    let mut statements = parse(comments, &mut diagnostics);
     let test =
-        slang::add_statements(&comments, reflection, options, &mut statements, &mut diagnostics);
+        slang::add_statements(comments, reflection, options, &mut statements, &mut diagnostics);
     if diagnostics.iter().any(Diagnostic::is_error) {
         return Planning { plan: None, diagnostics };
     }
@@ -98,10 +101,15 @@ fn give_overrides_values(
 /// What is wrong with the script, for underlining as the user types. Faults that are not the
 /// script's, such as that nothing can run, wait for Run.
 pub fn check(source: &str, reflection: &Reflection) -> Vec<Diagnostic> {
-    let mut diagnostics = plan(source, reflection, &PlanOptions::default()).diagnostics;
     let lines = comments(source, reflection.language);
-    let in_comment =
-        |at: u32| lines.iter().any(|line| (line.span().start..=line.span().end).contains(&at));
+    if lines.is_empty() {
+        return Vec::new();
+    }
+    let mut diagnostics = plan_comments(&lines, reflection, &PlanOptions::default()).diagnostics;
+    let in_comment = |at: u32| {
+        let line = lines.get(lines.partition_point(|line| line.span().end < at));
+        line.is_some_and(|line| line.span().start <= at)
+    };
     diagnostics.retain(|diagnostic| diagnostic.span.is_some_and(|span| in_comment(span.start)));
     diagnostics
 }

@@ -34,9 +34,11 @@ pub fn comments(source: &str, language: Language) -> Vec<Comment<'_>> {
     let mut found = Vec::new();
     let mut depth = 0;
     let mut line_start = 0;
-    for line in source.split(['\n', '\r']) {
+    for line in source.split('\n').flat_map(|line| line.split('\r')) {
         let (bytes, mut at, mut in_string) = (line.as_bytes(), 0, false);
-        while at < bytes.len() {
+        // The page reads the whole source on each edit, and most lines of a shader have no slash.
+        let may_matter = line.contains('/');
+        while may_matter && at < bytes.len() {
             match &bytes[at..] {
                 [b'\\', ..] if in_string => at += 1,
                 [b'"', ..] if depth == 0 => in_string = !in_string,
