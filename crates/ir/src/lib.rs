@@ -6,5 +6,5 @@ mod program;
 mod source_lines;
 pub mod variables;
 
-pub use program::{Program, from_naga_span, to_naga_span};
+pub use program::{Program, entry_point_span, from_naga_span, to_naga_span};
 pub use source_lines::SourceLines;

@@ -10,6 +10,13 @@ pub struct Program {
     pub variables: SourceVariables,
 }
 
+/// Where the source declares the module's entry point of this index and name.
+pub fn entry_point_span(reflection: &Reflection, index: usize, name: &str) -> Option<Span> {
+    // The two lists agree unless one entry point was picked, so few calls have to search.
+    let same_place = reflection.entry_points.get(index).filter(|entry| entry.name == name);
+    Some(same_place.or_else(|| reflection.entry_point_named(name))?.span)
+}
+
 pub fn from_naga_span(span: naga::Span) -> Option<Span> {
     span.to_range().map(Span::from)
 }

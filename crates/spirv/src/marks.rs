@@ -57,10 +57,10 @@ impl Marks {
         for (_, function, &span) in module.functions.iter_mut_span() {
             marks.function(function, span);
         }
-        for entry in &mut module.entry_points {
-            let reflected = input.reflection.entry_point_named(&entry.name);
+        for (index, entry) in module.entry_points.iter_mut().enumerate() {
+            let reflected = shaderlens_ir::entry_point_span(input.reflection, index, &entry.name);
             entry.function.name = Some(entry.name.clone());
-            let span = reflected.map_or(Span::UNDEFINED, |entry| to_naga_span(entry.span));
+            let span = reflected.map_or(Span::UNDEFINED, to_naga_span);
             marks.function(&mut entry.function, span);
         }
         marks

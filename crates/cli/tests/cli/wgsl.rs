@@ -38,6 +38,21 @@ fn assert_result_everywhere(source: &str, buffer: &str, expected: &[i32]) {
 }
 
 #[test]
+fn constant_vectors_made_of_vectors_keep_their_components() {
+    let source = "@group(0) @binding(0) var<storage, read_write> o: array<i32, 8>;
+        const zero = vec2i(); const a = vec4i(zero, 1, 2); const b = vec4(7, vec3(8, 9, 10));
+        fn vec3u() -> i32 { return 5; }
+        @compute @workgroup_size(1) fn main() {
+            let flat = vec3<i32>();
+            o = array(a.y, a.zy.x, vec4(flat, 3).w, vec4(vec2<i32>(i32()), 1, 2).y,
+                i32(vec3(mat2x2f()[0], 4).z), select(a, b, true).y,
+                select(b, a, vec4(vec2(true), false, true)).z, vec3u());
+        }";
+    let shader = Shader::new("a.wgsl", source);
+    assert_eq!(words(&shader.output("cpu", "o")), [0, 1, 3, 0, 4, 8, 9, 5]);
+}
+
+#[test]
 fn every_trap_gives_its_result() {
     for (name, buffer, expected) in TRAPS {
         assert_result_everywhere(&project_shader(&format!("traps/{name}.wgsl")), buffer, expected);

@@ -6,13 +6,15 @@ use crate::text::{Listing, Marks};
 use naga::proc::{BoundsCheckPolicies, BoundsCheckPolicy};
 use naga::valid::{Capabilities, ModuleInfo};
 use naga::{GlobalVariable, Module, Scalar};
+use rustc_hash::FxHashMap;
 use shaderlens_ir::intrinsics::Native;
 use shaderlens_ir::passes::{narrow, resolve_overrides, sentence, validate, validate_with, visit};
 use shaderlens_ir::{Program, from_naga_span, to_naga_span};
 use shaderlens_model::options::{Target, WriteOptions};
 use shaderlens_model::output::{Output, OutputBinding};
-use shaderlens_model::reflection::{Binding, ResourceKind};
+use shaderlens_model::reflection::{Binding, Resource, ResourceKind};
 use shaderlens_model::{Diagnostic, Language, Severity, Span};
+use std::cell::OnceCell;
 
 /// Features of naga's WGSL that only some of its writers have.
 const FEATURES: [(Capabilities, &str); 8] = [
@@ -41,6 +43,8 @@ pub struct Translation<'a> {
     pub stand_ins: StandIns,
     /// No part of any name in the source.
     unique: String,
+    /// The resources that use each binding, for themselves or for a counter or sampler.
+    bound: OnceCell<FxHashMap<Option<Binding>, Vec<&'a Resource>>>,
 }
 
 impl<'a> Translation<'a> {
@@ -57,7 +61,8 @@ impl<'a> Translation<'a> {
         });
         let unique = format!("shaderlens{}", "x".repeat(taken.max().unwrap_or(0)));
         let stand_ins = StandIns::new(&unique);
-        Ok(Self { program, source, target, options, module, notes: Vec::new(), stand_ins, unique })
+        let (notes, bound) = (Vec::new(), OnceCell::new());
+        Ok(Self { program, source, target, options, module, notes, stand_ins, unique, bound })
     }
 
     pub fn note(&mut self, message: impl Into<String>, span: impl Into<Option<Span>>) {
@@ -201,6 +206,21 @@ impl<'a> Translation<'a> {
         }
     }
 
+    fn by_binding(&self) -> FxHashMap<Option<Binding>, Vec<&'a Resource>> {
+        let mut bound = FxHashMap::<_, Vec<_>>::default();
+        for resource in &self.program.reflection.resources {
+            let companion = match &resource.kind {
+                ResourceKind::Buffer(buffer) => buffer.counter,
+                ResourceKind::Texture(texture) => texture.sampler,
+                _ => None,
+            };
+            for binding in [resource.binding, companion] {
+                bound.entry(binding).or_default().push(resource);
+            }
+        }
+        bound
+    }
+
     /// A row of the binding table.
     pub fn binding_row(
         &self,
@@ -209,9 +229,11 @@ impl<'a> Translation<'a> {
         output_slot: String,
     ) -> OutputBinding {
         let binding = global.binding.map(|it| Binding { group: it.group, binding: it.binding });
-        let resources = self.program.reflection.resources.iter().filter(|it| it.binding == binding);
+        let users = self.bound.get_or_init(|| self.by_binding()).get(&binding);
+        let users = users.map_or(&[][..], Vec::as_slice);
+        let resources = users.iter().filter(|it| it.binding == binding);
         let resource = resources.min_by_key(|it| Some(&it.name) != global.name.as_ref());
-        let companion = self.program.reflection.resources.iter().find_map(|it| match &it.kind {
+        let companion = users.iter().find_map(|it| match &it.kind {
             ResourceKind::Buffer(buffer) if buffer.counter == binding => {
                 Some(format!("the counter of `{}`", it.name))
             }

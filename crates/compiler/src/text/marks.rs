@@ -46,12 +46,13 @@ impl Marks {
         module.overrides.iter_mut_span().for_each(|(_, it, span)| declare(&it.name, *span));
         module.global_variables.iter_mut_span().for_each(|(_, it, span)| declare(&it.name, *span));
 
-        let entry_span = |entry: &naga::EntryPoint| {
-            let reflected = reflection.entry_point_named(&entry.name);
-            reflected.map_or(Span::new(0, 1), |it| Span::new(it.span.start, it.span.end.max(1)))
+        let entry_span = |(index, entry): (usize, &naga::EntryPoint)| {
+            let reflected = shaderlens_ir::entry_point_span(reflection, index, &entry.name);
+            reflected.map_or(Span::new(0, 1), |it| Span::new(it.start, it.end.max(1)))
         };
         let spans = module.functions.iter().map(|(it, _)| module.functions.get_span(it));
-        let spans: Vec<_> = spans.chain(module.entry_points.iter().map(entry_span)).collect();
+        let spans: Vec<_> =
+            spans.chain(module.entry_points.iter().enumerate().map(entry_span)).collect();
         let is_pure =
             |(_, it): (_, &Function)| it.name.as_ref().is_some_and(|it| it.starts_with(name));
         let pure: Vec<_> = module.functions.iter().map(is_pure).collect();

@@ -3,6 +3,7 @@
 mod alignments;
 mod buffer_views;
 mod constant_arrays;
+mod constant_vectors;
 mod declarations;
 mod extensions;
 mod half_frexp;
@@ -50,8 +51,11 @@ pub fn read(text: &str) -> Reading {
     let mut extensions = Extensions::find(&tokens);
     let mut patched = Patched::new(text);
     let views = buffer_views::disguise(&tokens);
+    let vectors = constant_vectors::spell_out(&tokens);
     extensions.buffer_views = !views.is_empty();
-    patched.apply(std::mem::take(&mut extensions.edits).into_iter().chain(views).collect());
+    patched.apply(
+        std::mem::take(&mut extensions.edits).into_iter().chain(views).chain(vectors).collect(),
+    );
     let alignments = alignments::Alignments::spell_out(&mut patched);
     let outcome = parse_with_repairs(&mut patched, &extensions);
     let mut reading = Reading { diagnostics: extensions.notes, ..Reading::default() };

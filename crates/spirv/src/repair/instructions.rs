@@ -125,11 +125,28 @@ pub fn compare_and_convert_as_sources_do(module: &mut Module) {
     });
 }
 
-/// To clamp unsigned texel coordinates, naga builds an unsigned vector from signed ones.
+/// A constant vector lists scalars of its own type. naga leaves named and zero vectors in one, and
+/// to clamp unsigned texel coordinates it builds an unsigned vector from signed constants.
 pub fn match_constants_to_their_vectors(module: &mut Module) {
     for mut global in module.globals.take() {
         let vector = module.globals.get_if(Op::TypeVector, global.ty);
         if let (Op::ConstantComposite, Some(scalar)) = (global.op, vector.map(|it| it.word(0))) {
+            for part in std::mem::take(&mut global.words) {
+                let inner = module.globals.get(part).and_then(|it| {
+                    let length = module.globals.get_if(Op::TypeVector, it.ty)?.word(1);
+                    Some((it.words.clone(), length as usize))
+                });
+                match inner {
+                    Some((scalars, length)) if scalars.len() == length => {
+                        global.words.extend(scalars.iter().copied())
+                    }
+                    Some((_, length)) => {
+                        let zero = module.intern(Op::ConstantNull, scalar, &[]);
+                        global.words.extend(std::iter::repeat_n(zero, length));
+                    }
+                    None => global.words.push(part),
+                }
+            }
             for part in &mut global.words {
                 let constant = module.globals.get_if(Op::Constant, *part);
                 if let Some(words) =

@@ -33,6 +33,17 @@ fn types_in_buffers_and_elsewhere_are_twins_in_every_version() {
 }
 
 #[test]
+fn a_constant_vector_lists_the_scalars_of_shorter_ones() {
+    let source = "@group(0) @binding(0) var<storage, read_write> o: array<vec4f>;
+        const pair = vec2f(1, 2);
+        @compute @workgroup_size(1) fn main() {
+            let zero = vec2f(); let named = pair;
+            o[0] = vec4f(zero, 1, 2); o[1] = vec4f(3, named, 3);
+        }";
+    assert!(wgsl(source).text.contains("%v4float %float_3 %float_1 %float_2 %float_3"));
+}
+
+#[test]
 fn what_a_version_lacks_is_an_error() {
     let message = |source: &str, minor| try_wgsl(source, &version(minor)).unwrap_err().remove(0);
     let subgroups = "@compute @workgroup_size(1) fn main() { _ = subgroupAdd(1); }";

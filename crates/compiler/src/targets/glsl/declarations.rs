@@ -245,6 +245,46 @@ pub fn repair_zero_initializers(listing: &mut Listing) {
     }
 }
 
+/// naga zeroes the 16-bit members of structs and elements of arrays with 32-bit literals too.
+pub fn narrow_zero_parts(listing: &mut Listing) {
+    let narrow = |text: &str| ["int16_t ", "uint16_t "].iter().any(|ty| text.starts_with(ty));
+    let mut structs = std::collections::HashMap::<String, Vec<bool>>::new();
+    let mut open: Option<(String, Vec<bool>)> = None;
+    let zero = |part: &str| match part {
+        "0" => "int16_t(0)".to_owned(),
+        "0u" => "uint16_t(0)".to_owned(),
+        _ => part.to_owned(),
+    };
+    for line in &mut listing.lines {
+        if let Some(name) = line.text.strip_prefix("struct ").and_then(scan::declared_name) {
+            open = Some((name.into(), Vec::new()));
+        } else if line.depth == 0 {
+            structs.extend(open.take().filter(|(_, members)| members.contains(&true)));
+        } else if let Some((_, members)) = &mut open {
+            members.push(narrow(&line.text));
+        }
+        if !structs.is_empty() {
+            line.text = scan::replace_calls(&line.text, &mut |name, parts| {
+                let parts = parts.iter().zip(structs.get(name)?);
+                let parts =
+                    parts.map(|(part, &narrow)| if narrow { zero(part) } else { part.clone() });
+                Some(format!("{name}({})", parts.collect::<Vec<_>>().join(", ")))
+            });
+        }
+        if line.text.contains("int16_t[") {
+            let mend = |after: &str| {
+                let Some((head, list)) = after.split_once("](") else { return after.to_owned() };
+                let end = list.find(|it| !"0u, ".contains(it)).unwrap_or(0);
+                let parts: Vec<_> = list[..end].split(", ").map(zero).collect();
+                format!("{head}]({}{}", parts.join(", "), &list[end..])
+            };
+            let (first, rest) = line.text.split_once("int16_t[").unwrap_or_default();
+            let rest: Vec<_> = rest.split("int16_t[").map(mend).collect();
+            line.text = format!("{first}int16_t[{}", rest.join("int16_t["));
+        }
+    }
+}
+
 /// GLSL's sample masks are arrays of `int`, which naga takes for a `uint`.
 pub fn index_sample_masks(listing: &mut Listing) {
     for line in listing.lines.iter_mut().filter(|line| line.text.contains("gl_SampleMask")) {

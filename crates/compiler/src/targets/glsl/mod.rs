@@ -107,6 +107,7 @@ fn entry_point(translation: &mut Translation) -> Result<(Listing, Vec<OutputBind
         .for_each(|line| line.role = Role::Removed);
     let rows = resources.restore(&mut listing, translation);
     declarations::repair_zero_initializers(&mut listing);
+    declarations::narrow_zero_parts(&mut listing);
     if has_halves {
         halves::narrow(&mut listing);
     }

@@ -3,8 +3,8 @@
 use crate::passes::stand_ins::StandIns;
 use crate::targets::Translation;
 use crate::text::{Listing, scan};
+use naga::{Block, ImageClass, MathFunction, SampleLevel, SwitchCase, SwitchValue};
 use naga::{Expression, Handle, Literal, Scalar, Statement, Type, TypeInner};
-use naga::{ImageClass, MathFunction, SampleLevel};
 use shaderlens_ir::passes::{Builder, Rewrite, Value, retype, rewrite, visit};
 
 pub fn adapt(translation: &mut Translation) {
@@ -102,10 +102,26 @@ impl Rewrite for Operations<'_> {
             Statement::DebugPrintf { format, arguments } => {
                 self.stand_ins.print(builder, "debugPrintfEXT", &format, arguments)
             }
+            // naga writes a switch with one body as a loop, and then loses a `continue` that
+            // starts in a switch inside it. A second body keeps it a switch.
+            Statement::Switch { mut cases, .. } if hides_continue(&cases) => {
+                let body = cases.pop().map(|case| case.body).unwrap_or_default();
+                let cases = [(SwitchValue::U32(1), Block::new()), (SwitchValue::Default, body)]
+                    .map(|(value, body)| SwitchCase { value, body, fall_through: false });
+                let selector = builder.uint(0);
+                builder.push(Statement::Switch { selector, cases: cases.into() })
+            }
             _ => builder.push(statement),
         }
         None
     }
+}
+
+fn hides_continue(cases: &[SwitchCase]) -> bool {
+    let Some((last, others)) = cases.split_last() else { return false };
+    others.iter().all(|case| case.fall_through && case.body.is_empty())
+        && visit::any_statement(&last.body, |it| matches!(it, Statement::Switch { .. }))
+        && visit::any_statement(&last.body, |it| matches!(it, Statement::Continue))
 }
 
 /// The functions that doubles lack, and one that naga writes with 32-bit literals.

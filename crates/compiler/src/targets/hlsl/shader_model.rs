@@ -104,9 +104,10 @@ fn needs(translation: &Translation) -> Vec<Need> {
             need(minor, what, function.expressions.get_span(handle));
         }
     }
-    for entry in &module.entry_points {
-        let reflected = translation.program.reflection.entry_point_named(&entry.name);
-        let span = reflected.map_or(Span::UNDEFINED, |it| to_naga_span(it.span));
+    for (index, entry) in module.entry_points.iter().enumerate() {
+        let reflection = &translation.program.reflection;
+        let span = shaderlens_ir::entry_point_span(reflection, index, &entry.name);
+        let span = span.map_or(Span::UNDEFINED, to_naga_span);
         if matches!(entry.stage, ShaderStage::Mesh | ShaderStage::Task) {
             need(5, "a mesh shader", span);
         }
