@@ -47,6 +47,7 @@ pub const GLSL_EXTENSIONS: &[&str] = &[
     "GL_EXT_float_e5m2",
     "GL_EXT_fragment_shader_barycentric",
     "GL_EXT_gpu_shader5",
+    "GL_EXT_integer_dot_product",
     "GL_EXT_multiview",
     "GL_EXT_nonuniform_qualifier",
     "GL_EXT_null_initializer",

@@ -24,6 +24,11 @@ fn slang_defer_errors_lambdas_and_tuples() {
 }
 
 #[test]
+fn slang_dispatch_at_run_time() {
+    holds("dispatch.slang");
+}
+
+#[test]
 fn hlsl_templates_methods_and_literals() {
     holds("templates.hlsl");
 }

@@ -3,6 +3,7 @@
 mod checks;
 mod commands;
 mod content;
+mod differential;
 mod engines;
 mod glsl;
 mod hlsl;

@@ -27,6 +27,18 @@ const PRIVATE: &[Row] = &[
     Row("lowest_bit", "integer sv: T -> T", How::Math(Math::FirstTrailingBit)),
     Row("dot_i8", "u32 u32 -> i32", How::Math(Math::Dot4I8Packed)),
     Row("dot_u8", "u32 u32 -> u32", How::Math(Math::Dot4U8Packed)),
+    // Signed bytes in `a`, and unsigned ones in `b`.
+    Row(
+        "dot_mixed",
+        "u32 u32 -> i32",
+        How::Formula("i32(dot_u8(a & 0x7f7f7f7fu, b) - dot_u8(a & 0x80808080u, b))"),
+    ),
+    Row("add_capped", "u32 u32 -> u32", How::Formula("min(b, ~a) + a")),
+    Row(
+        "add_clamped",
+        "i32 i32 -> i32",
+        How::Formula("clamp(b, ~2147483647 - min(a, 0), 2147483647 - max(a, 0)) + a"),
+    ),
     Row(
         "high_product",
         "u32 sv: T T -> T",

@@ -23,6 +23,7 @@ pub const GROUPS: &[Group] = &[
     ("460", VOTE),
     ("GL_ARB_shader_group_vote", ARB_VOTE),
     ("GL_EXT_expect_assume", HINTS),
+    ("GL_EXT_integer_dot_product", INTEGER_DOT),
     ("GL_EXT_debug_printf", PRINTF),
     ("GL_EXT_nonuniform_qualifier", NONUNIFORM),
     ("GL_KHR_shader_subgroup_basic", SUBGROUP_BASIC),
@@ -37,6 +38,29 @@ pub const GROUPS: &[Group] = &[
 ];
 
 const ALL: Barrier = Barrier::STORAGE.union(Barrier::TEXTURE).union(Barrier::WORK_GROUP);
+
+#[rustfmt::skip]
+const INTEGER_DOT: &[Row] = &[
+    Row("dotEXT", "u8+u16+u32 v: T T -> u32", Formula("dot(u32(a), u32(b))")),
+    Row("dotEXT", "i8+i16+i32 v: T T -> i32", Formula("dot(i32(a), i32(b))")),
+    Row("dotEXT", "i8+i16+i32 v: T U* -> i32", Formula("dot(i32(a), i32(b))")),
+    Row("dotEXT", "u8+u16+u32 v: T I* -> i32", Formula("dot(i32(a), i32(b))")),
+    Row("dotEXT", "i64+u64 v: T T -> S", Math(M::Dot)),
+    Row("dotEXT", "i64 v: T U* -> i64", Formula("dot(a, i64(b))")),
+    Row("dotEXT", "u64 v: T I* -> i64", Formula("dot(i64(a), b)")),
+    Row("dotAccSatEXT", "u8+u16+u32 v: T T u32 -> u32", Formula("add_capped(dot(u32(a), u32(b)), c)")),
+    Row("dotAccSatEXT", "i8+i16+i32 v: T T i32 -> i32", Formula("add_clamped(dot(i32(a), i32(b)), c)")),
+    Row("dotAccSatEXT", "i8+i16+i32 v: T U* i32 -> i32", Formula("add_clamped(dot(i32(a), i32(b)), c)")),
+    Row("dotAccSatEXT", "u8+u16+u32 v: T I* i32 -> i32", Formula("add_clamped(dot(i32(a), i32(b)), c)")),
+    Row("dotPacked4x8EXT", "u32 u32 -> u32", Math(M::Dot4U8Packed)),
+    Row("dotPacked4x8EXT", "i32 i32 -> i32", Formula("dot_i8(u32(a), u32(b))")),
+    Row("dotPacked4x8EXT", "i32 u32 -> i32", Formula("dot_mixed(u32(a), b)")),
+    Row("dotPacked4x8EXT", "u32 i32 -> i32", Formula("dot_mixed(u32(b), a)")),
+    Row("dotPacked4x8AccSatEXT", "u32 u32 u32 -> u32", Formula("add_capped(dot_u8(a, b), c)")),
+    Row("dotPacked4x8AccSatEXT", "i32 i32 i32 -> i32", Formula("add_clamped(dot_i8(u32(a), u32(b)), c)")),
+    Row("dotPacked4x8AccSatEXT", "i32 u32 i32 -> i32", Formula("add_clamped(dot_mixed(u32(a), b), c)")),
+    Row("dotPacked4x8AccSatEXT", "u32 i32 i32 -> i32", Formula("add_clamped(dot_mixed(u32(b), a), c)")),
+];
 
 #[rustfmt::skip]
 const CORE: &[Row] = &[

@@ -10,7 +10,7 @@ use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast::{self, Ident};
 
 impl Checker {
-    pub(super) fn member(
+    pub(crate) fn member(
         &mut self,
         base: Meaning,
         name: &Ident,

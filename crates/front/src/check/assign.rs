@@ -42,13 +42,32 @@ impl Checker {
         self.store(target, op.is_some(), false, span, |cx, current| match op {
             Some(op) => {
                 // The right side may change the place, and is evaluated before the place is read.
-                let mut before = Vec::new();
+                let (mut before, value) = (Vec::new(), cx.compound_operand(op, current.ty, value));
                 let value =
                     if has_effects(&value) { cx.temporary(value, &mut before) } else { value };
                 sequence(before, cx.binary(op, current, value, op_span))
             }
             None => value,
         })
+    }
+
+    /// Slang's `a op= b` converts `b` to the scalar of `a` first, so `i *= 0.5` gives zero.
+    fn compound_operand(&mut self, op: BinaryOp, target: TypeId, value: Expr) -> Expr {
+        let converts = self.is_slang() && !matches!(op, BinaryOp::ShiftLeft | BinaryOp::ShiftRight);
+        let Some(((scalar, _), (own, shape))) =
+            self.numeric(target).zip(self.numeric(value.ty)).filter(|_| converts)
+        else {
+            return value;
+        };
+        if own.is_float() && scalar.is_integer() {
+            let symbol = op.symbol();
+            self.warning(
+                format!("Slang makes this an integer before `{symbol}=` uses it"),
+                value.span,
+            );
+        }
+        let ty = self.shaped(scalar, shape);
+        self.convert_number(value, ty)
     }
 
     pub(super) fn increment(&mut self, op: UnaryOp, target: Expr, span: Span) -> Expr {

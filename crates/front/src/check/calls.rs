@@ -21,7 +21,7 @@ impl Checker {
             Meaning::Generic(generic) if self.has_defaults(generic) => {
                 self.instantiate(generic, Vec::new(), span)
             }
-            target => target,
+            target => self.changeable(target, span),
         };
         if target.is_error() {
             // The arguments may have faults of their own, but need not be values.

@@ -54,6 +54,9 @@ impl Checker {
         if self.derives(from, to) {
             return Some(cost::BASE);
         }
+        if self.dynamic_interface(to).is_some_and(|interface| self.conforms(from, interface)) {
+            return Some(2 * cost::BASE);
+        }
         if self.resource_converts(from, to) {
             return Some(cost::TRIVIAL);
         }
@@ -229,6 +232,10 @@ impl Checker {
             return self.initialise(ty, value);
         }
         let Some(cost) = self.conversion_cost(&value, ty) else {
+            if let Some(interface) = self.dynamic_interface(ty) {
+                self.implementing(&value, interface);
+                return Expr::error(span);
+            }
             let (from, to) = (self.type_name(value.ty), self.type_name(ty));
             let castable = self
                 .module
@@ -248,6 +255,11 @@ impl Checker {
         if self.resource_converts(value.ty, ty) {
             return value.convert(ty);
         }
+        if let Some(interface) = self.dynamic_interface(ty)
+            && self.conforms(value.ty, interface)
+        {
+            return self.erase(value, interface, ty);
+        }
         let value = match self.upcast(value, ty) {
             Ok(base) => return base,
             Err(value) => value,
@@ -264,7 +276,7 @@ impl Checker {
     }
 
     /// A literal without a suffix, fixed at its default type.
-    pub(super) fn settled(&mut self, value: Expr) -> Expr {
+    pub(crate) fn settled(&mut self, value: Expr) -> Expr {
         let ty = value.ty;
         if value.untyped { self.convert_number(value, ty) } else { value }
     }

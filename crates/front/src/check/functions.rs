@@ -5,7 +5,7 @@ use super::generics::Arg;
 use super::jobs::Job;
 use super::meaning::Meaning;
 use super::scope::{Entity, Ranked, ScopeId};
-use crate::slang::InterfaceId;
+use crate::slang::{InterfaceId, NEW_VALUE};
 use crate::tree::{Function, FunctionId, Length, Local, Mode, Type, TypeId};
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Language, Span};
@@ -333,7 +333,9 @@ impl Checker {
             };
             for meaning in meanings {
                 let (ty, interface) = match meaning {
-                    Meaning::Interface(interface) => (TypeId::ERROR, Some(interface)),
+                    Meaning::Interface(interface) if !has(NEW_VALUE) => {
+                        (TypeId::ERROR, Some(interface))
+                    }
                     meaning => (self.as_type(meaning, param.ty.span), None),
                 };
                 let ty = if in_pack { ty } else { self.storable(ty, param.span) };
@@ -353,7 +355,7 @@ impl Checker {
             None if decl.kind == FunctionKind::Constructor => self.callables[id.0].owner,
             None => Some(TypeId::VOID),
             Some(ty) if ty.as_name() == Some("auto") && !self.is_glsl() => None,
-            Some(ty) => match self.type_or_interface(ty) {
+            Some(ty) => match self.declared_type(ty) {
                 Meaning::Interface(_) => None,
                 meaning => Some(self.as_type(meaning, ty.span)),
             },
@@ -392,6 +394,7 @@ impl Checker {
         self.add_error_parameters(id, function);
         self.instances[id.0].function = Some(function);
         self.queue.push_back(Job::Body(id));
+        self.dispatch_later(id, function);
         function
     }
 }

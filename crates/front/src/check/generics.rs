@@ -261,7 +261,7 @@ impl Checker {
                         return Err(format!("`{name}` must be a value"));
                     }
                     (Arg::Value(..), _) => return Err(format!("`{name}` must be a type")),
-                    (Arg::Interface(_), _) => return Err(crate::slang::DISPATCH.into()),
+                    (Arg::Interface(id), _) => Arg::Type(self.dynamic_type(id, site)),
                     (arg, _) => arg,
                 };
             args.push(arg);

@@ -24,7 +24,7 @@ impl Checker {
         self.queue.push_back(job);
     }
 
-    pub(super) fn check_queued(&mut self) {
+    pub(crate) fn check_queued(&mut self) {
         while let Some(job) = self.queue.pop_front() {
             match job {
                 Job::Body(instance) => self.check_body(instance),
@@ -74,10 +74,11 @@ impl Checker {
             };
             self.body.facts[this.index()].fixed = (receiver == Receiver::Read).then_some(reason);
         }
+        let mut params = params.iter().peekable();
         for (declared, syntax) in decl.params.iter().enumerate() {
             let mut locals: Vec<LocalId> = Vec::new();
             let mut in_pack = true;
-            for param in params.iter().filter(|param| param.declared == declared) {
+            while let Some(param) = params.next_if(|param| param.declared == declared) {
                 let Local { name, ty, span } = parameter_local(syntax, param.ty);
                 let (local, _) = self.new_local(&name, ty, span);
                 let fixed = syntax.modifiers.has("const") || syntax.modifiers.has("__constref");

@@ -204,7 +204,8 @@ impl Checker {
 
     fn written_cast(&mut self, ty: &ast::TypeExpr, value: &ast::Expr, span: Span) -> Expr {
         let is_path = matches!(ty.kind, Syntax::Scope { .. } | Syntax::Member { .. });
-        let ty = match if is_path { self.meaning(ty) } else { self.type_or_interface(ty) } {
+        let meaning = if is_path { self.meaning(ty) } else { self.type_or_interface(ty) };
+        let ty = match self.changeable(meaning, ty.span) {
             // The parser cannot tell `(S::f)(x)` from a cast. What follows a postfix is unclear.
             Meaning::Overloads(overloads)
                 if !matches!(

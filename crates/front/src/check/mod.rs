@@ -47,7 +47,24 @@ use std::collections::VecDeque;
 
 /// Checks a whole file. The tree is fit for lowering when no diagnostic is an error.
 pub fn check(syntax: &ast::Module, options: &ReadOptions) -> (Module, Vec<Diagnostic>) {
+    let mut cx = checked(syntax, options, false);
+    // Where one concrete type reaches each interface, the output needs no tags. Where that fails,
+    // the fault may be that several do.
+    if cx.slang.dispatch.possible && cx.has_errors() && !cx.budget.exhausted {
+        let again = checked(syntax, options, true);
+        let errors = |cx: &Checker| cx.diagnostics.iter().filter(|one| one.is_error()).count();
+        if cx.slang.dispatch.needed || errors(&again) < errors(&cx) {
+            cx = again;
+        }
+    }
+    cx.diagnostics
+        .sort_by_cached_key(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
+    (cx.module, cx.diagnostics)
+}
+
+fn checked(syntax: &ast::Module, options: &ReadOptions, dispatches: bool) -> Checker {
     let mut cx = Checker::new(options);
+    cx.slang.dispatch.enabled = dispatches;
     if options.language == Language::Slang {
         cx.begin_slang(syntax);
     }
@@ -55,13 +72,12 @@ pub fn check(syntax: &ast::Module, options: &ReadOptions) -> (Module, Vec<Diagno
     cx.declare_all(&syntax.declarations);
     cx.settle_waiting();
     cx.check_queued();
+    cx.finish_dispatch();
     cx.try_unused_generics();
     if !cx.budget.exhausted {
         cx.dialect().finish(&mut cx);
     }
-    cx.diagnostics
-        .sort_by_cached_key(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
-    (cx.module, cx.diagnostics)
+    cx
 }
 
 pub struct Checker {

@@ -341,11 +341,11 @@ impl Checker {
                 .min()
                 .map(|(_, ty)| ty)
         });
+        let common = common.or_else(|| {
+            let interface = self.shared_interface(accept.ty, reject.ty)?;
+            Some(self.dynamic_type(interface, span))
+        });
         let Some(ty) = common.filter(|ty| *ty != self.list_type) else {
-            if let Some(interface) = self.shared_interface(accept.ty, reject.ty) {
-                self.refuse_dispatch(interface, span);
-                return Expr::error(span);
-            }
             let (accept, reject) = (self.type_name(accept.ty), self.type_name(reject.ty));
             return self.error(
                 format!("the arms of `?:` have different types, `{accept}` and `{reject}`"),

@@ -282,7 +282,10 @@ impl Checker {
             return None;
         }
         let found = receiver.and_then(|receiver| self.upcast(receiver, owner).ok());
-        if found.is_none() {
+        if found.is_none() && self.module.types.is_tagged(owner) {
+            let message = "this type is known only at run time, so a value must be asked for";
+            self.error(format!("{message} `{}`", member.name), member.span);
+        } else if found.is_none() {
             let (name, owner) = (&member.name, self.type_name(owner));
             self.error(format!("`{name}` is not static, so it needs a `{owner}`"), member.span);
         }

@@ -49,7 +49,7 @@ pub(crate) struct Measure {
 
 impl Checker {
     pub(crate) fn new_struct(&mut self, name: String, span: Span) -> TypeId {
-        let ty = self.module.types.structure(Struct { name, members: Vec::new(), span });
+        let ty = self.module.types.structure(Struct { name, span, ..Struct::default() });
         self.add_info(ty);
         ty
     }
@@ -342,7 +342,7 @@ impl Checker {
             }
         }
         let (name, span) = (enumeration.name.name.to_string(), enumeration.name.span);
-        let id = self.module.types.add_struct(Struct { name, members: Vec::new(), span });
+        let id = self.module.types.add_struct(Struct { name, span, ..Struct::default() });
         let ty = self.module.types.intern(Type::Enum(id, scalar));
         self.add_info(ty);
         // Within the definition, even the cases of an `enum class` are numbers.

@@ -41,7 +41,7 @@ impl Checker {
     pub(crate) fn as_type(&mut self, meaning: Meaning, span: Span) -> TypeId {
         match meaning {
             Meaning::Type(ty) => ty,
-            Meaning::Interface(interface) => self.refuse_dispatch(interface, span),
+            Meaning::Interface(interface) => self.dynamic_type(interface, span),
             other if other.is_error() => TypeId::ERROR,
             other => {
                 let found = self.describe(&other);
@@ -169,10 +169,9 @@ impl Checker {
             Arg::Type(ty) => Some(GenericArg::Type(ty)),
             Arg::Value(value, TypeId::BOOL) => Some(GenericArg::Value(Literal::Bool(value != 0))),
             Arg::Value(value, _) => Some(GenericArg::Value(Literal::Int(value))),
-            Arg::Interface(interface) => {
-                self.refuse_dispatch(interface, span);
-                None
-            }
+            Arg::Interface(interface) => Some(self.dynamic_type(interface, span))
+                .filter(|ty| *ty != TypeId::ERROR)
+                .map(GenericArg::Type),
             Arg::Pack(_) => None,
         };
         args.iter().map(plain).collect()

@@ -25,7 +25,7 @@ impl Checker {
         let span = variable.name.span;
         let written =
             variable.ty.as_ref().filter(|ty| ty.as_name() != Some("auto") || self.is_glsl());
-        let declared = written.map(|ty| self.type_or_interface(ty));
+        let declared = written.map(|ty| self.declared_type(ty));
         let value = variable.init.as_ref().map(|init| self.expression(init));
         let view = match (&declared, written) {
             (Some(Meaning::Interface(interface)), _) => Some(View::Interface(*interface)),

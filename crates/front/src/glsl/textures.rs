@@ -197,6 +197,9 @@ fn gather(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
         offset,
     });
     let Some(offsets) = args.pop_if(|_| name.name.ends_with("Offsets")) else {
+        if let Some(last) = args.last_mut().filter(|_| offset) {
+            *last = cx.constant(last).unwrap_or_else(|| last.clone());
+        }
         return Expr::op(op, args, result, span);
     };
     let Some(offsets) = cx.constant(&offsets) else {

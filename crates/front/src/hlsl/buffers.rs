@@ -184,7 +184,8 @@ fn interlocked(cx: &mut Checker, receiver: &Expr, operation: &str, call: &Call) 
             .is_some_and(|value| matches!(value, crate::tree::Literal::Int(..0))),
     };
     let scalar = match suffix {
-        "" if is_signed => Scalar::I32,
+        // Slang declares these for `uint` alone.
+        "" if is_signed && !cx.is_slang() => Scalar::I32,
         "" => Scalar::U32,
         "64" if is_signed => Scalar::I64,
         "64" | "U64" => Scalar::U64,

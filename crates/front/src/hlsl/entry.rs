@@ -116,7 +116,7 @@ pub(super) fn choose(cx: &mut Checker) {
     };
     let has_certain =
         candidates.iter().any(|candidate| candidate.stated.is_some() || is_named(candidate));
-    let mut uniforms = Vec::new();
+    let (mut uniforms, mut names) = (Vec::new(), rustc_hash::FxHashSet::default());
     for candidate in candidates {
         let inferred = inferred_stage(cx, candidate.entry.function);
         let stage = match candidate.stated {
@@ -141,7 +141,12 @@ pub(super) fn choose(cx: &mut Checker) {
                 None => continue,
             },
         };
-        add(cx, candidate, stage, &mut uniforms);
+        let EntryPoint { name, span, .. } = &candidate.entry;
+        if names.insert(name.clone()) {
+            add(cx, candidate, stage, &mut uniforms);
+        } else {
+            cx.error(format!("there are two entry points named '{name}'"), *span);
+        }
     }
     if cx.module.entry_points.is_empty() && !cx.has_errors() {
         let message = "there is no entry point: name a function 'main', or mark one with [numthreads(x, y, z)] or [shader(\"...\")]";
@@ -151,10 +156,6 @@ pub(super) fn choose(cx: &mut Checker) {
 
 fn add(cx: &mut Checker, candidate: Candidate, stage: Stage, uniforms: &mut Vec<GlobalId>) {
     let entry = EntryPoint { stage, ..candidate.entry };
-    if cx.module.entry_points.iter().any(|other| other.name == entry.name) {
-        cx.error(format!("there are two entry points named '{}'", entry.name), entry.span);
-        return;
-    }
     for (index, global) in candidate.uniforms {
         // Entry points share a parameter that they declare alike.
         let is_same =

@@ -7,6 +7,8 @@ pub(crate) mod semantics;
 mod textures;
 mod types;
 
+pub(crate) use types::layout_named;
+
 use crate::check::{Call, Checker, Dialect, GenericArg, Signature};
 use crate::tree::{
     Block, Expr, ExprKind, FunctionId, Global, Major, Member, Mode, Stmt, Type, TypeId,
@@ -22,8 +24,6 @@ pub struct State {
     packing: Vec<(u32, Major)>,
     /// What qualifies the element type of the global being declared: `RWTexture2D<unorm float4>`.
     element: ast::Modifiers,
-    /// Slang's marker types for layouts, made when first named.
-    layouts: Vec<(TypeId, Option<crate::tree::Layout>)>,
     candidates: Vec<entry::Candidate>,
 }
 

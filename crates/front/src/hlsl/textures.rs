@@ -185,6 +185,9 @@ fn sample(
     let mut args = vec![receiver.clone()];
     args.extend(fit(cx, call, &forms, result)?);
     how.offset = call.args.len() > required;
+    for offset in args.iter_mut().skip(required + 1) {
+        *offset = cx.constant(offset).unwrap_or_else(|| offset.clone());
+    }
     if call.args.len() <= required + 1 {
         return Some(Expr::op(Op::Sample(how), args, result, call.span));
     }

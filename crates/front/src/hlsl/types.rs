@@ -2,7 +2,7 @@
 
 use super::default_major;
 use crate::check::{Checker, GenericArg};
-use crate::tree::{BufferKind, BufferType, Layout, Length, Struct, TextureType, Type, TypeId};
+use crate::tree::{BufferKind, BufferType, Layout, Length, TextureType, Type, TypeId};
 use shaderlens_model::reflection::{Access, Dimension};
 use shaderlens_model::{Language, Scalar, Span};
 
@@ -32,9 +32,6 @@ pub(super) fn named(
             }
             if let Some((kind, access)) = buffer_kind(name, is_slang) {
                 return Some(buffer(cx, name, kind, access, args, span));
-            }
-            if let Some(layout) = layout_named(name).filter(|_| is_slang) {
-                return Some(layout_marker(cx, name, layout));
             }
             let mut texture = texture_shape(name, is_slang)?;
             texture.texel = element(cx, name, args, true, span);
@@ -80,7 +77,7 @@ fn buffer_kind(name: &str, is_slang: bool) -> Option<(BufferKind, Access)> {
 }
 
 /// `Some(None)` for the default.
-fn layout_named(name: &str) -> Option<Option<Layout>> {
+pub(crate) fn layout_named(name: &str) -> Option<Option<Layout>> {
     Some(match name {
         "DefaultDataLayout" | "DefaultPushConstantDataLayout" => None,
         "Std140DataLayout" => Some(Layout::Std140),
@@ -88,15 +85,6 @@ fn layout_named(name: &str) -> Option<Option<Layout>> {
         "ScalarDataLayout" | "CDataLayout" => Some(Layout::Scalar),
         _ => return None,
     })
-}
-
-fn layout_marker(cx: &mut Checker, name: &str, layout: Option<Layout>) -> TypeId {
-    if let Some(&(ty, _)) = cx.hlsl.layouts.iter().find(|&&(ty, _)| cx.type_name(ty) == name) {
-        return ty;
-    }
-    let ty = cx.module.types.structure(Struct { name: name.into(), ..Struct::default() });
-    cx.hlsl.layouts.push((ty, layout));
-    ty
 }
 
 pub(super) fn default_layout(kind: BufferKind, language: Language) -> Layout {
@@ -149,12 +137,14 @@ fn buffer(
         }
         _ => element(cx, name, args, kind == BufferKind::Typed, span),
     };
-    let marker =
-        args.get(1).map(|arg| cx.hlsl.layouts.iter().find(|(ty, _)| *arg == GenericArg::Type(*ty)));
+    let marker = args.get(1).map(|arg| match *arg {
+        GenericArg::Type(ty) if cx.is_slang() => layout_named(&cx.type_name(ty)),
+        _ => None,
+    });
     let layout = match marker {
         _ if element == TypeId::ERROR => return element,
         Some(None) => return cx.error(format!("'{name}' takes one element type"), span).ty,
-        _ => marker.flatten().and_then(|&(_, layout)| layout),
+        _ => marker.flatten().flatten(),
     };
     let contents = match kind {
         BufferKind::Constant | BufferKind::ParameterBlock | BufferKind::Block => element,

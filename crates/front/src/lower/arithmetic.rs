@@ -194,6 +194,9 @@ impl Lowerer<'_> {
             });
         }
         let (accept, reject) = (self.spread(accept, shape), self.spread(reject, shape));
+        // naga panics when it folds a choice between vectors that are made of vectors.
+        let folds = !self.is_single(shape) && self.is_constant(accept) && self.is_constant(reject);
+        let condition = if folds { self.opaque(condition) } else { condition };
         let expression = Expression::Select {
             condition: condition.handle,
             accept: accept.handle,

@@ -106,6 +106,8 @@ impl Lowerer<'_> {
         let known = |handle: &Handle<Expression>| self.frame.constant[handle.index()];
         let constant = match &expression {
             E::Literal(_) | E::Constant(_) | E::ZeroValue(_) => true,
+            // Once it has its value it is folded like the others, in branches not taken too.
+            E::Override(_) => self.frame.source.is_some(),
             E::Compose { components, .. } => components.iter().all(known),
             E::AccessIndex { base: a, .. }
             | E::Splat { value: a, .. }
@@ -222,6 +224,18 @@ impl Lowerer<'_> {
 
     pub(super) fn is_constant(&self, value: Value) -> bool {
         self.frame.is_constant(value.handle)
+    }
+
+    /// Whether it is a constant with no operation left in it.
+    pub(super) fn is_spelled_out(&self, handle: Handle<Expression>) -> bool {
+        match &self.frame.function.expressions[handle] {
+            Expression::Literal(_) | Expression::Constant(_) | Expression::ZeroValue(_) => true,
+            Expression::Splat { value, .. } => self.is_spelled_out(*value),
+            Expression::Compose { components, .. } => {
+                components.iter().all(|&part| self.is_spelled_out(part))
+            }
+            _ => false,
+        }
     }
 
     /// The same value, but never a constant: what is merely undefined or infinite at run time, such

@@ -333,7 +333,7 @@ impl Lowerer<'_> {
             components.push(value.handle);
         }
         let name = format!("{}_output", self.entry.map_or("", |entry| &entry.name));
-        let ty = self.struct_type(&name, members, end.next_multiple_of(align));
+        let ty = self.struct_type(&name, members, end.next_multiple_of(align), Default::default());
         self.frame.function.result = Some(naga::FunctionResult { ty, binding: None });
         Some(self.append(Expression::Compose { ty, components }))
     }

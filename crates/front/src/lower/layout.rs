@@ -145,6 +145,10 @@ impl Lowerer<'_> {
     }
 
     fn lay_out_struct(&mut self, ty: TypeId, id: StructId, layout: Layout, major: Major) -> Laid {
+        if self.types.is_tagged(ty) {
+            let name = &self.types[id].name;
+            self.error(format!("a buffer cannot hold `{name}`, since an interface has no layout"));
+        }
         let members = self.types[id].members.clone();
         let (mut next, mut size, mut align, mut is_unsized) = (0u32, 0, 1, false);
         let (mut placed, mut scalar_align) = (Vec::new(), 1);

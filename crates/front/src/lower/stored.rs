@@ -125,7 +125,7 @@ impl Lowerer<'_> {
             parts.push((member.name, stored.sized));
             fields.push(Field::At(index, stored));
         }
-        let sized = self.sized_struct(&self.type_name(ty), parts);
+        let sized = self.source_struct(ty, parts);
         Rc::new(Stored { sized, form: Form::Members(fields) })
     }
 
@@ -305,7 +305,7 @@ impl Lowerer<'_> {
         }
         let is_plain = |(field, index): (&Field, u32)| matches!(field, Field::At(at, stored) if *at == index && matches!(stored.form, Form::Plain));
         let all_plain = fields.iter().zip(0..).all(is_plain);
-        let sized = self.sized_struct(&self.type_name(ty), parts);
+        let sized = self.source_struct(ty, parts);
         Some(self.stored(ty, sized, Form::Members(fields), all_plain))
     }
 

@@ -430,9 +430,14 @@ impl Lowerer<'_> {
                 ty,
             ));
         }
-        let mut offset = if how.offset { Some(operands.next()?) } else { None };
-        if let Some(texels) = offset.take_if(|offset| !self.is_constant(*offset)) {
-            if level != SampleLevel::Zero {
+        let mut offset =
+            if how.offset { Some(self.cast(operands.next()?, Scalar::I32)) } else { None };
+        if let Some(texels) = offset.take_if(|offset| !self.is_spelled_out(offset.handle)) {
+            let is_zero = |handle| {
+                self.known(Value { handle, ..texels }) == Some(crate::tree::Literal::Float(0.0))
+            };
+            if level != SampleLevel::Zero && !matches!(level, SampleLevel::Exact(it) if is_zero(it))
+            {
                 return Some(self.fail("the offset of a sample must be a constant", ty));
             }
             let size = self.image_size(image, None);
@@ -448,7 +453,7 @@ impl Lowerer<'_> {
                 .map(|component| naga::SwizzleComponent::from_index(component.into())),
             coordinate: coordinate.handle,
             array_index,
-            offset: offset.map(|offset| self.cast(offset, Scalar::I32).handle),
+            offset: offset.map(|offset| offset.handle),
             level,
             depth_ref,
             clamp_to_edge: false,

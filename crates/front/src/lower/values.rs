@@ -10,7 +10,7 @@ use super::{Lowerer, Value, identifier};
 use crate::tree::{Length, Literal, Type, TypeId};
 use naga::{Expression, Handle, TypeInner, VectorSize};
 use shaderlens_ir::intrinsics::{carrier, small_float};
-use shaderlens_model::Scalar;
+use shaderlens_model::{Scalar, Span};
 use std::num::NonZeroU32;
 
 /// The most bytes in any one type.
@@ -90,7 +90,17 @@ impl Lowerer<'_> {
         size as u32
     }
 
+    /// A form of one of the source's structs.
+    pub(super) fn source_struct(&mut self, ty: TypeId, parts: Vec<(String, Sized)>) -> Sized {
+        let Type::Struct(id) = self.types[ty] else { return self.sized_struct("", parts) };
+        self.placed_struct(&self.type_name(ty), parts, self.types[id].span)
+    }
+
     pub(super) fn sized_struct(&mut self, name: &str, parts: Vec<(String, Sized)>) -> Sized {
+        self.placed_struct(name, parts, Span::default())
+    }
+
+    fn placed_struct(&mut self, name: &str, parts: Vec<(String, Sized)>, place: Span) -> Sized {
         let (mut end, mut align) = (0u32, 1);
         let mut members = Vec::new();
         for (name, part) in parts {
@@ -101,7 +111,7 @@ impl Lowerer<'_> {
             members.push(naga::StructMember { name, ty: part.ty, binding: None, offset });
         }
         let size = end.next_multiple_of(align);
-        Sized { ty: self.struct_type(name, members, size), size, align }
+        Sized { ty: self.struct_type(name, members, size, place), size, align }
     }
 
     pub(super) fn struct_type(
@@ -109,11 +119,13 @@ impl Lowerer<'_> {
         name: &str,
         members: Vec<naga::StructMember>,
         span: u32,
+        place: Span,
     ) -> Handle<naga::Type> {
         let name = Some(identifier(name)).filter(|name| !name.is_empty());
         let inner = TypeInner::Struct { members, span };
         let ty = naga::Type { name: name.or_else(|| Some("Unnamed".into())), inner };
-        self.module.types.insert(ty, naga::Span::UNDEFINED)
+        let place = self.naga_span(place);
+        self.module.types.insert(ty, place)
     }
 
     pub(super) fn value_type(&mut self, ty: TypeId) -> Handle<naga::Type> {
@@ -167,7 +179,7 @@ impl Lowerer<'_> {
                 if parts.is_empty() {
                     parts.push(("unused".into(), whole.sized));
                 }
-                ValueType { sized: self.sized_struct(&definition.name, parts), ..whole }
+                ValueType { sized: self.source_struct(ty, parts), ..whole }
             }
             _ => ValueType {
                 has_resources: self.types.is_resource(ty),

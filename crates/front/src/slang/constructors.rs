@@ -48,6 +48,14 @@ impl Checker {
                 _ => Err(args),
             };
         }
+        if self.module.types.is_tagged(ty) {
+            return Ok(match args.pop().filter(|_| args.is_empty()) {
+                Some(only) => self.coerce(only, ty),
+                None => {
+                    self.error("a type that is known only at run time cannot be constructed", span)
+                }
+            });
+        }
         let is_copy = matches!(&args[..], [only] if self.derives(only.ty, ty));
         if let Some(constructors) = self.constructors(ty, span).filter(|_| !args.is_empty()) {
             let has_own = self

@@ -13,6 +13,7 @@ use std::rc::Rc;
 
 /// How the overloads that are added to a type rank: the more particular their source, the better.
 pub(super) mod rank {
+    pub const DISPATCHED: u32 = 0;
     pub const EXACT: u32 = 1;
     pub const GENERIC: u32 = 30;
     pub const ANY_TYPE: u32 = 60;
@@ -117,11 +118,18 @@ impl Checker {
             else {
                 continue;
             };
+            let is_dynamic = self.module.types.is_tagged(ty);
+            let members = decl.members.iter().flatten();
             let defaults: Vec<_> =
-                decl.members.iter().flatten().filter(|member| has_definition(member)).collect();
+                members.filter(|one| is_dynamic || has_definition(one)).collect();
             if !defaults.is_empty() {
                 let outer = self.bind(outer, &ast::Generics::default(), &[], decl.name.span);
-                self.add_members(ty, outer, defaults, rank);
+                self.add_members(
+                    ty,
+                    outer,
+                    defaults,
+                    if is_dynamic { rank::DISPATCHED } else { rank },
+                );
             }
         }
     }
@@ -131,6 +139,7 @@ impl Checker {
         self.detached(scope, |cx| {
             for member in members {
                 match &member.kind {
+                    _ if rank == rank::DISPATCHED => cx.declare_requirement(ty, member),
                     DeclKind::Variable(field) if !member.modifiers.has("static") => {
                         cx.error("only a struct's own definition can add a field", field.name.span);
                     }

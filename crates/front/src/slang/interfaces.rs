@@ -1,8 +1,7 @@
 //! Interfaces, and the constraints that generics put on their arguments.
 //!
-//! A value never has an interface as its type. A parameter, variable or result that is declared with
-//! one takes the type of the value given to it, and whatever would need a choice at run time is
-//! refused.
+//! A parameter, variable or result that is declared with an interface takes the type of the value
+//! given to it. What needs a choice at run time is in [`super::dispatch`].
 
 use crate::check::Checker;
 use crate::check::body::zero;
@@ -14,7 +13,7 @@ use shaderlens_model::{Diagnostic, Span};
 use shaderlens_syntax::ast::{self, Constraint, DeclKind};
 use std::rc::Rc;
 
-pub(crate) const DISPATCH: &str = "run-time dispatch through interfaces is not supported";
+const DISPATCH: &str = "run-time dispatch is not supported here";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct InterfaceId(usize);
@@ -69,6 +68,10 @@ impl Checker {
         &self.slang.interfaces[id.0]
     }
 
+    pub(super) fn is_built_in_interface(&self, id: InterfaceId) -> bool {
+        self.scopes[self.interface(id).scope.0].setting.prelude
+    }
+
     pub(crate) fn interface_name(&self, id: InterfaceId) -> String {
         self.interface(id).name.clone()
     }
@@ -113,7 +116,7 @@ impl Checker {
         all
     }
 
-    pub(super) fn conforms(&mut self, ty: TypeId, interface: InterfaceId) -> bool {
+    pub(crate) fn conforms(&mut self, ty: TypeId, interface: InterfaceId) -> bool {
         let have = self.interfaces_of(ty);
         let needed = if self.interface(interface).decl.is_some() {
             vec![interface]
@@ -227,8 +230,7 @@ impl Checker {
     pub(crate) fn check_requirements(&mut self, ty: TypeId, span: Span) {
         for id in self.interfaces_of(ty) {
             // A built-in type meets the built-in interfaces without members to show for it.
-            let is_given = !self.structs.contains_key(&ty)
-                && self.scopes[self.interface(id).scope.0].setting.prelude;
+            let is_given = !self.structs.contains_key(&ty) && self.is_built_in_interface(id);
             let Some(decl) = self.interface(id).decl.clone().filter(|_| !is_given) else {
                 continue;
             };
@@ -316,7 +318,9 @@ impl Checker {
         let ExprKind::Local(local) = target.kind else { return None };
         let changes =
             matches!(self.body.facts[local.index()].view, Some(super::View::Interface(_)))
-                && target.ty != value.ty;
+                && target.ty != value.ty
+                && !self.module.types.is_tagged(target.ty);
+        self.slang.dispatch.needed |= changes;
         changes.then(|| {
             self.error(
                 format!(
@@ -345,6 +349,7 @@ impl Checker {
             self.type_name(given)
         );
         let is_interface = self.is_slang() && self.body.closure.is_none();
+        self.slang.dispatch.needed |= is_interface;
         self.error(if is_interface { format!("{DISPATCH}: {both}") } else { both }, span).ty
     }
 }

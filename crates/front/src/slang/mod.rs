@@ -2,6 +2,7 @@
 //! and errors. All of it is resolved while checking, and leaves only structs and calls in the tree.
 
 mod constructors;
+mod dispatch;
 mod errors;
 mod extensions;
 mod interfaces;
@@ -13,8 +14,9 @@ mod sizes;
 mod tuples;
 mod views;
 
-pub(crate) use interfaces::{DISPATCH, InterfaceId};
+pub(crate) use interfaces::InterfaceId;
 pub(crate) use lambdas::Closure;
+pub(crate) use properties::NEW_VALUE;
 pub(crate) use views::View;
 
 use crate::check::Checker;
@@ -33,6 +35,7 @@ const PRELUDE: &str = include_str!("prelude.slang");
 pub(crate) struct State {
     prelude: Option<ScopeId>,
     interfaces: Vec<interfaces::Interface>,
+    pub dispatch: dispatch::Dispatch,
     extensions: Vec<extensions::Extension>,
     facets: FxHashMap<TypeId, extensions::Facets>,
     /// The getters that have setters.

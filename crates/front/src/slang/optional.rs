@@ -1,4 +1,4 @@
-//! `Optional`, `if (let ...)`, `is` and `as`. Every type is known, so a type test is a constant.
+//! `Optional`, `if (let ...)`, `is` and `as`. A test of a known type is a constant.
 
 use crate::check::Checker;
 use crate::check::body::zero;
@@ -58,42 +58,54 @@ impl Checker {
         Some(self.call_overloads(getter, Vec::new(), value.span))
     }
 
-    fn is_a(&mut self, ty: TypeId, other: &Meaning) -> bool {
+    pub(super) fn is_a(&mut self, ty: TypeId, other: &Arg) -> bool {
         match *other {
-            Meaning::Interface(interface) => self.conforms(ty, interface),
-            Meaning::Type(other) => self.derives(ty, other),
+            Arg::Interface(interface) => self.conforms(ty, interface),
+            Arg::Type(other) => self.derives(ty, other),
             _ => false,
         }
     }
 
     pub(crate) fn is_test(&mut self, subject: &ast::Expr, ty: &ast::TypeExpr, span: Span) -> Expr {
-        let (meaning, ty) = (self.meaning(subject), self.type_or_interface(ty));
+        let (meaning, wanted) = (self.meaning(subject), self.type_or_interface(ty));
+        let Some(ty) = self.as_arg(wanted, ty.span) else { return Expr::error(span) };
         match meaning {
-            _ if meaning.is_error() || ty.is_error() => Expr::error(span),
+            _ if meaning.is_error() => Expr::error(span),
+            Meaning::Type(own) if self.module.types.is_tagged(own) && !self.is_a(own, &ty) => {
+                self.error("this type is known only at run time; test a value of it", span)
+            }
             Meaning::Type(own) => Expr::bool(self.is_a(own, &ty), span),
             meaning => {
                 let value = self.as_value(meaning, subject.span);
-                let answer = Expr::bool(self.is_a(value.ty, &ty), span);
-                self.after(value, answer)
+                let fits = self.is_a(value.ty, &ty);
+                if !fits && self.module.types.is_tagged(value.ty) {
+                    return self.dynamic_cast(value, ty, TypeId::BOOL);
+                }
+                self.after(value, Expr::bool(fits, span))
             }
         }
     }
 
     pub(crate) fn as_cast(&mut self, value: &ast::Expr, ty: &ast::TypeExpr, span: Span) -> Expr {
         let (value, wanted) = (self.expression(value), self.type_or_interface(ty));
-        if value.ty == TypeId::ERROR || wanted.is_error() {
+        let Some(wanted) = self.as_arg(wanted, ty.span).filter(|_| value.ty != TypeId::ERROR)
+        else {
             return Expr::error(span);
-        }
+        };
         let fits = self.is_a(value.ty, &wanted);
-        let held = if fits && matches!(wanted, Meaning::Interface(_)) {
-            value.ty
-        } else {
-            self.as_type(wanted, ty.span)
+        let held = match wanted {
+            Arg::Interface(_) if fits => value.ty,
+            Arg::Interface(interface) => self.dynamic_type(interface, ty.span),
+            Arg::Type(held) => held,
+            _ => self.error("expected a type, found a pack", ty.span).ty,
         };
         if held == TypeId::ERROR {
             return Expr::error(span);
         }
         let optional = self.prelude_type("Optional", vec![Arg::Type(held)], span);
+        if !fits && self.module.types.is_tagged(value.ty) {
+            return self.dynamic_cast(value, wanted, optional);
+        }
         if !fits {
             return self.after(value, zero(optional, span));
         }

@@ -171,6 +171,7 @@ T operator^=<T, U>(__ref Atomic<T> a, U b) { return a.xor(b) ^ T(b); }
 
 interface IBufferDataLayout {}
 struct DefaultDataLayout : IBufferDataLayout {}
+struct DefaultPushConstantDataLayout : IBufferDataLayout {}
 struct Std140DataLayout : IBufferDataLayout {}
 struct Std430DataLayout : IBufferDataLayout {}
 struct ScalarDataLayout : IBufferDataLayout {}

@@ -8,6 +8,9 @@ use crate::tree::{Expr, ExprKind};
 use shaderlens_syntax::ast::{self, AccessorKind, Ident, StmtKind};
 use std::rc::Rc;
 
+/// Marks the last parameter of a setter, which is not compiled for each type that it is given.
+pub(crate) const NEW_VALUE: &str = "__new_value";
+
 impl Checker {
     pub(crate) fn declare_property(
         &mut self,
@@ -60,7 +63,10 @@ impl Checker {
         let result = value.is_none().then(|| property.ty.clone());
         let mut params = property.params.clone().unwrap_or_default();
         params.extend(value.map(|name| ast::Param {
-            modifiers: Default::default(),
+            modifiers: ast::Modifiers {
+                keywords: vec![Ident { name: NEW_VALUE.into(), span: name.span }],
+                ..Default::default()
+            },
             span: name.span,
             name: Some(name),
             ty: property.ty.clone(),

@@ -1,4 +1,7 @@
 //! The sizes of types, as expressions ask for them.
+//!
+//! These are not the sizes in a buffer, which `lower::layout` works out: in Slang, `sizeof` counts
+//! a `bool` as one byte and leaves out the padding at the end.
 
 use crate::check::Checker;
 use crate::check::meaning::Meaning;
@@ -39,16 +42,12 @@ impl Checker {
 
     fn layout_named(&mut self, syntax: &ast::TypeExpr) -> Layout {
         let ty = self.resolve_type(syntax);
-        match &*self.type_name(ty) {
-            "Std140DataLayout" => Layout::Std140,
-            "Std430DataLayout" => Layout::Std430,
-            "ScalarDataLayout" | "DefaultDataLayout" | "CDataLayout" => Layout::Scalar,
-            name if ty != TypeId::ERROR => {
-                self.error(format!("`{name}` is not a data layout"), syntax.span);
-                Layout::Scalar
-            }
-            _ => Layout::Scalar,
+        let name = self.type_name(ty);
+        let layout = crate::hlsl::layout_named(&name);
+        if layout.is_none() && ty != TypeId::ERROR {
+            self.error(format!("`{name}` is not a data layout"), syntax.span);
         }
+        layout.flatten().unwrap_or(Layout::Scalar)
     }
 
     /// `None` for what holds resources or has no fixed length.
@@ -81,7 +80,7 @@ impl Checker {
                 let whole = stride.checked_mul(self.part_count(ty) as u32)?;
                 (if is_padded { whole } else { whole.saturating_sub(stride - size) }, alignment)
             }
-            Type::Struct(_) => {
+            Type::Struct(_) if !self.module.types.is_tagged(ty) => {
                 let (mut end, mut widest) = (0u32, least);
                 for index in 0..self.part_count(ty) {
                     let member = self.module.types.members(ty)[index].ty;

@@ -166,10 +166,14 @@ impl Checker {
         let mut signatures = Vec::new();
         for (function, scope) in required {
             let resolve = |cx: &mut Self| {
-                function.params.iter().map(|param| cx.resolve_type(&param.ty)).collect::<Vec<_>>()
+                let concrete = |param: &ast::Param| match cx.type_or_interface(&param.ty) {
+                    Meaning::Type(ty) => Some(ty),
+                    _ => None,
+                };
+                function.params.iter().map(concrete).collect::<Option<Vec<_>>>()
             };
             let scope = self.new_member_scope(*scope, ty);
-            match self.detached(scope, |cx| cx.tentatively(resolve)) {
+            match self.detached(scope, |cx| cx.tentatively(resolve)).flatten() {
                 Some(types) if function.generics.params.is_empty() => signatures.push(types),
                 _ => return,
             }

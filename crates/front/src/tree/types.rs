@@ -1,7 +1,7 @@
 //! Interned types: two ids are equal exactly when their types are.
 
 use super::{GlobalId, Io, id};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_model::reflection::{Access, Dimension, Tensor};
 use shaderlens_model::{Scalar, Span};
 use std::ops::{Index, IndexMut};
@@ -172,6 +172,8 @@ impl Member {
 pub struct Types {
     list: Vec<Type>,
     ids: FxHashMap<Type, TypeId>,
+    /// The structs that hold a value of an interface: a tag, and a member for each type.
+    tagged: FxHashSet<TypeId>,
     pub structs: Vec<Struct>,
 }
 
@@ -179,7 +181,12 @@ id!(StructId, Types.structs: Struct, add_struct);
 
 impl Default for Types {
     fn default() -> Self {
-        let mut types = Self { list: Vec::new(), ids: FxHashMap::default(), structs: Vec::new() };
+        let mut types = Self {
+            list: Vec::new(),
+            ids: FxHashMap::default(),
+            tagged: FxHashSet::default(),
+            structs: Vec::new(),
+        };
         types.intern(Type::Void);
         types.intern(Type::Error);
         for scalar in [Scalar::Bool, Scalar::I32, Scalar::U32, Scalar::F32] {
@@ -277,6 +284,14 @@ impl Types {
             Type::Struct(id) => &self[id].members,
             _ => &[],
         }
+    }
+
+    pub(crate) fn mark_tagged(&mut self, ty: TypeId) {
+        self.tagged.insert(ty);
+    }
+
+    pub(crate) fn is_tagged(&self, ty: TypeId) -> bool {
+        self.tagged.contains(&ty)
     }
 
     pub fn is_resource(&self, ty: TypeId) -> bool {

@@ -107,15 +107,17 @@ fn what_slang_has_and_we_lack_is_refused_by_name() {
         ("uniform int* p;", "", "pointers are not supported"),
         ("float f(float x) { return x; }", "fwd_diff(f);", "automatic differentiation"),
         ("", "DifferentialPair<float> p;", "automatic differentiation"),
-        (shapes, "I x = A(); x = B();", "run-time dispatch"),
-        (shapes, "I list[2];", "run-time dispatch"),
+        ("", "IFunc<int> list[2];", "run-time dispatch"),
+        (&format!("{shapes} void f(I x) {{ x = B(); }}"), "f(A());", "run-time dispatch"),
+        (&format!("{shapes} StructuredBuffer<I> all;"), "I x = all[0];", "has no layout"),
+        (&format!("{shapes} struct C : I {{ I inner; }}"), "I x; x = C(x);", "contain itself"),
+        (&format!("{shapes} T f<T : I>(T x) {{ return T(); }}"), "I x; f(x);", "be constructed"),
+        (&format!("{shapes} bool f<T : I>(T x) {{ return T is A; }}"), "I x; f(x);", "run time"),
         (
-            &format!("{shapes} I f(bool a) {{ if (a) return A(); return B(); }}"),
-            "",
-            "run-time dispatch",
+            "interface I { void f(This x); } struct A : I { void f(A x) {} }",
+            "I x; x = A(); x.f(x);",
+            "takes `This`",
         ),
-        (&format!("{shapes} StructuredBuffer<I> all;"), "", "run-time dispatch"),
-        (shapes, "I x = WaveIsFirstLane() ? A() : B();", "run-time dispatch"),
     ];
     for (declarations, statements, expected) in cases {
         let found = errors(Slang, declarations, statements);
