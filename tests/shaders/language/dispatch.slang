@@ -66,21 +66,21 @@ struct Halves : IValue { float x; int value() { return int(2 * x); } }
 interface IBox {
     associatedtype Item : IValue;
     Item get();
-    [mutating] void set(Item item);
+    void copy(out Item item);
 }
 
 struct WholeBox : IBox {
     typealias Item = Whole;
     Whole held;
     Whole get() { return held; }
-    [mutating] void set(Whole item) { held.x = item.x + 1; }
+    void copy(out Whole item) { item.x = held.x + 1; }
 }
 
 struct HalvesBox : IBox {
     typealias Item = Halves;
     Halves held;
     Halves get() { return held; }
-    [mutating] void set(Halves item) { held.x = item.x + 2; }
+    void copy(out Halves item) { item.x = held.x + 2; }
 }
 
 IBox box(int kind) {
@@ -88,10 +88,10 @@ IBox box(int kind) {
     return HalvesBox(Halves(7));
 }
 
-int refilled<B : IBox>(B box) {
-    var copy = box;
-    copy.set(box.get());
-    return copy.get().value();
+int copied<B : IBox>(B box) {
+    B.Item item;
+    box.copy(item);
+    return item.value();
 }
 
 struct Holder<T> { T item; }
@@ -125,7 +125,7 @@ void main() {
         put(named.id());
         put(s.plus(Square(1)));
         put(box(kinds[i]).get().value());
-        put(refilled(box(kinds[i])));
+        put(copied(box(kinds[i])));
         do { put(try s.side()); } catch { put(-9); }
     }
     IShape changing = Square(5);

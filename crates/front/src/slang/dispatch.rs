@@ -344,11 +344,17 @@ impl Checker {
             let arg = Expr::new(ExprKind::Local(LocalId(local)), param.ty, span);
             let slot =
                 associated(self, param.ty, Some(written)).filter(|_| param.interface.is_none());
-            if slot.is_none() && written.as_name() == Some("This") {
-                let message = "a method that takes `This` needs the type of its object to be known";
+            // Nothing says that such an argument has the type that this object holds.
+            let taken = match slot {
+                None => (written.as_name() == Some("This")).then_some("`This`"),
+                Some(_) => (param.mode != Mode::Out).then_some("an associated type"),
+            };
+            if let Some(taken) = taken {
+                let message =
+                    format!("a method that takes {taken} needs the type of its object to be known");
                 return Some(self.error(message, span));
             }
-            if slot.is_some() && param.mode != Mode::In {
+            if slot.is_some() {
                 let own_tag = arg.clone().member(0, TypeId::U32);
                 out.push(Stmt::expr(Expr::assign(own_tag, Expr::uint(tag as u32, span), span)));
             }

@@ -118,6 +118,12 @@ fn what_slang_has_and_we_lack_is_refused_by_name() {
             "I x; x = A(); x.f(x);",
             "takes `This`",
         ),
+        (
+            "interface I { associatedtype T; T get(); void set(T x); }
+             struct A : I { typealias T = int; int get() { return 1; } void set(int x) {} }",
+            "I x; x = A(); x.set(x.get());",
+            "takes an associated type",
+        ),
     ];
     for (declarations, statements, expected) in cases {
         let found = errors(Slang, declarations, statements);
