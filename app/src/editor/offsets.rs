@@ -84,7 +84,7 @@ pub fn to_bytes(text: &str, utf16: u32) -> usize {
 /// The smallest range of `old` to replace to make `new`, and what to put there.
 pub fn difference<'a>(old: &str, new: &'a str) -> (std::ops::Range<usize>, &'a str) {
     let start = old.floor_char_boundary(common_start(old.as_bytes(), new.as_bytes()));
-    let tail = common_end(old[start..].as_bytes(), new[start..].as_bytes());
+    let tail = common_end(&old.as_bytes()[start..], &new.as_bytes()[start..]);
     let end = old.ceil_char_boundary(old.len() - tail);
     (start..end, &new[start..new.len() - (old.len() - end)])
 }
