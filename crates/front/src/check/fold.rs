@@ -9,7 +9,8 @@ pub(super) fn widest(scalar: Scalar) -> Scalar {
     if scalar.is_float() { Scalar::F64 } else { Scalar::I64 }
 }
 
-pub(super) fn wrap(value: i64, scalar: Scalar) -> i64 {
+/// An integer as `scalar` would hold it.
+pub(crate) fn wrap(value: i64, scalar: Scalar) -> i64 {
     let spare = 64 - 8 * scalar.size();
     match scalar {
         Scalar::Bool => (value != 0).into(),
@@ -67,7 +68,7 @@ pub(super) fn unary(op: UnaryOp, value: Literal, scalar: Scalar) -> Option<Liter
 }
 
 /// `scalar` is that of the left operand.
-pub(super) fn binary(
+pub(crate) fn binary(
     op: BinaryOp,
     left: Literal,
     right: Literal,

@@ -14,7 +14,7 @@ pub(crate) mod construct;
 pub(crate) mod convert;
 mod declare;
 mod dialect;
-mod fold;
+pub(crate) mod fold;
 pub(crate) mod functions;
 pub(crate) mod generics;
 mod infer;

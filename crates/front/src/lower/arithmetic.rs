@@ -1,7 +1,8 @@
 //! Operators, which work component by component.
 
-use super::values::{is_small_float, wrap};
+use super::values::is_small_float;
 use super::{Lowerer, Value};
+use crate::check::fold;
 use crate::tree::{BinaryOp, Literal, Type, TypeId, UnaryOp};
 use naga::{BinaryOperator, Expression, RelationalFunction, UnaryOperator};
 use shaderlens_model::{Language, Scalar};
@@ -79,8 +80,9 @@ impl Lowerer<'_> {
             let value = self.binary(op, left, right);
             return self.cast(value, result);
         }
-        if let (Some(a), Some(b)) = (self.known(left), self.known(right))
-            && let Some(folded) = fold(op, a, b, scalar)
+        // Offsets, indices and the lengths of arrays need integers folded.
+        if let (Some(a @ Literal::Int(_)), Some(b)) = (self.known(left), self.known(right))
+            && let Some(folded) = fold::binary(op, a, b, scalar)
         {
             return self.literal(folded, ty);
         }
@@ -236,31 +238,4 @@ impl Lowerer<'_> {
         });
         self.load_pointer(so_far, TypeId::BOOL)
     }
-}
-
-/// Offsets, indices and the lengths of arrays need integers folded.
-fn fold(op: BinaryOp, left: Literal, right: Literal, scalar: Scalar) -> Option<Literal> {
-    use BinaryOp::*;
-    let (Literal::Int(a), Literal::Int(b)) = (left, right) else { return None };
-    let widen = |x: i64| if scalar == Scalar::U64 { i128::from(x as u64) } else { x.into() };
-    let (a, b, count) = (widen(a), widen(b), b as u32 % (8 * scalar.size()));
-    let number = match op {
-        Add => a + b,
-        Subtract => a - b,
-        Multiply => a.wrapping_mul(b),
-        Divide => a.checked_div(b)?,
-        Remainder => a.checked_rem(b)?,
-        And => a & b,
-        Or => a | b,
-        Xor => a ^ b,
-        ShiftLeft => a << count,
-        ShiftRight => a >> count,
-        Equal => return Some(Literal::Bool(a == b)),
-        NotEqual => return Some(Literal::Bool(a != b)),
-        Less => return Some(Literal::Bool(a < b)),
-        LessEqual => return Some(Literal::Bool(a <= b)),
-        Greater => return Some(Literal::Bool(a > b)),
-        GreaterEqual => return Some(Literal::Bool(a >= b)),
-    };
-    Some(Literal::Int(wrap(number as i64, scalar)))
 }

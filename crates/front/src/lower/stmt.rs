@@ -3,6 +3,7 @@
 use super::held::HeldId;
 use super::place::{Place, Root};
 use super::{Lowerer, Value, identifier};
+use crate::check::fold::wrap;
 use crate::tree::{BinaryOp, Block, Case, Expr, Literal, LocalId, Stmt, StmtKind, TypeId, UnaryOp};
 use naga::{Expression, Handle, Statement, SwitchCase, SwitchValue};
 use shaderlens_ir::variables::Home;
@@ -294,7 +295,7 @@ impl Lowerer<'_> {
             self.cast(selector, if is_signed { Scalar::I32 } else { Scalar::U32 }).handle;
         let mut lowered = Vec::new();
         for (index, case) in cases.iter().enumerate() {
-            let value = match case.label.map(|label| super::values::wrap(label, scalar)) {
+            let value = match case.label.map(|label| wrap(label, scalar)) {
                 Some(label) if is_signed => SwitchValue::I32(label as i32),
                 Some(label) => SwitchValue::U32(label as u32),
                 None => SwitchValue::Default,

@@ -7,6 +7,7 @@
 use super::held::HeldId;
 use super::place::Step;
 use super::{Lowerer, Value, identifier};
+use crate::check::fold::wrap;
 use crate::tree::{Length, Literal, Type, TypeId};
 use naga::{Expression, Handle, TypeInner, VectorSize};
 use shaderlens_ir::intrinsics::{carrier, small_float};
@@ -45,15 +46,6 @@ pub(super) fn vector_size(length: u32) -> Option<VectorSize> {
 
 pub(super) fn is_small_float(scalar: Scalar) -> bool {
     matches!(scalar, Scalar::BF16 | Scalar::E4M3 | Scalar::E5M2)
-}
-
-/// An integer as `scalar` would hold it.
-pub(super) fn wrap(value: i64, scalar: Scalar) -> i64 {
-    let unused = 64 - 8 * scalar.size();
-    match scalar.is_signed_integer() {
-        true => value << unused >> unused,
-        false => ((value as u64) << unused >> unused) as i64,
-    }
 }
 
 impl Lowerer<'_> {
