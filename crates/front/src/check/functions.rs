@@ -155,9 +155,14 @@ impl Checker {
 
     /// Resolves a declaration's signature, joins it to its prototype, and queues its body.
     pub(super) fn settle_function(&mut self, mut id: CallableId) {
-        if let Some(earlier) =
-            self.siblings(id).into_iter().find(|other| self.same_signature(*other, id))
-        {
+        if self.budget.exhausted {
+            return;
+        }
+        let (siblings, span) = (self.siblings(id), self.callables[id.0].decl.name.span);
+        if !self.allow_width(siblings.len() + 1, "overloads of this name", span) {
+            return;
+        }
+        if let Some(earlier) = siblings.into_iter().find(|other| self.same_signature(*other, id)) {
             if !self.join(earlier, id) {
                 return;
             }

@@ -11,6 +11,8 @@ pub(super) const GENERIC_DEPTH: usize = 128;
 const DEPTH: usize = 2 * shaderlens_model::limits::CHAIN_LENGTH;
 /// Expressions and statements that are checked or copied beyond the one time that they are written.
 const REPEATED_WORK: usize = 1_000_000;
+/// Items of a list that is gone through once for each of its items.
+const WIDTH: usize = 2000;
 /// Scalars in one type.
 pub(super) const TYPE_SCALARS: u64 = 1 << 28;
 /// Scalars that a constant, cast or initialiser spells out one by one.
@@ -78,6 +80,14 @@ impl Checker {
         if self.budget.repeated > REPEATED_WORK {
             let what = "generics, default values and initialisers expand to more than";
             self.give_up(format!("{what} {REPEATED_WORK} expressions"), span);
+        }
+        !self.budget.exhausted
+    }
+
+    /// False once there are too many of `what`, or any other limit is passed.
+    pub(crate) fn allow_width(&mut self, count: usize, what: &str, span: Span) -> bool {
+        if count > WIDTH {
+            self.give_up(format!("there are more than {WIDTH} {what}"), span);
         }
         !self.budget.exhausted
     }

@@ -36,6 +36,10 @@ pub(super) struct Facets {
 
 impl Checker {
     pub(crate) fn declare_extension(&mut self, decl: &Rc<ast::Aggregate>) {
+        let AggregateKind::Extension(target) = &decl.kind else { return };
+        if !self.allow_width(self.slang.extensions.len() + 1, "extensions", target.span) {
+            return;
+        }
         self.slang.extensions.push(Extension {
             decl: decl.clone(),
             scope: self.scope,

@@ -191,6 +191,9 @@ impl Checker {
 
     fn each(&mut self, operand: &ast::Expr, span: Span) -> Meaning {
         let Some(items) = self.pack_items(operand) else { return Meaning::error() };
+        if !self.allow_width(items.len(), "items in this pack", operand.span) {
+            return Meaning::error();
+        }
         let Some(expansion) = &mut self.slang.expansion else {
             return Meaning::Value(self.error("`each` must be inside an `expand`", span));
         };

@@ -53,6 +53,17 @@ fn a_long_chain_of_declarations_is_refused() {
 }
 
 #[test]
+fn wide_lists_are_refused() {
+    let overloads = |count| repeat(count, |n| format!("void f(int a[{}]) {{}}", n + 1));
+    assert_eq!(errors(Hlsl, &overloads(300), ""), [""; 0]);
+    refuses(Glsl, &overloads(2001), "", "more than 2000 overloads");
+    let extensions = repeat(50_000, |n| format!("extension int {{ void f{n}() {{}} }}"));
+    refuses(Slang, &extensions, "", "more than 2000 extensions");
+    let call = format!("f({}1);", "1, ".repeat(50_000));
+    refuses(Slang, "void f<each T>(expand each T all) {}", &call, "more than 2000 items");
+}
+
+#[test]
 fn errors_stop_at_a_hundred() {
     let found = errors(Hlsl, "", &repeat(500, |n| format!("missing{n};")));
     assert_eq!((found.len(), &*found[100]), (101, ": stopped after 100 errors"));
