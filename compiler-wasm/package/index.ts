@@ -102,8 +102,13 @@ async function call(work: (bindings: Bindings) => Answer): Promise<Answer> {
   }
 }
 
+/** Lines are counted by their line feeds. No offset moves. */
+function withLineFeeds(source: string): string {
+  return source.replace(/\r(?!\n)/g, "\n");
+}
+
 function request(source: string, { language, stage, entry, defines, includes }: SourceOptions, more: object): string {
-  return JSON.stringify({ source, language, stage, entry, defines, includes, ...more });
+  return JSON.stringify({ source: withLineFeeds(source), language, stage, entry, defines, includes, ...more });
 }
 
 /** Gives keys their JavaScript spelling, and turns spans of UTF-8 bytes into places. */
@@ -120,7 +125,7 @@ interface Span {
 }
 
 function locator(source: string): (span: Span) => Place {
-  const bytes = new TextEncoder().encode(source);
+  const bytes = new TextEncoder().encode(withLineFeeds(source));
   // For each byte offset: the UTF-16 offset, and the line.
   const [offsets, lines] = [new Uint32Array(bytes.length + 1), new Uint32Array(bytes.length + 1)];
   const lineStarts = [source.startsWith("\uFEFF") ? 1 : 0];

@@ -19,7 +19,7 @@ const hlsl = await compile(source, { target: "hlsl" });
 const bare = await compile(source, { target: "hlsl", clampIndices: false });
 const spirv = await compile(source, { target: "spirv", spirvVersion: "1.4" });
 const refused = await compile(source, { target: JSON.parse('"dxil"') }).catch((error) => error.name);
-const broken = await compile("\\n/* 😀é */ const a = oops;", { language: "wgsl", target: "hlsl" });
+const broken = await compile("\\r/* 😀é */ const a = oops;", { language: "wgsl", target: "hlsl" });
 const { reflection } = await reflect(source);
 const inputs = { data: new Float32Array([0, 1, 2, 3, 4]).subarray(1) };
 const [whole, half] = await Promise.all([run(source, { inputs, groups: [2] }), run(source, { inputs })]);

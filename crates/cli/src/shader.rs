@@ -124,5 +124,11 @@ fn read_file(path: &Path) -> std::io::Result<String> {
 fn read_text(reader: impl Read) -> std::io::Result<String> {
     let mut bytes = Vec::with_capacity(64 << 10);
     reader.take(limits::SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    // Lines are counted by their line feeds. No offset moves.
+    for at in 0..bytes.len() {
+        if bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n') {
+            bytes[at] = b'\n';
+        }
+    }
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }

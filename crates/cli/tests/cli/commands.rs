@@ -44,6 +44,12 @@ fn a_fault_is_placed_by_line_and_column_in_characters() {
 }
 
 #[test]
+fn every_line_ending_counts_once() {
+    let shader = Shader::new("a.wgsl", "// one\r// two\r\n// three\nconst a = oops;\r");
+    shader.command("compile --target hlsl").fails(1, &["a.wgsl:4:11"]);
+}
+
+#[test]
 fn wrong_usage_exits_with_2() {
     let shader = Shader::new("a.wgsl", DOUBLE);
     shader.command("compile --target dxil").fails(2, &["dxil"]);
