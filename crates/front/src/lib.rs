@@ -1,23 +1,25 @@
-//! Checks HLSL, Slang and GLSL and lowers them to a program.
+//! Checks HLSL, Slang and GLSL, and builds the typed tree.
 
-use shaderlens_ir::Program;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::options::ReadOptions;
-use shaderlens_syntax::IncludedFile;
+use shaderlens_syntax::{IncludedFile, Sources};
+use shaderlens_tree::Program;
 
 pub mod builtins;
 pub mod check;
+mod formats;
 pub mod glsl;
 pub mod hlsl;
-pub mod lower;
+
 pub mod slang;
-pub mod tree;
 
 /// What reading a shader gave. There is a program exactly when no diagnostic is an error.
 #[derive(Debug, Default)]
 pub struct Reading {
     pub program: Option<Program>,
     pub diagnostics: Vec<Diagnostic>,
+    /// Where the spans of the program lead.
+    pub sources: Sources,
 }
 
 /// Finds the file that an `#include` names. It is given that name and the path of the including
@@ -40,13 +42,11 @@ pub fn read(source: &str, options: &ReadOptions, includes: Option<Includes>) -> 
         // What is missing from the whole file may be in the part that could not be read.
         later.retain(|diagnostic| diagnostic.span.is_some());
     } else if !later.iter().any(Diagnostic::is_error) {
-        let lowered = lower::lower(tree, &|span| parsed.sources.locate(span));
-        later.extend(lowered.diagnostics);
-        program = lowered.program;
+        program = Some(tree);
     }
     let mut diagnostics = parsed.diagnostics;
     diagnostics.extend(later.into_iter().map(|diagnostic| parsed.sources.trace(diagnostic)));
-    Reading { program, diagnostics }
+    Reading { program, diagnostics, sources: parsed.sources }
 }
 
 struct Files<'a>(Includes<'a>);

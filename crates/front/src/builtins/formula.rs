@@ -13,11 +13,11 @@
 
 use super::{How, Row, build_row, is_pure, keep, pattern, rows, sequence, store, void};
 use crate::check::{Call, Checker};
-use crate::tree::{BinaryOp, Block, Expr, ExprKind, Literal, Mode, Op, Type, TypeId, UnaryOp};
 use naga::MathFunction as Math;
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Language, Scalar, Span};
 use shaderlens_syntax::ast;
+use shaderlens_tree::{BinaryOp, Block, Expr, ExprKind, Literal, Mode, Op, Type, TypeId, UnaryOp};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -96,12 +96,12 @@ pub fn expand_each(
     call: Call,
 ) -> Expr {
     let whole = params[0].0;
-    let count = cx.module.types.components(whole).unwrap_or(1) as u8;
-    if matches!(cx.module.types[whole], Type::Scalar(_)) {
+    let count = cx.program.types.components(whole).unwrap_or(1) as u8;
+    if matches!(cx.program.types[whole], Type::Scalar(_)) {
         return expand(cx, text, params, result, call);
     }
     let scalar_result =
-        cx.module.types.scalar_of(result).map(|scalar| cx.module.types.scalar(scalar));
+        cx.program.types.scalar_of(result).map(|scalar| cx.program.types.scalar(scalar));
     let mut formula = Formula::new(cx, params, scalar_result.unwrap_or(result), call.span);
     let (mut inputs, mut outputs, mut values) = (Vec::new(), Vec::new(), Vec::new());
     for ((name, arg), &(ty, mode)) in ARGUMENTS.into_iter().zip(call.args).zip(params) {
@@ -147,7 +147,7 @@ struct Formula<'a> {
 
 impl<'a> Formula<'a> {
     fn new(cx: &'a mut Checker, params: &[(TypeId, Mode)], result: TypeId, span: Span) -> Self {
-        let first = params.first().and_then(|&(ty, _)| cx.module.types.scalar_of(ty));
+        let first = params.first().and_then(|&(ty, _)| cx.program.types.scalar_of(ty));
         let scalar = first.unwrap_or(Scalar::U32);
         Self { cx, values: Vec::new(), before: Vec::new(), scalar, result, span }
     }
@@ -191,11 +191,11 @@ impl<'a> Formula<'a> {
     }
 
     fn scalar_of(&self, value: &Expr) -> Scalar {
-        self.cx.module.types.scalar_of(value.ty).unwrap_or(Scalar::F32)
+        self.cx.program.types.scalar_of(value.ty).unwrap_or(Scalar::F32)
     }
 
     fn convert(&mut self, value: Expr, scalar: Scalar) -> Expr {
-        let ty = self.cx.module.types.with_scalar(value.ty, scalar);
+        let ty = self.cx.program.types.with_scalar(value.ty, scalar);
         match value.kind {
             ExprKind::Literal(literal) if value.untyped => Expr::literal(literal, ty, self.span),
             _ => value.convert(ty),
@@ -204,8 +204,8 @@ impl<'a> Formula<'a> {
 
     fn component(&mut self, value: Expr, index: u8) -> Expr {
         let scalar = self.scalar_of(&value);
-        let ty = self.cx.module.types.scalar(scalar);
-        match self.cx.module.types[value.ty] {
+        let ty = self.cx.program.types.scalar(scalar);
+        match self.cx.program.types[value.ty] {
             Type::Vector(..) => value.swizzle(vec![index], ty),
             Type::Matrix { inner, .. } => {
                 let element = vec![(index / inner, index % inner)];
@@ -216,7 +216,7 @@ impl<'a> Formula<'a> {
     }
 
     fn join(&mut self, parts: Vec<Expr>, ty: TypeId) -> Expr {
-        let scalar = self.cx.module.types.scalar_of(ty).unwrap_or(Scalar::U32);
+        let scalar = self.cx.program.types.scalar_of(ty).unwrap_or(Scalar::U32);
         let parts = parts.into_iter().map(|part| self.convert(part, scalar)).collect();
         Expr::new(ExprKind::Construct(parts), ty, self.span)
     }
@@ -257,12 +257,12 @@ impl<'a> Formula<'a> {
                 let order: Vec<u8> =
                     member.name.bytes().map(|letter| (letter - b'w' + 3) % 4).collect();
                 let scalar = self.scalar_of(&base);
-                let ty = self.cx.module.types.scalar_or_vector(scalar, order.len() as u8);
+                let ty = self.cx.program.types.scalar_or_vector(scalar, order.len() as u8);
                 base.swizzle(order, ty)
             }
             ast::ExprKind::Index { base, indices } => {
                 let (base, index) = (self.evaluate(base), self.evaluate(&indices[0]));
-                let ty = self.cx.module.types.element(base.ty).unwrap_or(TypeId::ERROR);
+                let ty = self.cx.program.types.element(base.ty).unwrap_or(TypeId::ERROR);
                 base.index(index, ty)
             }
             ast::ExprKind::Call { callee, args } => {
@@ -292,7 +292,7 @@ impl<'a> Formula<'a> {
             ast::BinaryOp::Greater => BinaryOp::Greater,
             ast::BinaryOp::GreaterEqual => BinaryOp::GreaterEqual,
         };
-        let types = &self.cx.module.types;
+        let types = &self.cx.program.types;
         let shape = if matches!(types[left.ty], Type::Scalar(_)) { right.ty } else { left.ty };
         let common = pattern::common_scalar(types, &mut [&left, &right].into_iter());
         let (scalar, right_scalar) = match op {
@@ -300,7 +300,7 @@ impl<'a> Formula<'a> {
             _ => (common.unwrap_or(Scalar::F32), common.unwrap_or(Scalar::F32)),
         };
         let result = if op.is_comparison() { Scalar::Bool } else { scalar };
-        let ty = self.cx.module.types.with_scalar(shape, result);
+        let ty = self.cx.program.types.with_scalar(shape, result);
         let (left, right) = (self.convert(left, scalar), self.convert(right, right_scalar));
         Expr::new(ExprKind::Binary(op, left.into(), right.into()), ty, self.span)
     }
@@ -309,7 +309,7 @@ impl<'a> Formula<'a> {
         let own = args.first().map_or(self.scalar, |first| self.scalar_of(first));
         let base = name.strip_prefix("as_").unwrap_or(name);
         let target = pattern::named_scalar(base, if base == "S" { self.scalar } else { own });
-        let types = &mut self.cx.module.types;
+        let types = &mut self.cx.program.types;
         let reinterpreted = match (name, target) {
             ("vector", _) => {
                 let scalar = pattern::common_scalar(types, &mut args.iter()).unwrap_or(own);
@@ -343,7 +343,7 @@ impl<'a> Formula<'a> {
                 continue;
             }
             let converted = args.into_iter().zip(&params).map(|(arg, &(ty, _))| {
-                let scalar = self.cx.module.types.scalar_of(ty).unwrap_or(Scalar::F32);
+                let scalar = self.cx.program.types.scalar_of(ty).unwrap_or(Scalar::F32);
                 self.convert(arg, scalar).convert(ty)
             });
             let (args, span) = (converted.collect(), self.span);

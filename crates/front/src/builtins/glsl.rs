@@ -2,12 +2,12 @@
 
 use super::How::{Build, Custom, Formula, Math, Unsupported};
 use super::{Group, How, Row, special};
-use crate::tree::Op;
 use naga::CollectiveOperation::{ExclusiveScan, InclusiveScan, Reduce};
 use naga::{
     Barrier, DerivativeAxis as Axis, DerivativeControl as Control, Direction, MathFunction as M,
     SubgroupOperation as Sub,
 };
+use shaderlens_tree::Op;
 
 pub const GROUPS: &[Group] = &[
     ("", CORE),

@@ -2,12 +2,12 @@
 
 use super::How::{Atomic, Build, Custom, Each, Formula, Math, Prelude, Unsupported};
 use super::{Group, How, Row, special};
-use crate::tree::{AtomicOp, Op};
 use naga::CollectiveOperation::{ExclusiveScan, Reduce};
 use naga::{
     Barrier, BuiltIn, DerivativeAxis as Axis, DerivativeControl as Control, Direction,
     MathFunction as M, SubgroupOperation as Sub,
 };
+use shaderlens_tree::{AtomicOp, Op};
 
 pub const GROUPS: &[Group] = &[("", MATH), ("", BITS), ("", MEMORY), ("", WAVES), ("", STAGES)];
 

@@ -11,9 +11,9 @@ mod slang;
 mod special;
 
 use crate::check::{Call, Checker, Signature};
-use crate::tree::{AtomicOp, Block, Expr, ExprKind, Mode, Op, Stmt, TypeId};
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Language, Scalar, Span};
+use shaderlens_tree::{AtomicOp, Block, Expr, ExprKind, Mode, Op, Stmt, TypeId};
 use std::sync::OnceLock;
 
 /// Names with spaces between them, a signature, and the way to build a call.
@@ -95,7 +95,7 @@ pub fn signatures(cx: &mut Checker, call: &Call) -> Vec<Signature> {
         };
         // Slang declares these for doubles too, but no target has them.
         let is_double =
-            |arg: &Expr| !arg.untyped && cx.module.types.scalar_of(arg.ty) == Some(Scalar::F64);
+            |arg: &Expr| !arg.untyped && cx.program.types.scalar_of(arg.ty) == Some(Scalar::F64);
         if cx.language == Language::Slang
             && signature.starts_with("real")
             && rows.len() == 1

@@ -15,8 +15,8 @@
 
 use super::Overload;
 use crate::check::{Checker, GenericArg};
-use crate::tree::{Expr, ExprKind, Mode, Type, TypeId, Types};
 use shaderlens_model::{Language, Scalar};
+use shaderlens_tree::{Expr, ExprKind, Mode, Type, TypeId, Types};
 
 /// The types of `signature` that suit these arguments best. They may still not convert.
 pub fn fit(
@@ -31,7 +31,7 @@ pub fn fit(
     let mut generic = TypeId::F32;
     if let Some((class, shapes)) = constraint.split_once(' ') {
         let pairs = || params.split_ascii_whitespace().zip(args);
-        let types = &cx.module.types;
+        let types = &cx.program.types;
         let fixed = match generics.first() {
             Some(&GenericArg::Type(ty)) => types.scalar_of(ty),
             _ => {
@@ -49,10 +49,10 @@ pub fn fit(
         };
         let shaped =
             pairs().filter(|(word, _)| word.ends_with(['T', '*']) && !word.starts_with('>'));
-        let shape = common_shape(&cx.module.types, &mut shaped.map(|(_, arg)| arg.ty));
-        generic = cx.module.types.intern(allowed_shape(shapes, shape, scalar));
+        let shape = common_shape(&cx.program.types, &mut shaped.map(|(_, arg)| arg.ty));
+        generic = cx.program.types.intern(allowed_shape(shapes, shape, scalar));
     }
-    let types = &mut cx.module.types;
+    let types = &mut cx.program.types;
     let mut resolve = |word: &str| match (word, args.first()) {
         ("A", Some(first)) => first.ty,
         _ => named_type(types, word, generic).unwrap_or(TypeId::VOID),
@@ -140,7 +140,7 @@ fn nearest(class: &str, scalar: Scalar) -> Scalar {
 /// The lowest member of the class that all the arguments convert to, as GLSL wants it.
 fn widen(cx: &mut Checker, class: &str, lowest: Scalar, args: &[&Expr]) -> Scalar {
     let fits = |cx: &mut Checker, choice: Scalar, arg: &Expr| {
-        let ty = cx.module.types.with_scalar(arg.ty, choice);
+        let ty = cx.program.types.with_scalar(arg.ty, choice);
         ty == arg.ty || cx.converts(&Expr::new(ExprKind::Zero, arg.ty, arg.span), ty)
     };
     let choices = SCALARS.iter().map(|pair| pair.1).filter(|&choice| choice >= lowest);

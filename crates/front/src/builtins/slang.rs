@@ -2,9 +2,9 @@
 
 use super::How::{Atomic, Build, Each, Formula, Math, Unsupported};
 use super::{Group, How, Row, special};
-use crate::tree::{AtomicOp, Op};
 use naga::CollectiveOperation::ExclusiveScan;
 use naga::{Barrier, BuiltIn, MathFunction as M, SubgroupOperation as Sub};
+use shaderlens_tree::{AtomicOp, Op};
 
 pub const GROUPS: &[Group] = &[("", MATH), ("", BITS), ("", WAVES)];
 

@@ -2,12 +2,12 @@
 
 use super::{Overload, as_given, is_pure, keep, pattern, sequence, void};
 use crate::check::{Call, Checker};
-use crate::tree::{BinaryOp, Expr, ExprKind, Mode, Op, Stmt, StmtKind, Type, TypeId};
 use shaderlens_model::Scalar;
+use shaderlens_tree::{BinaryOp, Expr, ExprKind, Mode, Op, Stmt, StmtKind, Type, TypeId};
 
 /// HLSL's `mul`. Operands that do not fit each other are cut down until they do.
 pub fn mul_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
-    let types = &mut cx.module.types;
+    let types = &mut cx.program.types;
     let common = pattern::common_scalar(types, &mut call.args.iter()).unwrap_or(Scalar::F32);
     let scalar = if common == Scalar::Bool { Scalar::I32 } else { common };
     let vector = |length| Type::Vector(scalar, length);
@@ -65,7 +65,7 @@ pub fn mul(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
 pub fn select_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
     let chosen = call.args.get(1).map(|arg| arg.ty);
     let chosen = chosen.filter(|&ty| {
-        !matches!(cx.module.types[ty], Type::Scalar(_) | Type::Vector(..) | Type::Matrix { .. })
+        !matches!(cx.program.types[ty], Type::Scalar(_) | Type::Vector(..) | Type::Matrix { .. })
     });
     Vec::from_iter(chosen.map(|ty| ([TypeId::BOOL, ty, ty].map(|ty| (ty, Mode::In)).to_vec(), ty)))
 }
@@ -78,9 +78,9 @@ pub fn transpose_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
     let signature =
         if cx.language == shaderlens_model::Language::Glsl { "float m: T" } else { "any m: T" };
     let (params, _) = pattern::fit(cx, signature, &call.args, &[], cx.language);
-    match cx.module.types[params[0].0] {
+    match cx.program.types[params[0].0] {
         Type::Matrix { scalar, outer, inner } => {
-            vec![(params, cx.module.types.matrix(scalar, inner, outer))]
+            vec![(params, cx.program.types.matrix(scalar, inner, outer))]
         }
         _ => Vec::new(),
     }
@@ -92,7 +92,7 @@ pub fn transpose(_: &mut Checker, call: Call, result: TypeId) -> Expr {
 
 pub fn outer_product_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
     let (params, _) = pattern::fit(cx, "float s: S S", &call.args, &[], cx.language);
-    let types = &mut cx.module.types;
+    let types = &mut cx.program.types;
     let scalar = types.scalar_of(params[0].0).unwrap_or(Scalar::F32);
     let [inner, outer] = [0, 1].map(|index| match call.args.get(index).map(|arg| types[arg.ty]) {
         Some(Type::Vector(_, length)) => length,
@@ -107,7 +107,7 @@ pub fn outer_product(_: &mut Checker, call: Call, result: TypeId) -> Expr {
 }
 
 pub fn printf_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
-    let format = (cx.module.types.intern(Type::String), Mode::In);
+    let format = (cx.program.types.intern(Type::String), Mode::In);
     vec![([vec![format], as_given(call.args.get(1..).unwrap_or_default())].concat(), TypeId::VOID)]
 }
 
@@ -142,7 +142,7 @@ pub fn printf(cx: &mut Checker, mut call: Call, result: TypeId) -> Expr {
             }
             Some(value) => {
                 if !matches!(
-                    cx.module.types[value.ty],
+                    cx.program.types[value.ty],
                     Type::Scalar(_) | Type::Vector(..) | Type::Enum(..)
                 ) {
                     let message =
@@ -164,7 +164,7 @@ pub fn printf(cx: &mut Checker, mut call: Call, result: TypeId) -> Expr {
 /// Discards the fragment when any component is negative.
 pub fn clip(cx: &mut Checker, mut call: Call, _: TypeId) -> Expr {
     let (value, span) = (call.args.remove(0), call.span);
-    let ty = cx.module.types.with_scalar(value.ty, Scalar::Bool);
+    let ty = cx.program.types.with_scalar(value.ty, Scalar::Bool);
     let zero = Expr::new(ExprKind::Zero, value.ty, span);
     let mut condition = Expr::binary(BinaryOp::Less, value, zero, ty);
     if ty != TypeId::BOOL {
@@ -184,7 +184,7 @@ pub fn saturated_convert(_: &mut Checker, mut call: Call, _: TypeId) -> Expr {
 pub fn clustered(cx: &mut Checker, call: Call, _: TypeId) -> Expr {
     let size = &call.args[call.args.len() - 1];
     match cx.literal(size) {
-        Some(crate::tree::Literal::Int(size)) if (size as u32).is_power_of_two() => {
+        Some(shaderlens_tree::Literal::Int(size)) if (size as u32).is_power_of_two() => {
             let name = call.name.name.trim_start_matches("subgroup").trim_start_matches("Wave");
             cx.call_prelude(
                 shaderlens_model::Language::Hlsl,

@@ -5,9 +5,9 @@ use super::body::{any_error, has_effects, sequence};
 use super::meaning::{Meaning, Overloads, Role};
 use super::scope::{Entity, Want, suggest};
 use super::types::Shape;
-use crate::tree::{BufferKind, Expr, ExprKind, Length, Literal, Op, Type, TypeId};
 use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast::{self, Ident};
+use shaderlens_tree::{BufferKind, Expr, ExprKind, Length, Literal, Op, Type, TypeId};
 
 impl Checker {
     pub(crate) fn member(
@@ -56,7 +56,7 @@ impl Checker {
     /// The data behind a block or constant buffer, which stands in for it.
     pub(super) fn seen_through(&self, ty: TypeId) -> Option<TypeId> {
         use BufferKind::{Block, Constant, ParameterBlock, PushConstant};
-        match self.module.types[ty] {
+        match self.program.types[ty] {
             Type::Buffer(buffer)
                 if matches!(buffer.kind, Constant | ParameterBlock | Block | PushConstant) =>
             {
@@ -99,7 +99,7 @@ impl Checker {
         }
         // A dialect's blocks have members but no scope.
         let members =
-            if self.structs.contains_key(&ty) { &[] } else { self.module.types.members(ty) };
+            if self.structs.contains_key(&ty) { &[] } else { self.program.types.members(ty) };
         if let Some(index) = members.iter().position(|member| *member.name == *name.name) {
             return Meaning::Value(value.member(index as u32, members[index].ty));
         }
@@ -128,7 +128,7 @@ impl Checker {
         let declared = scope.into_iter().flat_map(|scope| scope.names.keys().map(|name| &**name));
         let hint = suggest(
             word,
-            declared.chain(self.module.types.members(ty).iter().map(|member| &*member.name)),
+            declared.chain(self.program.types.members(ty).iter().map(|member| &*member.name)),
         );
         self.error(format!("`{type_name}` has no member `{word}`{hint}"), name.span)
     }
@@ -150,17 +150,17 @@ impl Checker {
         };
         (1..=4)
             .contains(&count)
-            .then(|| (self.module.types.scalar_or_vector(scalar, count as u8), selection))
+            .then(|| (self.program.types.scalar_or_vector(scalar, count as u8), selection))
     }
 
     /// The number of elements, as an `int`.
     pub(super) fn length_of(&mut self, value: &Expr, span: Span) -> Option<Expr> {
-        let fixed = match self.module.types[value.ty] {
+        let fixed = match self.program.types[value.ty] {
             Type::Vector(_, length) | Type::Matrix { outer: length, .. } => length.into(),
             Type::Array(_, Length::Fixed(length)) => length,
             Type::Array(_, Length::Override(id)) => {
                 return Some(
-                    Expr::new(ExprKind::Global(id), self.module[id].ty, span).convert(TypeId::I32),
+                    Expr::new(ExprKind::Global(id), self.program[id].ty, span).convert(TypeId::I32),
                 );
             }
             Type::Array(..) => {
@@ -179,7 +179,7 @@ impl Checker {
 
     /// The array in a structured or typed buffer.
     fn elements_of(&self, value: Expr) -> Result<Expr, Expr> {
-        match self.module.types[value.ty] {
+        match self.program.types[value.ty] {
             Type::Buffer(buffer)
                 if matches!(buffer.kind, BufferKind::Structured | BufferKind::Typed)
                     && !self.is_glsl() =>
@@ -223,7 +223,7 @@ impl Checker {
         written: Option<&ast::Expr>,
         size: Option<&ast::Expr>,
     ) -> TypeId {
-        match (written.map(|written| &written.kind), self.module.types[ty]) {
+        match (written.map(|written| &written.kind), self.program.types[ty]) {
             (Some(ast::ExprKind::Index { base, .. }), Type::Array(element, length)) => {
                 let inner = self.innermost_array(element, Some(base), size);
                 self.array_of(inner, length, base.span)
@@ -234,7 +234,7 @@ impl Checker {
 
     pub(crate) fn subscript(&mut self, value: Expr, indices: Vec<Expr>, span: Span) -> Expr {
         let value = self.see_through(value);
-        let is_integer = |index: &Expr| self.module.types.components(index.ty) == Some(1);
+        let is_integer = |index: &Expr| self.program.types.components(index.ty) == Some(1);
         let is_plain = matches!(&indices[..], [index] if is_integer(index))
             && !self.structs.contains_key(&value.ty);
         let name = if self.is_slang() { "__subscript" } else { "operator[]" };
@@ -245,8 +245,8 @@ impl Checker {
         let Ok([index]) = <[Expr; 1]>::try_from(indices) else {
             return self.error("this subscript takes one index", span);
         };
-        let Some(element) = self.module.types.element(value.ty) else {
-            let is_resource = self.module.types.is_resource(value.ty);
+        let Some(element) = self.program.types.element(value.ty) else {
+            let is_resource = self.program.types.is_resource(value.ty);
             let texel =
                 if is_resource { self.dialect().index(self, &value, &index, span) } else { None };
             return texel.unwrap_or_else(|| {
@@ -257,7 +257,7 @@ impl Checker {
         if index.ty == TypeId::ERROR {
             return index;
         }
-        let length = match self.module.types[value.ty] {
+        let length = match self.program.types[value.ty] {
             Type::Vector(_, length) | Type::Matrix { outer: length, .. } => Some(i64::from(length)),
             Type::Array(_, Length::Fixed(length)) if length > 0 => Some(length.into()),
             _ => None,
@@ -276,13 +276,13 @@ impl Checker {
 
     fn integer_index(&mut self, index: Expr) -> Expr {
         let scalar = self
-            .module
+            .program
             .types
             .scalar_of(index.ty)
-            .filter(|_| self.module.types.components(index.ty) == Some(1));
+            .filter(|_| self.program.types.components(index.ty) == Some(1));
         match scalar {
             Some(scalar) if scalar.is_integer() => {
-                let ty = self.module.types.scalar(scalar);
+                let ty = self.program.types.scalar(scalar);
                 self.convert_number(index, ty)
             }
             Some(scalar) if !self.is_glsl() => self.convert_number(

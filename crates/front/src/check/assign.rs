@@ -2,10 +2,10 @@
 
 use super::Checker;
 use super::body::{has_effects, sequence};
-use crate::tree::{Block, Expr, ExprKind, Storage, Type, TypeId};
 use shaderlens_model::Span;
 use shaderlens_model::reflection::Access;
 use shaderlens_syntax::ast::{BinaryOp, UnaryOp};
+use shaderlens_tree::{Block, Expr, ExprKind, Storage, Type, TypeId};
 
 /// What surrounds a change to a property or subscript, which is made on a copy.
 #[derive(Default)]
@@ -81,8 +81,9 @@ impl Checker {
         };
         let gives_old = matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement);
         let adds = matches!(op, UnaryOp::PreIncrement | UnaryOp::PostIncrement);
-        let op = if adds { crate::tree::BinaryOp::Add } else { crate::tree::BinaryOp::Subtract };
-        let ty = self.module.types.scalar(scalar);
+        let op =
+            if adds { shaderlens_tree::BinaryOp::Add } else { shaderlens_tree::BinaryOp::Subtract };
+        let ty = self.program.types.scalar(scalar);
         let one = self.convert_number(Expr::int(1, span), ty);
         self.store(target, true, gives_old, span, |_, current| {
             let ty = current.ty;
@@ -106,8 +107,8 @@ impl Checker {
             return Expr::error(span);
         }
         let ty = place.ty;
-        if self.is_glsl() && self.module.types.is_resource(ty)
-            || matches!(self.module.types[ty], Type::Array(_, crate::tree::Length::Runtime))
+        if self.is_glsl() && self.program.types.is_resource(ty)
+            || matches!(self.program.types[ty], Type::Array(_, shaderlens_tree::Length::Runtime))
         {
             return self
                 .error(format!("a `{}` cannot be assigned", self.type_name(ty)), place.span);
@@ -158,23 +159,23 @@ impl Checker {
             ExprKind::Local(local) => {
                 fixed(&self.body.locals[local.index()].name, self.body.facts[local.index()].fixed?)
             }
-            ExprKind::Global(id) => match self.module[*id].storage {
+            ExprKind::Global(id) => match self.program[*id].storage {
                 Storage::Private | Storage::Workgroup | Storage::Output => None,
                 Storage::Constant | Storage::Override { .. } => {
-                    fixed(&self.module[*id].name, "it is constant")
+                    fixed(&self.program[*id].name, "it is constant")
                 }
-                Storage::Input => fixed(&self.module[*id].name, "it is an input"),
+                Storage::Input => fixed(&self.program[*id].name, "it is an input"),
                 Storage::Uniform if self.is_glsl() => {
-                    fixed(&self.module[*id].name, "it is a uniform")
+                    fixed(&self.program[*id].name, "it is a uniform")
                 }
                 Storage::Uniform => {
-                    fixed(&self.module[*id].name, "a global that is not `static` is a uniform")
+                    fixed(&self.program[*id].name, "a global that is not `static` is a uniform")
                 }
             },
             ExprKind::Contents(resource)
             | ExprKind::At { buffer: resource, .. }
             | ExprKind::Texel { texture: resource, .. } => {
-                let access = match self.module.types[resource.ty] {
+                let access = match self.program.types[resource.ty] {
                     Type::Buffer(buffer) => Some(buffer.access),
                     Type::Texture(texture) => texture.storage,
                     _ => None,

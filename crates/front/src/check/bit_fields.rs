@@ -6,9 +6,9 @@ use super::assign::WriteBack;
 use super::body::zero;
 use super::construct::assemble;
 use super::scope::{Entity, Want};
-use crate::tree::{BinaryOp, Expr, ExprKind, Literal, Member, Type, TypeId};
 use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast;
+use shaderlens_tree::{BinaryOp, Expr, ExprKind, Literal, Member, Type, TypeId};
 
 #[derive(Clone, Copy)]
 pub(crate) struct BitField {
@@ -50,7 +50,7 @@ impl Checker {
                 return None;
             }
         };
-        let unit_type = self.module.types.scalar(scalar);
+        let unit_type = self.program.types.scalar(scalar);
         let unit = open.filter(|it| it.used + width <= 8 * scalar.size()).unwrap_or_else(|| {
             let index = self.add_member(owner, Member::new("bits", unit_type, member.span), None);
             self.update_info(owner, |info| {
@@ -59,10 +59,11 @@ impl Checker {
             });
             OpenUnit { index, scalar, used: 0 }
         });
-        if is_named && let Type::Struct(id) = self.module.types[owner] {
+        if is_named && let Type::Struct(id) = self.program.types[owner] {
             let bits =
                 BitField { unit: unit.index, unit_type, ty: member.ty, offset: unit.used, width };
-            self.module.types[id].members[unit.index as usize].name += &format!("_{}", member.name);
+            self.program.types[id].members[unit.index as usize].name +=
+                &format!("_{}", member.name);
             self.update_info(owner, |info| info.units.entry(unit.index).or_default().push(bits));
             self.define(&field.name, Entity::BitField { owner, bits });
         }
@@ -78,7 +79,7 @@ impl Checker {
         open: Option<OpenUnit>,
     ) -> Option<(Scalar, u32)> {
         let width = self.constant_u32(written)?;
-        let scalar = match self.module.types[member.ty] {
+        let scalar = match self.program.types[member.ty] {
             Type::Scalar(scalar) | Type::Enum(_, scalar) if scalar.is_integer() => scalar,
             Type::Error => return None,
             _ => {
@@ -106,7 +107,7 @@ impl Checker {
     pub(super) fn warn_of_named_width(&mut self, member: &Member) {
         let Some(name) = &member.io.semantic else { return };
         let is_integer =
-            matches!(self.module.types[member.ty], Type::Scalar(it) if it.is_integer());
+            matches!(self.program.types[member.ty], Type::Scalar(it) if it.is_integer());
         if is_integer && let Some((Entity::Value(_), false)) = self.find(name, Want::Anything) {
             let message = format!("`{name}` is a semantic here; for a bit field, write `({name})`");
             self.warning(message, member.span);
@@ -114,13 +115,13 @@ impl Checker {
     }
 
     pub(super) fn read_bit_field(&mut self, bits: BitField, unit: Expr) -> Expr {
-        let Some(scalar) = self.module.types.scalar_of(bits.ty) else { return unit };
+        let Some(scalar) = self.program.types.scalar_of(bits.ty) else { return unit };
         let value = if scalar.is_unsigned_integer() {
             let low = with(BinaryOp::ShiftRight, unit, bits.offset.into());
             with(BinaryOp::And, low, bits.mask())
         } else {
             let (signed, spare) =
-                (self.module.types.scalar(scalar), 8 * scalar.size() - bits.width);
+                (self.program.types.scalar(scalar), 8 * scalar.size() - bits.width);
             let top = with(BinaryOp::ShiftLeft, unit, (spare - bits.offset).into());
             with(BinaryOp::ShiftRight, top.convert(signed), spare.into())
         };
@@ -190,7 +191,7 @@ impl Checker {
     }
 
     pub(super) fn holds_bit_fields(&self, ty: TypeId) -> bool {
-        match self.module.types[ty] {
+        match self.program.types[ty] {
             Type::Array(element, _) => self.holds_bit_fields(element),
             _ => self.structs.get(&ty).is_some_and(|info| info.holds_bit_fields),
         }

@@ -1,19 +1,21 @@
 //! The state of the function being checked: its locals and temporaries.
 
 use super::Checker;
-use super::constant::Constant;
 use super::jumps::{Deferred, Target};
 use super::scope::{Entity, ScopeId};
 use crate::slang::{Closure, View};
-use crate::tree::{Block, Expr, ExprKind, GlobalId, Local, LocalId, Stmt, StmtKind, TypeId};
+use rustc_hash::FxHashMap;
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::Ident;
+use shaderlens_tree::{Block, Expr, ExprKind, Known, Local, LocalId, Stmt, StmtKind, TypeId};
 
 #[derive(Default)]
 pub(crate) struct Body {
     pub id: usize,
     pub locals: Vec<Local>,
     pub facts: Vec<Facts>,
+    /// The values of the locals that are constant, or rest on specialisation constants alone.
+    pub constants: FxHashMap<LocalId, Known>,
     /// `None` outside a function.
     pub result: Option<Returns>,
     pub this: Option<LocalId>,
@@ -42,9 +44,6 @@ pub(crate) enum Returns {
 pub(crate) struct Facts {
     /// Why it cannot be written.
     pub fixed: Option<&'static str>,
-    pub constant: Option<Constant>,
-    /// Its value with these specialisation constants at their defaults.
-    pub specialised: Option<(Constant, Vec<GlobalId>)>,
     /// Set where it is declared with a type parameter, or with an interface.
     pub view: Option<View>,
 }
@@ -87,8 +86,8 @@ impl Checker {
             return self.error("a variable of another function cannot be used here", span);
         };
         let Local { name, ty, .. } = home.locals[local.index()].clone();
-        if let Some(constant) = home.facts[local.index()].constant.clone() {
-            return self.constant_expr(&constant, ty, span);
+        if let Some(known) = home.constants.get(&local).filter(|known| known.overrides.is_empty()) {
+            return self.constant_expr(&known.value.clone(), ty, span);
         }
         match self.capture(body, local, &name, ty, span) {
             Some(captured) => captured,
@@ -157,8 +156,8 @@ pub(crate) fn any_error(values: &[Expr]) -> bool {
 
 /// Whether evaluating it may change anything.
 pub(crate) fn has_effects(value: &Expr) -> bool {
-    use crate::tree::Op;
     use naga::MathFunction;
+    use shaderlens_tree::Op;
     let mut found = match &value.kind {
         ExprKind::Op(Op::Math(function), _) => {
             matches!(function, MathFunction::Modf | MathFunction::Frexp)

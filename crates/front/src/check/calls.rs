@@ -8,9 +8,9 @@ use super::overload::Target;
 use super::scope::{Entity, Want};
 use super::{Call, Checker};
 use crate::builtins;
-use crate::tree::{Expr, ExprKind, Mode, TypeId};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, FunctionKind, Ident};
+use shaderlens_tree::{Expr, ExprKind, Mode, TypeId};
 
 impl Checker {
     pub(super) fn call(&mut self, callee: &ast::Expr, args: &[ast::Expr], span: Span) -> Meaning {
@@ -143,7 +143,7 @@ impl Checker {
         {
             return Some(length);
         }
-        if self.module.types.is_resource(receiver.ty) {
+        if self.program.types.is_resource(receiver.ty) {
             return self.dialect().method(self, receiver, call);
         }
         self.slang_method(receiver, call)
@@ -206,7 +206,7 @@ impl Checker {
                 if kind == Receiver::Written || kind == Receiver::Inferred && instance.writes_this {
                     self.open_place(&mut this, &mut back, true);
                     let is_known =
-                        kind == Receiver::Written || self.module[function].body.is_some();
+                        kind == Receiver::Written || self.program[function].body.is_some();
                     let is_temporary = matches!(
                         this.root().kind,
                         ExprKind::Call(..) | ExprKind::Construct(_) | ExprKind::Current

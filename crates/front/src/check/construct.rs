@@ -4,8 +4,8 @@ use super::Checker;
 use super::body::{any_error, sequence, zero};
 use super::generics::count;
 use super::types::Shape;
-use crate::tree::{Expr, ExprKind, Length, Type, TypeId};
 use shaderlens_model::{Language, Scalar, Span};
+use shaderlens_tree::{Expr, ExprKind, Length, Type, TypeId};
 
 impl Checker {
     /// `T(args)`.
@@ -13,7 +13,7 @@ impl Checker {
         if ty == TypeId::ERROR || any_error(&args) {
             return Expr::error(span);
         }
-        if self.module.types.is_resource(ty)
+        if self.program.types.is_resource(ty)
             && let Some(value) = self.dialect().construct(self, ty, &args, span)
         {
             return value;
@@ -26,8 +26,8 @@ impl Checker {
             false => args,
         };
         let shape = self.numeric(ty);
-        match (self.module.types[ty], args.len()) {
-            (_, 0) if !self.is_glsl() && !self.module.types.is_resource(ty) => {
+        match (self.program.types[ty], args.len()) {
+            (_, 0) if !self.is_glsl() && !self.program.types.is_resource(ty) => {
                 self.default_value(ty, span)
             }
             (Type::Array(..), _) if self.language != Language::Hlsl => {
@@ -74,21 +74,21 @@ impl Checker {
 
     /// How many members, elements, columns or components a type has.
     pub(crate) fn part_count(&self, ty: TypeId) -> usize {
-        match self.module.types[ty] {
+        match self.program.types[ty] {
             Type::Vector(_, length) | Type::Matrix { outer: length, .. } => length.into(),
             Type::Array(_, Length::Fixed(length)) => length as usize,
-            _ => self.module.types.members(ty).len(),
+            _ => self.program.types.members(ty).len(),
         }
     }
 
     pub(super) fn part_type(&mut self, ty: TypeId, index: usize) -> TypeId {
-        let member = self.module.types.members(ty).get(index).map(|member| member.ty);
-        member.or_else(|| self.module.types.element(ty)).unwrap_or(TypeId::ERROR)
+        let member = self.program.types.members(ty).get(index).map(|member| member.ty);
+        member.or_else(|| self.program.types.element(ty)).unwrap_or(TypeId::ERROR)
     }
 
     pub(crate) fn part(&mut self, whole: Expr, index: usize) -> Expr {
         let (ty, span) = (self.part_type(whole.ty, index), whole.span);
-        match self.module.types[whole.ty] {
+        match self.program.types[whole.ty] {
             _ if whole.kind == ExprKind::Zero => zero(ty, span),
             Type::Struct(_) => whole.member(index as u32, ty),
             Type::Vector(..) => whole.swizzle(vec![index as u8], ty),
@@ -108,7 +108,7 @@ impl Checker {
         let mut shapes = Vec::with_capacity(given);
         for arg in &args {
             match self.numeric(arg.ty).or_else(|| {
-                self.module.types.scalar_of(arg.ty).map(|scalar| (scalar, Shape::Scalar))
+                self.program.types.scalar_of(arg.ty).map(|scalar| (scalar, Shape::Scalar))
             }) {
                 Some((_, shape)) => shapes.push(shape),
                 None if self.language == Language::Hlsl && self.part_count(arg.ty) > 0 => {
@@ -154,7 +154,7 @@ impl Checker {
                     parts.push(self.part(column, at % usize::from(inner)));
                 }
             } else {
-                let cut = self.module.types.scalar_or_vector(scalar, keep as u8);
+                let cut = self.program.types.scalar_or_vector(scalar, keep as u8);
                 parts.push(arg.convert(cut));
             }
         }
@@ -174,7 +174,7 @@ impl Checker {
         {
             return Expr { span, ..value.convert(ty) };
         }
-        let (from_type, element) = (self.shaped(scalar, from), self.module.types.scalar(scalar));
+        let (from_type, element) = (self.shaped(scalar, from), self.program.types.scalar(scalar));
         let mut before = Vec::new();
         let value = self.convert_number(value, from_type);
         let value = self.reusable(value, &mut before);

@@ -2,11 +2,13 @@
 
 use super::Checker;
 use super::body::zero;
-use super::fold;
 use super::types::Shape;
-use crate::tree::{BufferType, Expr, ExprKind, Length, Literal, Mode, TextureType, Type, TypeId};
 use shaderlens_model::reflection::Access;
 use shaderlens_model::{Language, Scalar, Span};
+use shaderlens_tree::fold;
+use shaderlens_tree::{
+    BufferType, Expr, ExprKind, Length, Literal, Mode, TextureType, Type, TypeId,
+};
 
 /// What conversions cost when overloads are compared. The order follows Slang's.
 pub(crate) mod cost {
@@ -88,7 +90,7 @@ impl Checker {
 
     /// Like [`Checker::numeric`], and an enum that needs no cast counts as its scalar.
     pub(super) fn number_of(&self, ty: TypeId) -> Option<(Scalar, Shape)> {
-        match self.module.types[ty] {
+        match self.program.types[ty] {
             Type::Enum(_, scalar) if self.structs.get(&ty)?.converts => {
                 Some((scalar, Shape::Scalar))
             }
@@ -165,7 +167,7 @@ impl Checker {
     /// Whether two resources differ only in qualifiers that the second may drop or add.
     fn resource_converts(&self, from: TypeId, to: TypeId) -> bool {
         let allows = |have: Access, want: Access| have == want || have == Access::ReadWrite;
-        match (self.module.types[from], self.module.types[to]) {
+        match (self.program.types[from], self.program.types[to]) {
             (Type::Buffer(a), Type::Buffer(b)) => {
                 let same =
                     BufferType { access: b.access, layout: b.layout, major: b.major, ..a } == b;
@@ -182,7 +184,7 @@ impl Checker {
             ) => (element, rank) == (to_element, to_rank) && allows(access, want),
             (Type::Array(a, length), Type::Array(b, to_length)) => {
                 let is_unsized =
-                    to_length == Length::Runtime && a == b && self.module.types.is_resource(a);
+                    to_length == Length::Runtime && a == b && self.program.types.is_resource(a);
                 is_unsized || length == to_length && self.resource_converts(a, b)
             }
             _ => false,
@@ -238,10 +240,10 @@ impl Checker {
             }
             let (from, to) = (self.type_name(value.ty), self.type_name(ty));
             let castable = self
-                .module
+                .program
                 .types
                 .components(ty)
-                .is_some_and(|want| self.module.types.components(value.ty) >= Some(want));
+                .is_some_and(|want| self.program.types.components(value.ty) >= Some(want));
             let hint = if castable { " implicitly" } else { "" };
             return self.error(format!("cannot{hint} convert `{from}` to `{to}`"), span);
         };
@@ -283,7 +285,7 @@ impl Checker {
 
     /// Converts among scalars, enums, vectors and matrices, folding literals.
     pub(crate) fn convert_number(&mut self, value: Expr, ty: TypeId) -> Expr {
-        let (types, span) = (&mut self.module.types, value.span);
+        let (types, span) = (&mut self.program.types, value.span);
         let (Some(from), Some(to)) = (types.scalar_of(value.ty), types.scalar_of(ty)) else {
             return Expr::error(span);
         };
@@ -324,7 +326,7 @@ impl Checker {
         let value = if self.seen_through(ty).is_none() { self.see_through(value) } else { value };
         let shape = |cx: &Self, ty| {
             cx.numeric(ty).map(|(_, shape)| shape).or(cx
-                .module
+                .program
                 .types
                 .scalar_of(ty)
                 .map(|_| Shape::Scalar))

@@ -8,8 +8,8 @@ use super::functions::CallableId;
 use super::generics::GenericKind;
 use super::meaning::Meaning;
 use super::scope::{Entity, ScopeId};
-use crate::tree::{Literal, TypeId};
 use shaderlens_syntax::ast::{self, AggregateKind, DeclKind, Ident};
+use shaderlens_tree::{Literal, TypeId};
 
 pub(super) struct Pending {
     name: Ident,

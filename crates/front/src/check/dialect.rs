@@ -1,9 +1,9 @@
 //! What a dialect adds to the checker.
 
 use super::Checker;
-use crate::tree::{Expr, FunctionId, Global, Literal, Member, Mode, TypeId};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast;
+use shaderlens_tree::{Expr, FunctionId, Global, Literal, Member, Mode, TypeId};
 
 /// The hooks through which a language declares its resources, stage variables and entry points.
 ///

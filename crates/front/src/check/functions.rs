@@ -6,10 +6,10 @@ use super::jobs::Job;
 use super::meaning::Meaning;
 use super::scope::{Entity, Ranked, ScopeId};
 use crate::slang::{InterfaceId, NEW_VALUE};
-use crate::tree::{Function, FunctionId, Length, Local, Mode, Type, TypeId};
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Language, Span};
 use shaderlens_syntax::ast::{self, FunctionKind, Ident, Modifiers};
+use shaderlens_tree::{Function, FunctionId, Length, Local, Mode, Type, TypeId};
 use std::rc::Rc;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -179,7 +179,7 @@ impl Checker {
             let function = self.function_of(instance);
             let failed =
                 self.instances[instance.0].params.iter().any(|param| param.ty == TypeId::ERROR);
-            if is_free && !failed && self.module[function].result != TypeId::ERROR {
+            if is_free && !failed && self.program[function].result != TypeId::ERROR {
                 let modifiers = self.callables[id.0].modifiers.clone();
                 self.detached(scope, |cx| cx.dialect().function(cx, function, &modifiers, &decl));
             }
@@ -344,7 +344,7 @@ impl Checker {
                     meaning => (self.as_type(meaning, param.ty.span), None),
                 };
                 let ty = if in_pack { ty } else { self.storable(ty, param.span) };
-                let is_unsized = matches!(self.module.types[ty], Type::Array(element, Length::Runtime) if !self.module.types.is_resource(element));
+                let is_unsized = matches!(self.program.types[ty], Type::Array(element, Length::Runtime) if !self.program.types.is_resource(element));
                 let open = interface.is_some() || is_unsized && self.is_slang();
                 params.push(Param {
                     ty: self.qualify(&param.modifiers, ty),
@@ -395,7 +395,7 @@ impl Checker {
             function
                 .add_parameter(parameter_local(&decl.params[param.declared], param.ty), param.mode);
         }
-        let function = self.module.add_function(function);
+        let function = self.program.add_function(function);
         self.add_error_parameters(id, function);
         self.instances[id.0].function = Some(function);
         self.queue.push_back(Job::Body(id));

@@ -6,10 +6,10 @@ use super::limits::GENERIC_DEPTH;
 use super::meaning::{Meaning, Role};
 use super::scope::{Entity, ScopeId, Want};
 use crate::slang::InterfaceId;
-use crate::tree::{Expr, Literal, TypeId};
 use rustc_hash::FxHashMap;
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, AggregateKind, GenericParamKind, Generics, Ident};
+use shaderlens_tree::{Expr, Literal, TypeId};
 use std::rc::Rc;
 
 /// Names of instances are cut here, since nesting can double them at each level.
@@ -251,11 +251,11 @@ impl Checker {
                             .and_then(|ty| resolve(self, ty)?.ty())
                             .unwrap_or(TypeId::I32);
                         let scalar =
-                            self.module.types.scalar_of(ty).filter(|scalar| !scalar.is_float());
+                            self.program.types.scalar_of(ty).filter(|scalar| !scalar.is_float());
                         let scalar = scalar.ok_or_else(|| {
                             format!("`{name}` must be an integer, enum or `bool`")
                         })?;
-                        Arg::Value(super::fold::wrap(value, scalar), ty)
+                        Arg::Value(shaderlens_tree::fold::wrap(value, scalar), ty)
                     }
                     (_, GenericParamKind::Value(_)) => {
                         return Err(format!("`{name}` must be a value"));

@@ -7,9 +7,9 @@ use super::Checker;
 use super::generics::{Arg, GenericId, GenericKind};
 use super::scope::{Entity, ScopeId, Want};
 use super::types::Shape;
-use crate::tree::{BufferKind, Expr, Length, Type, TypeId};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, Constraint, ExprKind as Syntax, GenericParamKind, Generics};
+use shaderlens_tree::{BufferKind, Expr, Length, Type, TypeId};
 
 struct Inference<'a> {
     generics: &'a Generics,
@@ -231,7 +231,7 @@ impl Checker {
     fn built_in_parts(&mut self, name: &str, ty: TypeId, loose: bool) -> Vec<Arg> {
         let size = |size: u32| Arg::Value(size.into(), TypeId::I32);
         if let Some((scalar, shape)) = self.numeric(ty) {
-            let scalar = Arg::Type(self.module.types.scalar(scalar));
+            let scalar = Arg::Type(self.program.types.scalar(scalar));
             return match (name, shape) {
                 ("vector", Shape::Vector(length)) => vec![scalar, size(length.into())],
                 ("vector", Shape::Scalar) if loose => vec![scalar, size(1)],
@@ -241,7 +241,7 @@ impl Checker {
                 _ => Vec::new(),
             };
         }
-        match self.module.types[ty] {
+        match self.program.types[ty] {
             Type::Array(element, Length::Fixed(length)) if name == "Array" => {
                 vec![Arg::Type(element), size(length)]
             }
@@ -254,7 +254,7 @@ impl Checker {
                     buffer.kind,
                     BufferKind::Constant | BufferKind::ParameterBlock | BufferKind::Block
                 );
-                let element = self.module.types.element(buffer.contents).filter(|_| is_list);
+                let element = self.program.types.element(buffer.contents).filter(|_| is_list);
                 vec![Arg::Type(element.unwrap_or(buffer.contents))]
             }
             _ => Vec::new(),

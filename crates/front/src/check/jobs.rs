@@ -6,9 +6,9 @@ use super::functions::{Callable, CallableId, Instance, InstanceId, Receiver, par
 use super::generics::Arg;
 use super::scope::{Entity, ScopeId};
 use crate::slang::View;
-use crate::tree::{FunctionId, Local, LocalId, Mode, TypeId};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, FunctionKind, Ident};
+use shaderlens_tree::{FunctionId, Local, LocalId, Mode, TypeId};
 
 /// Checking that can wait, and so need not deepen the stack.
 pub(crate) enum Job {
@@ -110,7 +110,7 @@ impl Checker {
         let instance = &mut self.instances[id.0];
         (instance.result, instance.writes_this) = (Some(result), writes_this);
         self.leave_closure(callable);
-        let function = &mut self.module[function];
+        let function = &mut self.program[function];
         if receiver == Receiver::Inferred && !writes_this {
             function.parameters[0].mode = Mode::In;
         }

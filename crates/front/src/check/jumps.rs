@@ -2,9 +2,9 @@
 
 use super::Checker;
 use super::body::Returns;
-use crate::tree::{Block, Expr, ExprKind, Stmt, StmtKind, TypeId};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, Ident, Name};
+use shaderlens_tree::{Block, Expr, ExprKind, Stmt, StmtKind, TypeId};
 
 /// Something that control can leave.
 pub(crate) struct Target {

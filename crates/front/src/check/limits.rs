@@ -15,8 +15,6 @@ const REPEATED_WORK: usize = 1_000_000;
 const WIDTH: usize = 2000;
 /// Scalars in one type.
 pub(super) const TYPE_SCALARS: u64 = 1 << 28;
-/// Scalars that a constant, cast or initialiser spells out one by one.
-pub(super) const SPELLED_SCALARS: u64 = 1 << 16;
 /// What resolving a declaration or checking a function in mid-expression counts towards [`DEPTH`].
 pub(crate) const DECLARATION_DEPTH: usize = 8;
 

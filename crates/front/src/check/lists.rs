@@ -6,9 +6,9 @@
 use super::Checker;
 use super::body::{has_effects, sequence, zero};
 use super::construct::assemble;
-use super::limits::SPELLED_SCALARS;
-use crate::tree::{Block, Expr, ExprKind, Length, Literal, Member, Type, TypeId};
 use shaderlens_model::{Language, Span};
+use shaderlens_tree::SPELLED_SCALARS;
+use shaderlens_tree::{Block, Expr, ExprKind, Length, Literal, Member, Type, TypeId};
 use std::collections::VecDeque;
 
 /// The values that are yet to be placed.
@@ -21,8 +21,8 @@ struct Supply {
 impl Checker {
     /// Gives an array without a length that of its initialiser.
     pub(super) fn sized_by(&mut self, ty: TypeId, value: &Expr) -> TypeId {
-        let Type::Array(mut element, length) = self.module.types[ty] else { return ty };
-        let count = match (&value.kind, self.module.types[value.ty]) {
+        let Type::Array(mut element, length) = self.program.types[ty] else { return ty };
+        let count = match (&value.kind, self.program.types[value.ty]) {
             _ if value.ty == TypeId::ERROR => return TypeId::ERROR,
             (ExprKind::Construct(items), _) if value.ty == self.list_type => {
                 element = items.first().map_or(element, |first| self.sized_by(element, first));
@@ -53,7 +53,7 @@ impl Checker {
     }
 
     fn scalars_of(&self, ty: TypeId) -> u64 {
-        match self.module.types[ty] {
+        match self.program.types[ty] {
             Type::Struct(_)
                 if self.measure(ty).is_some_and(|measure| measure.scalars <= SPELLED_SCALARS) =>
             {
@@ -62,7 +62,7 @@ impl Checker {
                         Some(fields) => fields.len() as u64,
                         None => self.scalars_of(member.ty),
                     };
-                self.module.types.members(ty).iter().enumerate().map(scalars).sum()
+                self.program.types.members(ty).iter().enumerate().map(scalars).sum()
             }
             Type::Array(element, Length::Fixed(count)) => {
                 self.scalars_of(element) * u64::from(count)
@@ -121,13 +121,13 @@ impl Checker {
     /// HLSL's `(S)0`, `(S)x` for a scalar, and `(T)s` for an aggregate with enough scalars.
     pub(super) fn flat_cast(&mut self, value: Expr, ty: TypeId, span: Span) -> Expr {
         let is_data = |cx: &Self, ty| {
-            matches!(cx.module.types[ty], Type::Struct(_) | Type::Array(_, Length::Fixed(_)))
-                || cx.module.types.scalar_of(ty).is_some()
+            matches!(cx.program.types[ty], Type::Struct(_) | Type::Array(_, Length::Fixed(_)))
+                || cx.program.types.scalar_of(ty).is_some()
         };
         let (have, want) = (self.scalars_of(value.ty), self.scalars_of(ty));
-        let is_single = self.module.types.components(value.ty) == Some(1);
+        let is_single = self.program.types.components(value.ty) == Some(1);
         let are_matrices =
-            [value.ty, ty].iter().all(|ty| matches!(self.module.types[*ty], Type::Matrix { .. }));
+            [value.ty, ty].iter().all(|ty| matches!(self.program.types[*ty], Type::Matrix { .. }));
         if !is_data(self, value.ty)
             || !is_data(self, ty)
             || have < want && !is_single
@@ -183,7 +183,7 @@ impl Checker {
     fn fill_flat(&mut self, ty: TypeId, supply: &mut Supply) -> Expr {
         let is_compound = |cx: &Self, ty| {
             matches!(
-                cx.module.types[ty],
+                cx.program.types[ty],
                 Type::Struct(_) | Type::Array(..) | Type::Vector(..) | Type::Matrix { .. }
             )
         };
@@ -192,7 +192,7 @@ impl Checker {
                 self.numeric(ty).zip(self.numeric(next.ty)).is_some_and(|(a, b)| a.1 == b.1);
             if next.ty == ty || is_alike || !is_compound(self, ty) && !is_compound(self, next.ty) {
                 let are_numbers =
-                    [ty, next.ty].iter().all(|ty| self.module.types.scalar_of(*ty).is_some());
+                    [ty, next.ty].iter().all(|ty| self.program.types.scalar_of(*ty).is_some());
                 return if are_numbers {
                     self.convert_number(next, ty)
                 } else {
@@ -250,9 +250,9 @@ impl Checker {
             return self.call_overloads(constructors, items, span);
         }
         let components =
-            items.iter().map(|item| self.module.types.components(item.ty)).sum::<Option<u32>>();
+            items.iter().map(|item| self.program.types.components(item.ty)).sum::<Option<u32>>();
         if components.is_some()
-            && (components == self.module.types.components(ty)
+            && (components == self.program.types.components(ty)
                 || components == Some(1) && self.numeric(ty).is_some())
         {
             return self.construct(ty, items, span);
@@ -275,7 +275,7 @@ impl Checker {
     fn fill_parts(&mut self, ty: TypeId, supply: &mut Supply) -> Expr {
         let count = self.part_count(ty);
         if count > supply.values.len()
-            && self.module.types.members(ty).is_empty()
+            && self.program.types.members(ty).is_empty()
             && !self.can_spell(ty, supply.span)
         {
             return Expr::error(supply.span);
@@ -285,7 +285,7 @@ impl Checker {
                 let default = index.map(|index| cx.default_part(ty, index, supply.span));
                 return default.or_else(|| Some(zero(part, supply.span)));
             };
-            let is_scalar = cx.module.types.components(next.ty) == Some(1);
+            let is_scalar = cx.program.types.components(next.ty) == Some(1);
             let spreads = is_scalar && cx.numeric(part).is_some() && !cx.structs.contains_key(&ty);
             let fills_rest = index.is_some_and(|index| supply.values.len() >= count - index);
             let is_whole = next.ty == cx.list_type
@@ -315,7 +315,7 @@ impl Checker {
         if !self.initialises(ty) {
             return zero(ty, span);
         }
-        if self.module.types.members(ty).is_empty() && !self.can_spell(ty, span) {
+        if self.program.types.members(ty).is_empty() && !self.can_spell(ty, span) {
             return Expr::error(span);
         }
         let parts =

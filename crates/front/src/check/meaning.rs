@@ -6,9 +6,9 @@ use super::generics::{Arg, GenericId};
 use super::scope::{Ranked, ScopeId, Want};
 use crate::builtins;
 use crate::slang::InterfaceId;
-use crate::tree::{Expr, ExprKind, Literal, Stmt, Type, TypeId};
 use shaderlens_model::{Language, Scalar, Span};
 use shaderlens_syntax::ast::{self, ExprKind as Syntax, FloatSuffix, Ident, IntWidth};
+use shaderlens_tree::{Expr, ExprKind, Literal, Stmt, Type, TypeId};
 
 pub(crate) enum Meaning {
     Value(Expr),
@@ -155,7 +155,7 @@ impl Checker {
             Syntax::Int(literal) => self.integer(*literal, span),
             Syntax::Float(value, suffix) => self.float(*value, *suffix, span),
             Syntax::String(text) => {
-                let ty = self.module.types.intern(Type::String);
+                let ty = self.program.types.intern(Type::String);
                 Expr::new(ExprKind::String(text.to_string()), ty, span)
             }
             Syntax::Pointer(_) | Syntax::Unary { op: Dereference | AddressOf, .. } => {
@@ -250,7 +250,7 @@ impl Checker {
         };
         Some(Expr::literal(
             Literal::Int((value as i64).wrapping_neg()),
-            self.module.types.scalar(scalar),
+            self.program.types.scalar(scalar),
             magnitude.span,
         ))
     }
@@ -333,8 +333,8 @@ impl Checker {
         {
             return self.untyped(value, span);
         }
-        let value = super::fold::convert(value, Scalar::U64, scalar).unwrap_or(value);
-        Expr::literal(value, self.module.types.scalar(scalar), span)
+        let value = shaderlens_tree::fold::convert(value, Scalar::U64, scalar).unwrap_or(value);
+        Expr::literal(value, self.program.types.scalar(scalar), span)
     }
 
     fn float(&mut self, value: f64, suffix: FloatSuffix, span: Span) -> Expr {
@@ -347,8 +347,8 @@ impl Checker {
             FloatSuffix::Half => Scalar::F16,
             FloatSuffix::Double => Scalar::F64,
         };
-        let value = super::fold::convert(value, Scalar::F64, scalar).unwrap_or(value);
-        Expr::literal(value, self.module.types.scalar(scalar), span)
+        let value = shaderlens_tree::fold::convert(value, Scalar::F64, scalar).unwrap_or(value);
+        Expr::literal(value, self.program.types.scalar(scalar), span)
     }
 
     /// An HLSL literal, which keeps 64 bits until its use gives it a type.
@@ -358,7 +358,7 @@ impl Checker {
             Literal::Float(_) => TypeId::F32,
             Literal::Int(value) if i32::try_from(value).is_ok() => TypeId::I32,
             Literal::Int(value) if u32::try_from(value).is_ok() => TypeId::U32,
-            Literal::Int(_) => self.module.types.scalar(Scalar::I64),
+            Literal::Int(_) => self.program.types.scalar(Scalar::I64),
         };
         Expr { untyped: true, ..Expr::literal(value, ty, span) }
     }

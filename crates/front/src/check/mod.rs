@@ -14,7 +14,7 @@ pub(crate) mod construct;
 pub(crate) mod convert;
 mod declare;
 mod dialect;
-pub(crate) mod fold;
+
 pub(crate) mod functions;
 pub(crate) mod generics;
 mod infer;
@@ -36,17 +36,17 @@ mod variables;
 pub use dialect::{Call, Dialect, GenericArg, Signature};
 pub use scope::suggest;
 
-use crate::tree::{Expr, GlobalId, Module, Struct, TypeId};
 use crate::{glsl, hlsl, slang};
 use rustc_hash::{FxHashMap, FxHashSet};
 use scope::{Scope, ScopeId, Setting};
 use shaderlens_model::options::ReadOptions;
 use shaderlens_model::{Diagnostic, Language, Span};
 use shaderlens_syntax::ast;
+use shaderlens_tree::{Constants, Expr, Program, Struct, TypeId};
 use std::collections::VecDeque;
 
 /// Checks a whole file. The tree is fit for lowering when no diagnostic is an error.
-pub fn check(syntax: &ast::Module, options: &ReadOptions) -> (Module, Vec<Diagnostic>) {
+pub fn check(syntax: &ast::Module, options: &ReadOptions) -> (Program, Vec<Diagnostic>) {
     let mut cx = checked(syntax, options, false);
     // Where one concrete type reaches each interface, the output needs no tags. Where that fails,
     // the fault may be that several do.
@@ -59,7 +59,7 @@ pub fn check(syntax: &ast::Module, options: &ReadOptions) -> (Module, Vec<Diagno
     }
     cx.diagnostics
         .sort_by_cached_key(|diagnostic| diagnostic.span.map_or(u32::MAX, |span| span.start));
-    (cx.module, cx.diagnostics)
+    (cx.program, cx.diagnostics)
 }
 
 fn checked(syntax: &ast::Module, options: &ReadOptions, dispatches: bool) -> Checker {
@@ -81,7 +81,7 @@ fn checked(syntax: &ast::Module, options: &ReadOptions, dispatches: bool) -> Che
 }
 
 pub struct Checker {
-    pub module: Module,
+    pub program: Program,
     pub options: ReadOptions,
     /// Of the code being checked, which in a prelude may differ from the user's.
     pub language: Language,
@@ -109,10 +109,7 @@ pub struct Checker {
     /// Declarations that have a name in their scope, and are yet to be checked.
     waiting: VecDeque<declare::Waiting>,
     queue: VecDeque<jobs::Job>,
-    /// The values of constant globals, and the specialisation constants that they rest on.
-    constants: FxHashMap<GlobalId, (constant::Constant, Vec<GlobalId>)>,
-    /// The constant globals whose values are known only at run time.
-    runtime_constants: FxHashSet<GlobalId>,
+    constants: Constants,
     preludes: Vec<(&'static str, ScopeId)>,
     /// The operators that the user's text overloads.
     overloaded_operators: FxHashSet<ast::Name>,
@@ -122,12 +119,12 @@ pub struct Checker {
 impl Checker {
     fn new(options: &ReadOptions) -> Self {
         let language = options.language;
-        let mut module = Module { language, ..Module::default() };
+        let mut program = Program { language, ..Program::default() };
         let list = Struct { name: "initialiser list".into(), ..Struct::default() };
         let setting = Setting { language, ..Setting::default() };
         Self {
-            list_type: module.types.structure(list),
-            module,
+            list_type: program.types.structure(list),
+            program,
             options: options.clone(),
             language,
             implicit_conversions: true,
@@ -147,8 +144,7 @@ impl Checker {
             pending: Vec::new(),
             waiting: VecDeque::new(),
             queue: VecDeque::new(),
-            constants: FxHashMap::default(),
-            runtime_constants: FxHashSet::default(),
+            constants: Constants::default(),
             preludes: Vec::new(),
             overloaded_operators: FxHashSet::default(),
             diagnostics: Vec::new(),
@@ -219,7 +215,7 @@ impl Checker {
     }
 
     pub fn type_name(&self, ty: TypeId) -> String {
-        self.module.types.name(ty, self.module.language)
+        self.program.types.name(ty, self.program.language)
     }
 
     /// Whether the code being checked is a prelude's.

@@ -2,12 +2,12 @@
 
 use super::Checker;
 use super::convert::cost;
-use super::fold;
 use super::meaning::Meaning;
 use super::types::Shape;
-use crate::tree::{self, Expr, ExprKind, Literal, Op, Type, TypeId};
 use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast::{self, BinaryOp, UnaryOp};
+use shaderlens_tree::fold;
+use shaderlens_tree::{self as tree, Expr, ExprKind, Literal, Op, Type, TypeId};
 
 impl Checker {
     /// Walks the left spine in a loop, since a long sum is a deep tree.
@@ -133,7 +133,7 @@ impl Checker {
         let ty = self
             .common_type(&left, &right)
             .filter(|ty| self.converts(&left, *ty) && self.converts(&right, *ty))?;
-        if self.module.types.is_resource(ty) || ty == TypeId::VOID || ty == self.list_type {
+        if self.program.types.is_resource(ty) || ty == TypeId::VOID || ty == self.list_type {
             return None;
         }
         let equal = Expr::op(
@@ -157,11 +157,11 @@ impl Checker {
             return Some(folded);
         }
         let is_bitwise = matches!(op, And | Or | Xor);
-        if let Type::Enum(_, scalar) = self.module.types[left.ty]
+        if let Type::Enum(_, scalar) = self.program.types[left.ty]
             && left.ty == right.ty
             && (op.is_comparison() || is_bitwise && self.is_slang())
         {
-            let (enumeration, ty) = (left.ty, self.module.types.scalar(scalar));
+            let (enumeration, ty) = (left.ty, self.program.types.scalar(scalar));
             (left, right) = (self.convert_number(left, ty), self.convert_number(right, ty));
             let result = self.arithmetic(op, left, right, span)?;
             return Some(if is_bitwise {
@@ -177,7 +177,7 @@ impl Checker {
         {
             let ty = self.shaped(scalar, shape?);
             let operands = [left, right].map(|operand| {
-                let ty = self.module.types.with_scalar(operand.ty, scalar);
+                let ty = self.program.types.with_scalar(operand.ty, scalar);
                 operand.convert(ty)
             });
             return Some(Expr::op(Op::Multiply, operands.into(), ty, span));
@@ -221,7 +221,7 @@ impl Checker {
         span: Span,
     ) -> Expr {
         if let (ExprKind::Literal(a), ExprKind::Literal(b), Some(scalar)) =
-            (&left.kind, &right.kind, self.module.types.scalar_of(left.ty))
+            (&left.kind, &right.kind, self.program.types.scalar_of(left.ty))
             && let Some(folded) = fold::binary(op, *a, *b, scalar)
         {
             return Expr::literal(folded, ty, span);
@@ -388,7 +388,7 @@ impl Checker {
 
     /// A condition, as one `bool`.
     pub(super) fn truth(&mut self, value: Expr) -> Expr {
-        let is_wide = self.module.types.components(value.ty).is_some_and(|count| count > 1);
+        let is_wide = self.program.types.components(value.ty).is_some_and(|count| count > 1);
         if value.ty != TypeId::ERROR && (is_wide || !self.converts(&value, TypeId::BOOL)) {
             return self.error(
                 format!("a condition must be a `bool`, not `{}`", self.type_name(value.ty)),

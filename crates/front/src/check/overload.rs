@@ -5,8 +5,8 @@ use super::generics::{Arg, count};
 use super::meaning::Overloads;
 use super::scope::Ranked;
 use super::{Call, Checker, Signature};
-use crate::tree::{Expr, Mode, Type, TypeId};
 use shaderlens_model::{Diagnostic, Language, Span};
+use shaderlens_tree::{Expr, Mode, Type, TypeId};
 
 /// More notes than this would bury the message.
 const CANDIDATE_NOTES: usize = 8;
@@ -158,7 +158,7 @@ impl Checker {
         }
         for (param, arg) in params.iter().zip(args) {
             let element = |ty| {
-                if let Type::Array(element, _) = self.module.types[ty] {
+                if let Type::Array(element, _) = self.program.types[ty] {
                     Some(element)
                 } else {
                     None

@@ -3,9 +3,9 @@
 use super::Checker;
 use super::meaning::Overloads;
 use super::scope::{Entity, Ranked, Want, merge};
-use crate::tree::Expr;
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{Ident, UnaryOp};
+use shaderlens_tree::Expr;
 
 impl Checker {
     pub(super) fn may_be_overloaded(&self, operands: &[Expr]) -> bool {
@@ -25,7 +25,7 @@ impl Checker {
     ) -> Result<Expr, Vec<Expr>> {
         let is_user_defined = self.overloaded_operators.contains(name);
         let is_built_in =
-            operands.iter().all(|operand| self.module.types.scalar_of(operand.ty).is_some());
+            operands.iter().all(|operand| self.program.types.scalar_of(operand.ty).is_some());
         if !is_user_defined && (is_built_in || !self.is_slang()) {
             return Err(operands);
         }

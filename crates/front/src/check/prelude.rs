@@ -3,9 +3,9 @@
 use super::Checker;
 use super::meaning::Overloads;
 use super::scope::{Entity, Scope, ScopeId, Setting, Want};
-use crate::tree::Expr;
 use shaderlens_model::{Language, Span};
 use shaderlens_syntax::ast::Ident;
+use shaderlens_tree::Expr;
 
 impl Checker {
     /// Calls the function `name` of a prelude: source text in any language, parsed on first use,

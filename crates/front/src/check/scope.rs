@@ -6,10 +6,10 @@ use super::generics::{Arg, GenericId};
 use super::meaning::{Meaning, Overloads};
 use crate::builtins;
 use crate::slang::InterfaceId;
-use crate::tree::{Expr, LocalId, TypeId};
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Diagnostic, Language, Span};
 use shaderlens_syntax::ast::{self, Ident, Name};
+use shaderlens_tree::{Expr, LocalId, TypeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ScopeId(pub usize);
@@ -240,7 +240,7 @@ impl Checker {
             }
             Entity::Local { body, local } => Meaning::Value(self.local_value(body, local, span)),
             Entity::Field { owner, index } => {
-                let ty = self.module.types.members(owner)[index as usize].ty;
+                let ty = self.program.types.members(owner)[index as usize].ty;
                 Meaning::Value(match self.receiver_for(owner, receiver, name) {
                     Some(base) => base.member(index, ty),
                     None => Expr::error(span),
@@ -282,7 +282,7 @@ impl Checker {
             return None;
         }
         let found = receiver.and_then(|receiver| self.upcast(receiver, owner).ok());
-        if found.is_none() && self.module.types.is_tagged(owner) {
+        if found.is_none() && self.program.types.is_tagged(owner) {
             let message = "this type is known only at run time, so a value must be asked for";
             self.error(format!("{message} `{}`", member.name), member.span);
         } else if found.is_none() {
@@ -390,7 +390,7 @@ pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Stri
 
 /// Points a stored expression at its use.
 fn respan(value: &mut Expr, span: Span) {
-    use crate::tree::ExprKind::{Contents, Convert, Member};
+    use shaderlens_tree::ExprKind::{Contents, Convert, Member};
     value.span = span;
     if let Contents(inner) | Member(inner, _) | Convert(inner) = &mut value.kind {
         respan(inner, span);

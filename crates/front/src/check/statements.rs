@@ -3,10 +3,10 @@
 use super::Checker;
 use super::body::Returns;
 use super::jumps::TargetKind;
-use crate::tree::{Block, Case, Expr, Literal, Stmt, StmtKind, Type, TypeId};
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Diagnostic, Scalar, Span};
 use shaderlens_syntax::ast::{self, Condition, DeclKind, StmtKind as Syntax};
+use shaderlens_tree::{Block, Case, Expr, Literal, Stmt, StmtKind, Type, TypeId};
 
 impl Checker {
     /// Checks a function's statements in the scope of its parameters, and gives its result type.
@@ -244,7 +244,7 @@ impl Checker {
 
     fn switch(&mut self, selector: &ast::Expr, cases: &[ast::Case]) -> StmtKind {
         let selector = self.expression(selector);
-        let selector = match self.module.types[selector.ty] {
+        let selector = match self.program.types[selector.ty] {
             Type::Scalar(Scalar::Bool) | Type::Enum(_, Scalar::Bool) if !self.is_glsl() => {
                 self.convert_number(selector, TypeId::I32)
             }
@@ -252,7 +252,7 @@ impl Checker {
                 self.settled(selector)
             }
             Type::Vector(scalar, 1) if scalar.is_integer() => {
-                selector.convert(self.module.types.scalar(scalar))
+                selector.convert(self.program.types.scalar(scalar))
             }
             Type::Error => selector,
             _ => self.error(
@@ -260,7 +260,7 @@ impl Checker {
                 selector.span,
             ),
         };
-        let scalar = self.module.types.scalar_of(selector.ty).unwrap_or(Scalar::I64);
+        let scalar = self.program.types.scalar_of(selector.ty).unwrap_or(Scalar::I64);
         let (mut checked, mut seen) = (Vec::new(), FxHashMap::default());
         let scope = self.new_scope(self.scope);
         let check = |cx: &mut Self| {
@@ -268,7 +268,7 @@ impl Checker {
                 for label in &case.labels {
                     let value = match &label.value {
                         Some(value) => match cx.constant_int(value) {
-                            Some(value) => Some(super::fold::wrap(value, scalar)),
+                            Some(value) => Some(shaderlens_tree::fold::wrap(value, scalar)),
                             None => continue,
                         },
                         None => None,

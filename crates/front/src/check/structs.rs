@@ -7,10 +7,10 @@ use super::limits::TYPE_SCALARS;
 use super::meaning::Meaning;
 use super::scope::{Entity, ScopeId, Want, merge};
 use crate::slang::InterfaceId;
-use crate::tree::{Expr, Length, Literal, Member, Struct, Type, TypeId};
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Language, Scalar, Span, limits};
 use shaderlens_syntax::ast::{self, DeclKind};
+use shaderlens_tree::{Expr, Length, Literal, Member, Struct, Type, TypeId};
 use std::rc::Rc;
 
 /// How much worse a base's overload ranks than any of the type itself.
@@ -49,7 +49,7 @@ pub(crate) struct Measure {
 
 impl Checker {
     pub(crate) fn new_struct(&mut self, name: String, span: Span) -> TypeId {
-        let ty = self.module.types.structure(Struct { name, span, ..Struct::default() });
+        let ty = self.program.types.structure(Struct { name, span, ..Struct::default() });
         self.add_info(ty);
         ty
     }
@@ -126,7 +126,7 @@ impl Checker {
                 self.update_info(ty, |info| info.interfaces.push(interface));
             }
             Meaning::Type(TypeId::ERROR) => {}
-            Meaning::Type(parent) if !matches!(self.module.types[parent], Type::Struct(_)) => {
+            Meaning::Type(parent) if !matches!(self.program.types[parent], Type::Struct(_)) => {
                 let name = self.type_name(parent);
                 self.error(format!("a struct cannot inherit from `{name}`"), base.span);
             }
@@ -135,7 +135,7 @@ impl Checker {
             }
             Meaning::Type(parent) => {
                 self.add_member(ty, Member::new("base", parent, base.span), None);
-                if self.module.types.members(ty)[0].ty == parent {
+                if self.program.types.members(ty)[0].ty == parent {
                     self.update_info(ty, |info| info.base = Some(parent));
                 }
             }
@@ -149,7 +149,7 @@ impl Checker {
         mut member: Member,
         field: Option<Rc<ast::Variable>>,
     ) -> u32 {
-        let Type::Struct(id) = self.module.types[ty] else { return 0 };
+        let Type::Struct(id) = self.program.types[ty] else { return 0 };
         match self.measure(member.ty) {
             Some(measure) if measure.depth < limits::NESTING => {}
             Some(_) => {
@@ -169,8 +169,8 @@ impl Checker {
             info.holds_bit_fields |= holds_bit_fields;
             info.fields.push(field);
         });
-        self.module.types[id].members.push(member);
-        self.module.types[id].members.len() as u32 - 1
+        self.program.types[id].members.push(member);
+        self.program.types[id].members.len() as u32 - 1
     }
 
     pub(crate) fn complete_struct(&mut self, ty: TypeId, span: Span) {
@@ -184,7 +184,7 @@ impl Checker {
 
     fn measure_members(&self, ty: TypeId) -> Measure {
         let mut total = Measure { depth: 1, scalars: 0 };
-        for member in self.module.types.members(ty) {
+        for member in self.program.types.members(ty) {
             let part = self.measure(member.ty).unwrap_or_default();
             total.depth = total.depth.max(part.depth + 1);
             // An empty member counts too, since each one is still work.
@@ -200,7 +200,7 @@ impl Checker {
             let scalars = inner.scalars.max(1).saturating_mul(count.into());
             Some(Measure { depth: inner.depth + 1, scalars })
         };
-        match self.module.types[ty] {
+        match self.program.types[ty] {
             Type::Array(element, Length::Fixed(count)) => around(element, count),
             Type::Array(element, _) => around(element, 1),
             Type::Buffer(buffer) => around(buffer.contents, 0),
@@ -209,7 +209,7 @@ impl Checker {
                 None => Some(self.measure_members(ty)),
             },
             _ => {
-                let scalars = self.module.types.components(ty).unwrap_or(1).into();
+                let scalars = self.program.types.components(ty).unwrap_or(1).into();
                 Some(Measure { depth: 0, scalars })
             }
         }
@@ -217,7 +217,7 @@ impl Checker {
 
     /// Whether a variable of this type has a value even without an initialiser.
     pub(crate) fn initialises(&self, ty: TypeId) -> bool {
-        match self.module.types[ty] {
+        match self.program.types[ty] {
             Type::Array(element, _) => self.initialises(element),
             _ => self.structs.get(&ty).is_some_and(|info| info.initialises),
         }
@@ -266,7 +266,7 @@ impl Checker {
         let (scope, base) = self.structs.get(&ty).map(|info| (info.scope, info.base)).unzip();
         let mut found = scope.and_then(|scope| self.find_own(scope, name, want));
         let is_open = |found: &Option<Entity>| matches!(found, None | Some(Entity::Callables(_)));
-        let slang = self.module.language == Language::Slang;
+        let slang = self.program.language == Language::Slang;
         if slang && is_open(&found) {
             for (scope, rank) in self.added_scopes(ty) {
                 let more = self.find_own(scope, name, want);
@@ -334,7 +334,7 @@ impl Checker {
         for base in &enumeration.bases {
             match self.type_or_interface(base) {
                 Meaning::Interface(interface) => interfaces.push(interface),
-                Meaning::Type(ty) if ty != TypeId::ERROR => match self.module.types[ty] {
+                Meaning::Type(ty) if ty != TypeId::ERROR => match self.program.types[ty] {
                     Type::Scalar(given) if !given.is_float() => scalar = given,
                     _ => drop(self.error("an enum must be based on an integer type", base.span)),
                 },
@@ -342,8 +342,8 @@ impl Checker {
             }
         }
         let (name, span) = (enumeration.name.name.to_string(), enumeration.name.span);
-        let id = self.module.types.add_struct(Struct { name, span, ..Struct::default() });
-        let ty = self.module.types.intern(Type::Enum(id, scalar));
+        let id = self.program.types.add_struct(Struct { name, span, ..Struct::default() });
+        let ty = self.program.types.intern(Type::Enum(id, scalar));
         self.add_info(ty);
         // Within the definition, even the cases of an `enum class` are numbers.
         self.update_info(ty, |info| (info.converts, info.interfaces) = (true, interfaces));
@@ -356,7 +356,7 @@ impl Checker {
         enumeration: &ast::Enum,
         modifiers: &ast::Modifiers,
     ) {
-        let Type::Enum(_, scalar) = self.module.types[ty] else { return };
+        let Type::Enum(_, scalar) = self.program.types[ty] else { return };
         let flags = modifiers.attribute("Flags").is_some();
         let mut next = i64::from(flags);
         self.within(self.structs[&ty].scope, |cx| {
@@ -365,7 +365,8 @@ impl Checker {
                 let value = given.unwrap_or(next);
                 next =
                     if flags && value != 0 { value.wrapping_shl(1) } else { value.wrapping_add(1) };
-                let value = super::fold::convert(Literal::Int(value), Scalar::I64, scalar);
+                let value =
+                    shaderlens_tree::fold::convert(Literal::Int(value), Scalar::I64, scalar);
                 let value = value.unwrap_or(Literal::Int(0));
                 cx.define_value(&case.name, Expr::literal(value, ty, case.name.span));
             }

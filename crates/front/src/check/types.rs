@@ -4,9 +4,9 @@ use super::generics::Arg;
 use super::limits::TYPE_SCALARS;
 use super::meaning::{Meaning, Role};
 use super::{Checker, GenericArg};
-use crate::tree::{Expr, Length, Literal, Type, TypeId};
 use shaderlens_model::{Scalar, Span, limits};
 use shaderlens_syntax::ast;
+use shaderlens_tree::{Expr, Length, Literal, Type, TypeId};
 
 /// Worth suggesting for a misspelt name.
 pub(super) const COMMON_NAMES: [&str; 22] = [
@@ -63,7 +63,7 @@ impl Checker {
 
     /// The scalar and shape of a scalar, vector or matrix.
     pub(crate) fn numeric(&self, ty: TypeId) -> Option<(Scalar, Shape)> {
-        match self.module.types[ty] {
+        match self.program.types[ty] {
             Type::Scalar(scalar) => Some((scalar, Shape::Scalar)),
             Type::Vector(scalar, length) => Some((scalar, Shape::Vector(length))),
             Type::Matrix { scalar, outer, inner } => Some((scalar, Shape::Matrix(outer, inner))),
@@ -73,9 +73,9 @@ impl Checker {
 
     pub(crate) fn shaped(&mut self, scalar: Scalar, shape: Shape) -> TypeId {
         match shape {
-            Shape::Scalar => self.module.types.scalar(scalar),
-            Shape::Vector(length) => self.module.types.vector(scalar, length),
-            Shape::Matrix(outer, inner) => self.module.types.matrix(scalar, outer, inner),
+            Shape::Scalar => self.program.types.scalar(scalar),
+            Shape::Vector(length) => self.program.types.vector(scalar, length),
+            Shape::Matrix(outer, inner) => self.program.types.matrix(scalar, outer, inner),
         }
     }
 
@@ -84,7 +84,7 @@ impl Checker {
         if ty == self.list_type {
             return self.error("an initialiser list needs a type to build", span).ty;
         }
-        if ty == TypeId::VOID || self.module.types[ty] == Type::String {
+        if ty == TypeId::VOID || self.program.types[ty] == Type::String {
             let name = self.type_name(ty);
             return self.error(format!("a value of type `{name}` cannot be stored"), span).ty;
         }
@@ -117,7 +117,7 @@ impl Checker {
         if self.storable(element, span) == TypeId::ERROR {
             return TypeId::ERROR;
         }
-        let array = self.module.types.array(element, length);
+        let array = self.program.types.array(element, length);
         let measure = self.measure(array).unwrap_or_default();
         if measure.scalars > TYPE_SCALARS {
             self.error(format!("a type cannot hold more than {TYPE_SCALARS} scalars"), span).ty
@@ -189,9 +189,9 @@ impl Checker {
             Some(_) => None,
         };
         match (name, size(0), size(1), sizes.len()) {
-            ("vector", Some(length), _, ..=1) => self.module.types.vector(scalar, length),
+            ("vector", Some(length), _, ..=1) => self.program.types.vector(scalar, length),
             ("matrix", Some(outer), Some(inner), ..=2) => {
-                self.module.types.matrix(scalar, outer, inner)
+                self.program.types.matrix(scalar, outer, inner)
             }
             _ => self.error(format!("each dimension of a {name} must be from 1 to 4"), span).ty,
         }

@@ -5,11 +5,11 @@ use super::body::{Returns, zero};
 use super::meaning::Meaning;
 use super::scope::{Entity, Want};
 use crate::slang::View;
-use crate::tree::{
-    Block, Expr, ExprKind, Function, Global, Length, Stmt, StmtKind, Storage, Type, TypeId,
-};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, Modifiers, Variable};
+use shaderlens_tree::{
+    Block, Expr, ExprKind, Function, Global, Length, Stmt, StmtKind, Storage, Type, TypeId,
+};
 
 impl Checker {
     /// The type of a variable, which its initialiser may complete, and the converted initialiser.
@@ -98,7 +98,7 @@ impl Checker {
         let id = match declared {
             _ if ty == TypeId::ERROR => return,
             Some(Entity::Value(Expr { kind: ExprKind::Global(id), ty: declared, .. }))
-                if declared == ty && self.module[id].init.is_none() =>
+                if declared == ty && self.program[id].init.is_none() =>
             {
                 id
             }
@@ -112,11 +112,11 @@ impl Checker {
         let Some(value) = value.filter(|value| value.ty != TypeId::ERROR) else { return };
         match self.constant(&value) {
             Some(constant) => {
-                self.module[id].init = Some(constant);
+                self.program[id].init = Some(constant);
                 if modifiers.has("const") {
-                    self.module[id].storage = Storage::Constant;
+                    self.program[id].storage = Storage::Constant;
                 }
-                self.remember_global(id);
+                self.constants.remember(&self.program, id);
             }
             None => drop(self.error("this value of a static member must be constant", value.span)),
         }
@@ -152,7 +152,7 @@ impl Checker {
         let mut function = Function::new(format!("initial_{name}"), ty, span);
         function.locals = std::mem::take(&mut self.body.locals);
         function.body = Some(vec![Stmt::new(StmtKind::Return(Some(value)), span)]);
-        Expr::new(ExprKind::Call(self.module.add_function(function), Vec::new()), ty, span)
+        Expr::new(ExprKind::Call(self.program.add_function(function), Vec::new()), ty, span)
     }
 
     fn add_global(
@@ -188,13 +188,13 @@ impl Checker {
             global.ty = self.sized(global.ty, span);
         }
         let ty = global.ty;
-        let id = self.module.add_global(global);
-        self.remember_global(id);
+        let id = self.program.add_global(global);
+        self.constants.remember(&self.program, id);
         Expr::new(ExprKind::Global(id), ty, span)
     }
 
     fn sized(&mut self, ty: TypeId, span: Span) -> TypeId {
-        match self.module.types[ty] {
+        match self.program.types[ty] {
             Type::Array(_, Length::Runtime) => self.error("this array needs a length", span).ty,
             _ => ty,
         }
@@ -225,15 +225,9 @@ impl Checker {
             if value.is_none() && ty != TypeId::ERROR && !self.is_slang() {
                 self.error(format!("the constant `{}` needs a value", variable.name.name), span);
             }
-            let known = value.as_ref().and_then(|value| self.evaluate(value));
-            let facts = &mut self.body.facts[local.index()];
-            (facts.fixed, facts.constant) = (Some("it is constant"), known);
-            // A length or a label may still name one that depends on specialisation constants.
-            if facts.constant.is_none()
-                && let Some(value) = &value
-            {
-                self.remember_specialised(local, value);
-            }
+            let known = value.as_ref().and_then(|value| self.evaluator().known(value));
+            self.body.constants.extend(known.map(|known| (local, known)));
+            self.body.facts[local.index()].fixed = Some("it is constant");
         }
         self.define_local(&variable.name, local);
         let whole = variable.init.as_ref().map_or(span, |init| span.to(init.span));
@@ -259,7 +253,7 @@ impl Checker {
             let init = Some(zero(TypeId::BOOL, span));
             let flag = Global { init, ..Global::new(name, TypeId::BOOL, Storage::Private, span) };
             let flag =
-                Expr::new(ExprKind::Global(self.module.add_global(flag)), TypeId::BOOL, span);
+                Expr::new(ExprKind::Global(self.program.add_global(flag)), TypeId::BOOL, span);
             let set = [
                 Expr::assign(place.clone(), value, span),
                 Expr::assign(flag.clone(), Expr::bool(true, span), span),

@@ -4,9 +4,9 @@ use super::textures::{axes, extents, overload};
 use super::{interface, memory, stage, types, variables};
 use crate::builtins::{How, Overload, Row, store, void};
 use crate::check::{Call, Checker};
-use crate::tree::{BufferKind, Expr, ExprKind, Literal, Op, TextureType, Type, TypeId};
 use shaderlens_model::reflection::{Access, Dimension};
 use shaderlens_model::{Scalar, Stage};
+use shaderlens_tree::{BufferKind, Expr, ExprKind, Literal, Op, TextureType, Type, TypeId};
 
 pub const ROWS: &[Row] = &[
     Row("imageLoad", "", How::Custom(overloads, load)),
@@ -35,7 +35,7 @@ pub struct Image {
 }
 
 fn image(cx: &mut Checker, ty: TypeId) -> Option<Image> {
-    match cx.module.types[ty] {
+    match cx.program.types[ty] {
         Type::Texture(texture) => Some(Image {
             texel: texture.texel,
             stored: texture.texel,
@@ -47,8 +47,8 @@ fn image(cx: &mut Checker, ty: TypeId) -> Option<Image> {
         }),
         Type::Buffer(buffer) if buffer.kind == BufferKind::Typed => {
             let stored = types::innermost(cx, buffer.contents);
-            let scalar = cx.module.types.scalar_of(stored)?;
-            let (texel, access) = (cx.module.types.vector(scalar, 4), buffer.access);
+            let scalar = cx.program.types.scalar_of(stored)?;
+            let (texel, access) = (cx.program.types.vector(scalar, 4), buffer.access);
             Some(Image { texel, stored, access, coordinates: 1, extents: 1, multisampled: false })
         }
         _ => None,
@@ -57,20 +57,20 @@ fn image(cx: &mut Checker, ty: TypeId) -> Option<Image> {
 
 pub fn first_buffer(cx: &mut Checker, call: &Call) -> Option<Image> {
     let ty = call.args.first()?.ty;
-    image(cx, ty).filter(|_| matches!(cx.module.types[ty], Type::Buffer(_)))
+    image(cx, ty).filter(|_| matches!(cx.program.types[ty], Type::Buffer(_)))
 }
 
 fn overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
     // With anything but an image first, those of an `image2D` are shown as the candidates.
-    let texel = cx.module.types.vector(Scalar::F32, 4);
+    let texel = cx.program.types.vector(Scalar::F32, 4);
     let usual =
         TextureType { storage: Some(Access::ReadWrite), ..TextureType::new(Dimension::D2, texel) };
-    let usual = cx.module.types.intern(Type::Texture(usual));
+    let usual = cx.program.types.intern(Type::Texture(usual));
     let mut choices = call.args.first().map(|arg| arg.ty).into_iter().chain([usual]);
     let Some((ty, image)) = choices.find_map(|ty| Some((ty, image(cx, ty)?))) else {
         return Vec::new();
     };
-    let types = &mut cx.module.types;
+    let types = &mut cx.program.types;
     let mut place = vec![ty, types.scalar_or_vector(Scalar::I32, image.coordinates)];
     place.extend(image.multisampled.then_some(TypeId::I32));
     let scalar = types.element(image.texel).unwrap_or(TypeId::ERROR);
@@ -98,7 +98,7 @@ fn texel(cx: &mut Checker, call: &mut Call, wanted: Access) -> Option<Expr> {
     if !interface::permits(cx, &resource, image.access, wanted, &call.name.name) {
         return None;
     }
-    let kind = match cx.module.types[resource.ty] {
+    let kind = match cx.program.types[resource.ty] {
         Type::Buffer(buffer) => {
             ExprKind::Index(resource.contents(buffer.contents).into(), coordinate.into())
         }
@@ -110,8 +110,8 @@ fn texel(cx: &mut Checker, call: &mut Call, wanted: Access) -> Option<Expr> {
 pub fn load(cx: &mut Checker, mut call: Call, result: TypeId) -> Expr {
     let Some(stored) = texel(cx, &mut call, Access::Read) else { return Expr::error(call.span) };
     // The channels that are not stored read as 0, and alpha as 1.
-    let scalar = cx.module.types.element(result).unwrap_or(TypeId::ERROR);
-    let channels = cx.module.types.components(stored.ty).unwrap_or(4);
+    let scalar = cx.program.types.element(result).unwrap_or(TypeId::ERROR);
+    let channels = cx.program.types.components(stored.ty).unwrap_or(4);
     let missing = (channels..4)
         .map(|channel| Expr::literal(Literal::Int((channel == 3).into()), scalar, call.span));
     Expr::new(ExprKind::Construct([stored].into_iter().chain(missing).collect()), result, call.span)
@@ -133,7 +133,7 @@ fn atomic(cx: &mut Checker, mut call: Call, result: TypeId) -> Expr {
 
 pub fn size(cx: &mut Checker, mut call: Call, result: TypeId) -> Expr {
     let resource = call.args.remove(0);
-    let (op, operand) = match cx.module.types[resource.ty] {
+    let (op, operand) = match cx.program.types[resource.ty] {
         Type::Buffer(buffer) => (Op::ArrayLength, resource.contents(buffer.contents)),
         _ if &*call.name.name == "imageSamples" => (Op::TextureSamples, resource),
         _ => (Op::TextureSize, resource),
@@ -142,7 +142,7 @@ pub fn size(cx: &mut Checker, mut call: Call, result: TypeId) -> Expr {
 }
 
 fn subpass_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
-    let Some(Type::Texture(input)) = call.args.first().map(|arg| cx.module.types[arg.ty]) else {
+    let Some(Type::Texture(input)) = call.args.first().map(|arg| cx.program.types[arg.ty]) else {
         return Vec::new();
     };
     if input
@@ -166,7 +166,7 @@ fn subpass_load(cx: &mut Checker, mut call: Call, result: TypeId) -> Expr {
         "a subpass input is translated as a texture that is read at `gl_FragCoord`",
         call.args[0].span,
     );
-    let [float, int] = [Scalar::F32, Scalar::I32].map(|scalar| cx.module.types.vector(scalar, 2));
+    let [float, int] = [Scalar::F32, Scalar::I32].map(|scalar| cx.program.types.vector(scalar, 2));
     let position = variables::by_name(cx, "gl_FragCoord", call.span).swizzle(vec![0, 1], float);
     call.args.insert(1, position.convert(int));
     if call.args.len() == 2 {

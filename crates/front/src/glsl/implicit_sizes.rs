@@ -2,10 +2,10 @@
 //! that the shader uses.
 
 use crate::check::Checker;
-use crate::tree::{Length, Type, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, ExprKind};
+use shaderlens_tree::{Length, Type, TypeId};
 
 #[derive(Default)]
 pub struct ImplicitSizes {
@@ -75,9 +75,9 @@ impl ImplicitSizes {
 
 /// The type with its size filled in, if it lacks one and the uses of `name` give one.
 pub fn complete(cx: &mut Checker, name: &str, ty: TypeId) -> TypeId {
-    match (cx.module.types[ty], cx.glsl.implicit_sizes.of(name)) {
+    match (cx.program.types[ty], cx.glsl.implicit_sizes.of(name)) {
         (Type::Array(element, Length::Runtime), Some(size)) => {
-            cx.module.types.array(element, Length::Fixed(size))
+            cx.program.types.array(element, Length::Fixed(size))
         }
         _ => ty,
     }

@@ -3,14 +3,14 @@
 use super::qualifiers::{self, Layouts, Subject};
 use super::{implicit_sizes, require, stage, types, variables};
 use crate::check::Checker;
-use crate::tree::{
-    BindingRequest, BufferKind, BufferType, Expr, ExprKind, Global, GlobalId, Io, Layout, Length,
-    Major, Member, Storage, Struct, Type, TypeId,
-};
 use naga::Interpolation;
 use shaderlens_model::reflection::Access;
 use shaderlens_model::{Scalar, Span, Stage, TexelFormat};
 use shaderlens_syntax::ast;
+use shaderlens_tree::{
+    BindingRequest, BufferKind, BufferType, Expr, ExprKind, Global, GlobalId, Io, Layout, Length,
+    Major, Member, Storage, Struct, Type, TypeId,
+};
 
 /// What `layout(...) uniform;` and `layout(...) buffer;` have set.
 pub struct Defaults {
@@ -44,7 +44,7 @@ pub fn requalify(cx: &mut Checker, modifiers: &ast::Modifiers, names: &[ast::Ide
         let expr = ast::Expr::new(ast::ExprKind::Name(name.name.clone()), name.span);
         if modifiers.has("invariant") || modifiers.has("precise") {
             if let ExprKind::Global(id) = cx.expression(&expr).kind {
-                cx.module[id].io.invariant |= modifiers.has("invariant");
+                cx.program[id].io.invariant |= modifiers.has("invariant");
             }
         } else if !variables::specialize_limit(cx, modifiers, name) {
             cx.resolve_type(&expr);
@@ -72,7 +72,7 @@ pub fn global(cx: &mut Checker, modifiers: &ast::Modifiers, global: &mut Global)
     if let Some(keyword) = modifiers.keyword("buffer") {
         cx.error("`buffer` variables must be inside a block", keyword.span);
     } else if global.storage != Storage::Uniform
-        && types::holds(cx, global.ty, &|ty| cx.module.types.is_resource(ty))
+        && types::holds(cx, global.ty, &|ty| cx.program.types.is_resource(ty))
     {
         cx.error(format!("a `{}` must be declared `uniform`", cx.type_name(global.ty)), span);
     }
@@ -104,15 +104,15 @@ pub fn global(cx: &mut Checker, modifiers: &ast::Modifiers, global: &mut Global)
 
 fn specialize(cx: &mut Checker, id: u32, global: &mut Global) {
     let Some(id) = stage::constant_id(cx, id, global.span) else { return };
-    if !matches!(cx.module.types[global.ty], Type::Scalar(_) | Type::Error) {
+    if !matches!(cx.program.types[global.ty], Type::Scalar(_) | Type::Error) {
         cx.error("a specialisation constant must be a scalar", global.span);
     } else if let Some(earlier) = stage::override_with_id(cx, id) {
         let message =
-            format!("`constant_id = {id}` is already given to `{}`", cx.module[earlier].name);
+            format!("`constant_id = {id}` is already given to `{}`", cx.program[earlier].name);
         cx.error(message, global.span);
     } else if global.init.is_some() {
         global.storage = Storage::Override { id: Some(id), derived: false };
-        cx.glsl.stage.overrides.insert(id, GlobalId(cx.module.globals.len() as u32));
+        cx.glsl.stage.overrides.insert(id, GlobalId(cx.program.globals.len() as u32));
     }
 }
 
@@ -121,7 +121,7 @@ fn resource(cx: &mut Checker, modifiers: &ast::Modifiers, layouts: &Layouts, glo
     global.major = layouts.major;
     global.ty = qualifiers::with_access(cx, modifiers, global.ty);
     if modifiers.has("readonly") && modifiers.has("writeonly") {
-        cx.glsl.unreadable.insert(GlobalId(cx.module.globals.len() as u32));
+        cx.glsl.unreadable.insert(GlobalId(cx.program.globals.len() as u32));
     }
     if layouts.has("push_constant") {
         cx.error("`push_constant` applies to a block", global.span);
@@ -140,7 +140,7 @@ fn bind(modifiers: &ast::Modifiers, layouts: &Layouts, global: &mut Global) {
 
 fn format_image(cx: &mut Checker, format: TexelFormat, span: Span, global: &mut Global) {
     let image = types::innermost(cx, global.ty);
-    let texel = match cx.module.types[image] {
+    let texel = match cx.program.types[image] {
         Type::Texture(texture) if texture.storage.is_some() => texture.texel,
         Type::Buffer(buffer) => {
             let texel = types::innermost(cx, buffer.contents);
@@ -148,7 +148,8 @@ fn format_image(cx: &mut Checker, format: TexelFormat, span: Span, global: &mut 
             if format.channel_bits()[0] != 32 {
                 cx.error("an image buffer must have a format of 32-bit channels", span);
             }
-            let stored = cx.module.types.scalar_or_vector(format.scalar(), format.channels() as u8);
+            let stored =
+                cx.program.types.scalar_or_vector(format.scalar(), format.channels() as u8);
             let buffer = types::texel_buffer(cx, stored, buffer.access);
             global.ty = types::replace_innermost(cx, global.ty, buffer);
             texel
@@ -156,7 +157,7 @@ fn format_image(cx: &mut Checker, format: TexelFormat, span: Span, global: &mut 
         Type::Error => return,
         _ => return drop(cx.error("a format applies to images only", span)),
     };
-    if cx.module.types.scalar_of(texel) != Some(format.scalar()) {
+    if cx.program.types.scalar_of(texel) != Some(format.scalar()) {
         cx.error(format!("this format does not suit a `{}`", cx.type_name(image)), span);
     }
     global.format = Some(format);
@@ -165,7 +166,7 @@ fn format_image(cx: &mut Checker, format: TexelFormat, span: Span, global: &mut 
 fn check_stage_variable(cx: &mut Checker, storage: Storage, ty: TypeId, io: &Io, span: Span) {
     let stage = cx.glsl.stage.stage;
     let holds = |test: fn(Scalar) -> bool| {
-        types::holds(cx, ty, &|ty| cx.module.types.scalar_of(ty).is_some_and(test))
+        types::holds(cx, ty, &|ty| cx.program.types.scalar_of(ty).is_some_and(test))
     };
     let is_outer = matches!(
         (stage, storage),
@@ -176,14 +177,15 @@ fn check_stage_variable(cx: &mut Checker, storage: Storage, ty: TypeId, io: &Io,
         "a compute shader has no `in` or `out` variables"
     } else if holds(|scalar| scalar == Scalar::Bool) {
         "an `in` or `out` variable cannot hold a `bool`"
-    } else if is_outer && types::holds(cx, ty, &|ty| matches!(cx.module.types[ty], Type::Struct(_)))
+    } else if is_outer
+        && types::holds(cx, ty, &|ty| matches!(cx.program.types[ty], Type::Struct(_)))
     {
         "vertex inputs and fragment outputs cannot be structs"
     } else if is_outer && (io.interpolation.is_some() || io.sampling.is_some()) {
         "vertex inputs and fragment outputs are not interpolated"
     } else if is_outer
         && stage == Stage::Fragment
-        && matches!(cx.module.types[types::innermost(cx, ty)], Type::Matrix { .. })
+        && matches!(cx.program.types[types::innermost(cx, ty)], Type::Matrix { .. })
     {
         "a fragment output cannot be a matrix"
     } else if (stage, storage) == (Stage::Fragment, Storage::Input)
@@ -234,7 +236,7 @@ pub fn block(cx: &mut Checker, modifiers: &ast::Modifiers, block: &ast::Interfac
         last.ty = implicit_sizes::complete(cx, &last.name, last.ty);
     }
     let holds_resource =
-        |member: &&Member| types::holds(cx, member.ty, &|ty| cx.module.types.is_resource(ty));
+        |member: &&Member| types::holds(cx, member.ty, &|ty| cx.program.types.is_resource(ty));
     if let Some(member) = contents.members.iter().find(holds_resource) {
         cx.error("a block cannot hold samplers, images or tensors", member.span);
     }
@@ -242,13 +244,13 @@ pub fn block(cx: &mut Checker, modifiers: &ast::Modifiers, block: &ast::Interfac
         buffer_block(cx, modifiers, block, contents, &mut global)
     } else if modifiers.has("in") || modifiers.has("out") {
         stage_block(cx, modifiers, &mut contents, &mut global);
-        global.ty = cx.module.types.structure(contents);
+        global.ty = cx.program.types.structure(contents);
         global.ty
     } else {
         let message = "a block must be `uniform`, `buffer`, `in` or `out`";
         cx.error(message, span);
         global.storage = Storage::Private;
-        global.ty = cx.module.types.structure(contents);
+        global.ty = cx.program.types.structure(contents);
         global.ty
     };
     for size in block.dimensions.iter().rev() {
@@ -256,12 +258,12 @@ pub fn block(cx: &mut Checker, modifiers: &ast::Modifiers, block: &ast::Interfac
     }
     global.ty = implicit_sizes::complete(cx, &global.name, global.ty);
     let ty = global.ty;
-    let whole = Expr::new(ExprKind::Global(cx.module.add_global(global)), ty, shown.span);
+    let whole = Expr::new(ExprKind::Global(cx.program.add_global(global)), ty, shown.span);
     if let Some(instance) = &block.instance {
         return cx.define_value(instance, whole);
     }
     let whole = if ty == structure { whole } else { whole.contents(structure) };
-    for (index, member) in cx.module.types.members(structure).to_vec().into_iter().enumerate() {
+    for (index, member) in cx.program.types.members(structure).to_vec().into_iter().enumerate() {
         let name = ast::Ident { name: member.name.into(), span: member.span };
         cx.define_value(&name, whole.clone().member(index as u32, member.ty));
     }
@@ -296,7 +298,7 @@ fn buffer_block(
     let (align, last) = (alignment(cx, &layouts, span), contents.members.len().saturating_sub(1));
     for (index, member) in contents.members.iter_mut().enumerate() {
         member.align = member.align.or(align);
-        let is_unsized = matches!(cx.module.types[member.ty], Type::Array(_, Length::Runtime));
+        let is_unsized = matches!(cx.program.types[member.ty], Type::Array(_, Length::Runtime));
         if is_unsized && (storage.is_none() || index != last) {
             cx.error("only the last member of a `buffer` block can be without a size", member.span);
         }
@@ -307,12 +309,12 @@ fn buffer_block(
     let writes =
         storage.is_some() && !modifiers.has("readonly") && !qualified("readonly").all(|has| has);
     let access = if writes { Access::ReadWrite } else { Access::Read };
-    let contents = cx.module.types.structure(contents);
+    let contents = cx.program.types.structure(contents);
     for (index, _) in qualified("readonly").enumerate().filter(|&(_, has)| has && writes) {
         cx.glsl.read_only_members.insert((contents, index as u32));
     }
     global.ty =
-        cx.module.types.intern(Type::Buffer(BufferType { kind, contents, access, layout, major }));
+        cx.program.types.intern(Type::Buffer(BufferType { kind, contents, access, layout, major }));
     contents
 }
 
@@ -343,7 +345,7 @@ pub fn written(cx: &mut Checker, place: &Expr) {
         if let ExprKind::Member(base, index) = &part.kind
             && cx.glsl.read_only_members.contains(&(base.ty, *index))
         {
-            let name = &cx.module.types.members(base.ty)[*index as usize].name;
+            let name = &cx.program.types.members(base.ty)[*index as usize].name;
             cx.error(format!("`{name}` is `readonly` and cannot be written"), place.span);
         }
     }

@@ -6,8 +6,8 @@
 use super::require;
 use crate::builtins::{How, Row, keep, sequence};
 use crate::check::{Call, Checker};
-use crate::tree::{AtomicOp, Expr, ExprKind, Literal, Op, Stmt, Storage, TypeId};
 use naga::Barrier;
+use shaderlens_tree::{AtomicOp, Expr, ExprKind, Literal, Op, Stmt, Storage, TypeId};
 
 pub const ROWS: &[Row] = &[
     Row("atomicAdd atomicExchange", "i32+u32+i64+u64+f32 s: &T T -> T", How::Build(atomic)),
@@ -101,7 +101,7 @@ fn memory(storage: i32) -> Barrier {
 fn atomic(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
     let Call { name, mut args, span, .. } = call;
     let is_shared = match args[0].root().kind {
-        ExprKind::Global(id) => cx.module[id].storage == Storage::Workgroup,
+        ExprKind::Global(id) => cx.program[id].storage == Storage::Workgroup,
         ref kind => matches!(kind, ExprKind::Contents(_)),
     };
     if !is_shared {
@@ -110,7 +110,7 @@ fn atomic(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
             args[0].span,
         );
     }
-    let requirement = match cx.module.types.scalar_of(args[0].ty) {
+    let requirement = match cx.program.types.scalar_of(args[0].ty) {
         Some(scalar) if scalar.is_float() => "GL_EXT_shader_atomic_float",
         Some(scalar) if scalar.size() == 8 => "GL_EXT_shader_atomic_int64",
         _ => "",

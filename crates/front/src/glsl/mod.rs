@@ -18,10 +18,10 @@ pub(crate) use features::require;
 
 use crate::builtins::Group;
 use crate::check::{Checker, Dialect, GenericArg};
-use crate::tree::{Expr, FunctionId, Global, GlobalId, Member, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast;
+use shaderlens_tree::{Expr, FunctionId, Global, GlobalId, Member, TypeId};
 
 pub struct Glsl;
 

@@ -2,11 +2,12 @@
 
 use super::{require, types};
 use crate::check::Checker;
-use crate::tree::{BufferType, Io, Layout, Major, TextureType, Type, TypeId, format_named};
+use crate::formats::format_named;
 use naga::{Interpolation, Sampling};
 use shaderlens_model::reflection::Access;
 use shaderlens_model::{Span, TexelFormat};
 use shaderlens_syntax::ast;
+use shaderlens_tree::{BufferType, Io, Layout, Major, TextureType, Type, TypeId};
 
 /// What a `layout(...)` stands before, as messages call it.
 #[derive(Clone, Copy, PartialEq)]
@@ -164,7 +165,7 @@ pub fn with_access(cx: &mut Checker, modifiers: &ast::Modifiers, ty: TypeId) -> 
         (None, Some(keyword)) => (Access::Write, keyword),
         (None, None) => return ty,
     };
-    let qualified = match cx.module.types[types::innermost(cx, ty)] {
+    let qualified = match cx.program.types[types::innermost(cx, ty)] {
         Type::Texture(texture) if texture.storage.is_some() => {
             Type::Texture(TextureType { storage: Some(access), ..texture })
         }
@@ -176,7 +177,7 @@ pub fn with_access(cx: &mut Checker, modifiers: &ast::Modifiers, ty: TypeId) -> 
         }
         _ => return ty,
     };
-    let qualified = cx.module.types.intern(qualified);
+    let qualified = cx.program.types.intern(qualified);
     types::replace_innermost(cx, ty, qualified)
 }
 
@@ -184,7 +185,7 @@ pub fn with_access(cx: &mut Checker, modifiers: &ast::Modifiers, ty: TypeId) -> 
 pub fn precision(cx: &mut Checker, modifiers: &ast::Modifiers, ty: &ast::TypeExpr) {
     let resolved = cx.resolve_type(ty);
     let takes_one = [TypeId::F32, TypeId::I32, TypeId::ERROR].contains(&resolved)
-        || cx.module.types.is_resource(resolved);
+        || cx.program.types.is_resource(resolved);
     if !["highp", "mediump", "lowp"].iter().any(|precision| modifiers.has(precision)) {
         cx.error("expected `highp`, `mediump` or `lowp` before this type", ty.span);
     } else if !takes_one {

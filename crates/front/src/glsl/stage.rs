@@ -3,11 +3,11 @@
 use super::qualifiers::{self, Layouts, Subject};
 use super::require;
 use crate::check::Checker;
-use crate::tree::{EntryPoint, Expr, ExprKind, FunctionId, Global, GlobalId, Storage, TypeId};
 use naga::EarlyDepthTest;
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Diagnostic, Scalar, Span, Stage};
 use shaderlens_syntax::ast;
+use shaderlens_tree::{EntryPoint, Expr, ExprKind, FunctionId, Global, GlobalId, Storage, TypeId};
 
 pub struct StageState {
     pub stage: Stage,
@@ -81,16 +81,16 @@ pub fn layout(cx: &mut Checker, modifiers: &ast::Modifiers, span: Span) {
         if let Some(id) = id {
             let global = override_with_id(cx, id).unwrap_or_else(|| {
                 let storage = Storage::Override { id: Some(id), derived: false };
-                cx.module.add_global(Global::new(name, TypeId::U32, storage, span))
+                cx.program.add_global(Global::new(name, TypeId::U32, storage, span))
             });
             cx.glsl.stage.overrides.insert(id, global);
             cx.glsl.stage.size_overrides[axis] = Some(global);
         }
         // The plain size is the default of the constant, whichever of the two comes first.
         if let Some(global) = cx.glsl.stage.size_overrides[axis]
-            && cx.module[global].name == name
+            && cx.program[global].name == name
         {
-            cx.module[global].init = Some(Expr::uint(cx.glsl.stage.size[axis].unwrap_or(1), span));
+            cx.program[global].init = Some(Expr::uint(cx.glsl.stage.size[axis].unwrap_or(1), span));
         }
     }
 }
@@ -133,12 +133,12 @@ pub fn name_workgroup_size(
     };
     let ast::ExprKind::Int(id) = value.kind else { return false };
     let global = u16::try_from(id.value).ok().and_then(|id| override_with_id(cx, id));
-    let Some(global) = global.filter(|&global| SIZES.contains(&&*cx.module[global].name)) else {
+    let Some(global) = global.filter(|&global| SIZES.contains(&&*cx.program[global].name)) else {
         return false;
     };
     let (ty, init) = (cx.resolve_type(ty), cx.constant_u32(init).unwrap_or(1));
-    cx.module[global].name = variable.name.name.to_string();
-    cx.module[global].init = Some(Expr::uint(init, variable.name.span));
+    cx.program[global].name = variable.name.name.to_string();
+    cx.program[global].init = Some(Expr::uint(init, variable.name.span));
     let value = Expr::new(ExprKind::Global(global), TypeId::U32, variable.name.span);
     cx.define_value(&variable.name, value.convert(ty));
     true
@@ -149,10 +149,10 @@ pub fn workgroup_size(cx: &mut Checker, span: Span) -> Expr {
     cx.glsl.stage.size_read.get_or_insert(span);
     let StageState { size, size_overrides, .. } = cx.glsl.stage;
     let parts = size.into_iter().zip(size_overrides).map(|(size, global)| match global {
-        Some(id) => Expr::new(ExprKind::Global(id), cx.module[id].ty, span).convert(TypeId::U32),
+        Some(id) => Expr::new(ExprKind::Global(id), cx.program[id].ty, span).convert(TypeId::U32),
         None => Expr::uint(size.unwrap_or(1), span),
     });
-    Expr::new(ExprKind::Construct(parts.collect()), cx.module.types.vector(Scalar::U32, 3), span)
+    Expr::new(ExprKind::Construct(parts.collect()), cx.program.types.vector(Scalar::U32, 3), span)
 }
 
 pub fn function(
@@ -167,7 +167,8 @@ pub fn function(
     if name != "main" && !is_chosen {
         return;
     }
-    if !function.params.is_empty() || ![TypeId::VOID, TypeId::ERROR].contains(&cx.module[id].result)
+    if !function.params.is_empty()
+        || ![TypeId::VOID, TypeId::ERROR].contains(&cx.program[id].result)
     {
         cx.error(format!("an entry point must be declared `void {name}()`"), function.name.span);
     }
@@ -188,7 +189,7 @@ pub fn finish(cx: &mut Checker) {
         workgroup_size: state.size.map(|size| size.unwrap_or(1)),
         workgroup_overrides: state.size_overrides,
         early_depth_test: state.early_depth_test,
-        ..EntryPoint::new(&cx.module[id].name, state.stage, id, cx.module[id].span)
+        ..EntryPoint::new(&cx.program[id].name, state.stage, id, cx.program[id].span)
     };
-    cx.module.entry_points.push(entry);
+    cx.program.entry_points.push(entry);
 }

@@ -4,9 +4,9 @@ use super::textures::overload;
 use super::{interface, require};
 use crate::builtins::{How, Overload, Row, as_given, store, void};
 use crate::check::{Call, Checker, GenericArg};
-use crate::tree::{Expr, Length, Literal, Mode, Op, Type, TypeId};
 use shaderlens_model::reflection::{Access, Tensor};
 use shaderlens_model::{Scalar, Span};
+use shaderlens_tree::{Expr, Length, Literal, Mode, Op, Type, TypeId};
 
 pub const ROWS: &[Row] = &[
     Row("tensorReadARM tensorWriteARM", "", How::Custom(access_overloads, access)),
@@ -25,7 +25,7 @@ pub fn tensor_type(cx: &mut Checker, args: &[GenericArg], span: Span) -> TypeId 
             .ty;
     };
     let name = format!("tensorARM<{}, {rank}>", cx.type_name(element));
-    let Type::Scalar(element) = cx.module.types[element] else {
+    let Type::Scalar(element) = cx.program.types[element] else {
         return cx.error("the elements of a tensor must be scalars", span).ty;
     };
     if !(1..=HIGHEST_RANK).contains(&rank) {
@@ -38,16 +38,16 @@ pub fn tensor_type(cx: &mut Checker, args: &[GenericArg], span: Span) -> TypeId 
         _ => "",
     };
     require(cx, companion, &name, span);
-    cx.module.types.intern(Type::Tensor { element, rank: rank as u32, access: Access::ReadWrite })
+    cx.program.types.intern(Type::Tensor { element, rank: rank as u32, access: Access::ReadWrite })
 }
 
 /// The first argument, or else a tensor whose overloads are shown as the candidates.
 fn first_tensor(cx: &mut Checker, call: &Call) -> (TypeId, Tensor) {
-    let given = call.args.first().and_then(|arg| cx.module.types.tensor(arg.ty));
+    let given = call.args.first().and_then(|arg| cx.program.types.tensor(arg.ty));
     let tensor =
         given.unwrap_or(Tensor { element: Scalar::F32, rank: 1, access: Access::ReadWrite });
     let Tensor { element, rank, access } = tensor;
-    (cx.module.types.intern(Type::Tensor { element, rank, access }), tensor)
+    (cx.program.types.intern(Type::Tensor { element, rank, access }), tensor)
 }
 
 /// Takes the arguments as they come, so that `access` can say exactly what is wrong with them.
@@ -55,9 +55,9 @@ fn access_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
     let (ty, tensor) = first_tensor(cx, call);
     let mut params = as_given(&call.args);
     if params.len() < 3 || params[0].0 != ty {
-        let coordinates = cx.module.types.array(TypeId::U32, Length::Fixed(tensor.rank));
+        let coordinates = cx.program.types.array(TypeId::U32, Length::Fixed(tensor.rank));
         params =
-            overload(&[ty, coordinates, cx.module.types.scalar(tensor.element)], TypeId::VOID).0;
+            overload(&[ty, coordinates, cx.program.types.scalar(tensor.element)], TypeId::VOID).0;
     }
     if &*call.name.name == "tensorReadARM" {
         params[2].1 = Mode::Out;
@@ -73,8 +73,8 @@ fn access(cx: &mut Checker, call: Call, _: TypeId) -> Expr {
     if !interface::permits(cx, &args[0], access, wanted, &name.name) {
         return Expr::error(span);
     }
-    let element = cx.module.types.scalar(element);
-    if cx.module.types[args[1].ty] != Type::Array(TypeId::U32, Length::Fixed(rank)) {
+    let element = cx.program.types.scalar(element);
+    if cx.program.types[args[1].ty] != Type::Array(TypeId::U32, Length::Fixed(rank)) {
         let found = cx.type_name(args[1].ty);
         let message = format!(
             "a tensor of rank {rank} takes coordinates of type `uint[{rank}]`, not `{found}`"
@@ -83,7 +83,7 @@ fn access(cx: &mut Checker, call: Call, _: TypeId) -> Expr {
     }
     let data = args[2].ty;
     if data != element
-        && !matches!(cx.module.types[data], Type::Array(ty, Length::Fixed(_)) if ty == element)
+        && !matches!(cx.program.types[data], Type::Array(ty, Length::Fixed(_)) if ty == element)
     {
         let (element, found) = (cx.type_name(element), cx.type_name(data));
         let message = format!("this tensor takes a `{element}` or an array of them, not `{found}`");

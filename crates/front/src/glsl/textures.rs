@@ -3,11 +3,11 @@
 use super::{images, require};
 use crate::builtins::{How, Overload, Row, keep, sequence};
 use crate::check::{Call, Checker};
-use crate::tree::{
-    BinaryOp, Block, Expr, ExprKind, Level, Mode, Op, Sample, TextureType, Type, TypeId,
-};
 use shaderlens_model::reflection::Dimension;
 use shaderlens_model::{Scalar, Span, Stage};
+use shaderlens_tree::{
+    BinaryOp, Block, Expr, ExprKind, Level, Mode, Op, Sample, TextureType, Type, TypeId,
+};
 
 pub const ROWS: &[Row] = &[
     Row(
@@ -52,14 +52,14 @@ fn first_texture(
     call: &Call,
     accepts: &dyn Fn(TextureType) -> bool,
 ) -> (TypeId, TextureType) {
-    let texture = match call.args.first().map(|arg| cx.module.types[arg.ty]) {
+    let texture = match call.args.first().map(|arg| cx.program.types[arg.ty]) {
         Some(Type::Texture(texture)) if texture.storage.is_none() && accepts(texture) => texture,
         _ => {
-            let texel = cx.module.types.vector(Scalar::F32, 4);
+            let texel = cx.program.types.vector(Scalar::F32, 4);
             TextureType { combined: true, ..TextureType::new(Dimension::D2, texel) }
         }
     };
-    (cx.module.types.intern(Type::Texture(texture)), texture)
+    (cx.program.types.intern(Type::Texture(texture)), texture)
 }
 
 pub fn overload(params: &[TypeId], result: TypeId) -> Overload {
@@ -82,7 +82,7 @@ fn sample_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
         (true, false) => vec![packed + 1, 4],
         (false, _) => vec![packed.min(4)],
     };
-    let types = &mut cx.module.types;
+    let types = &mut cx.program.types;
     let result = if texture.shadow { TypeId::F32 } else { texture.texel };
     let mut overloads = Vec::new();
     for length in lengths {
@@ -103,15 +103,17 @@ fn sample_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
 
 fn sample(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
     let (has, span) = (|part| call.name.name.contains(part), call.span);
-    let Type::Texture(texture) = cx.module.types[call.args[0].ty] else { return Expr::error(span) };
+    let Type::Texture(texture) = cx.program.types[call.args[0].ty] else {
+        return Expr::error(span);
+    };
     let (mut args, mut before) = (call.args, Vec::new());
     let count = coordinates(texture);
     if has("Proj") || (texture.shadow && count < 4) {
         // The coordinate is taken apart: the reference follows it, and the divisor comes last.
         let packed = keep(cx, args.remove(1), &mut before);
-        let last = cx.module.types.components(packed.ty).unwrap_or(1) as u8 - 1;
+        let last = cx.program.types.components(packed.ty).unwrap_or(1) as u8 - 1;
         let mut part = |components: Vec<u8>| {
-            let ty = cx.module.types.scalar_or_vector(Scalar::F32, components.len() as u8);
+            let ty = cx.program.types.scalar_or_vector(Scalar::F32, components.len() as u8);
             let part = packed.clone().swizzle(components, ty);
             let divisor = packed.clone().swizzle(vec![last], TypeId::F32);
             if has("Proj") { Expr::binary(BinaryOp::Divide, part, divisor, ty) } else { part }
@@ -148,9 +150,9 @@ fn sample(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
 
 /// Whether this depends on nothing but constants, specialisation constants among them.
 fn is_specialized(cx: &Checker, value: &Expr) -> bool {
-    use crate::tree::Storage::{Constant, Override};
+    use shaderlens_tree::Storage::{Constant, Override};
     let mut holds = match value.kind {
-        ExprKind::Global(id) => matches!(cx.module[id].storage, Constant | Override { .. }),
+        ExprKind::Global(id) => matches!(cx.program[id].storage, Constant | Override { .. }),
         ExprKind::Local(_) | ExprKind::Call(..) | ExprKind::Op(..) => false,
         _ => true,
     };
@@ -164,13 +166,13 @@ fn gather_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
         let is_cube = texture.dimension == Dimension::Cube && !name.contains("Offset");
         texture.combined && !texture.multisampled && (texture.dimension == Dimension::D2 || is_cube)
     });
-    let types = &mut cx.module.types;
+    let types = &mut cx.program.types;
     let mut params = vec![ty, types.vector(Scalar::F32, coordinates(texture))];
     params.extend(texture.shadow.then_some(TypeId::F32));
     let offset = types.vector(Scalar::I32, 2);
     params.extend(name.ends_with("Offset").then_some(offset));
     params.extend(
-        name.ends_with("Offsets").then(|| types.array(offset, crate::tree::Length::Fixed(4))),
+        name.ends_with("Offsets").then(|| types.array(offset, shaderlens_tree::Length::Fixed(4))),
     );
     let mut overloads = vec![overload(&params, texture.texel)];
     if !texture.shadow {
@@ -181,11 +183,11 @@ fn gather_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
 
 fn gather(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
     let Call { name, mut args, span, .. } = call;
-    let Type::Texture(texture) = cx.module.types[args[0].ty] else { return Expr::error(span) };
+    let Type::Texture(texture) = cx.program.types[args[0].ty] else { return Expr::error(span) };
     let mut component = 0;
     if let Some(chosen) = args.pop_if(|last| last.ty == TypeId::I32) {
         match cx.literal(&chosen) {
-            Some(crate::tree::Literal::Int(index @ 0..=3)) => component = index as u8,
+            Some(shaderlens_tree::Literal::Int(index @ 0..=3)) => component = index as u8,
             _ => return cx.error("the component must be a constant from 0 to 3", chosen.span),
         }
     }
@@ -208,8 +210,8 @@ fn gather(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
     // Each offset contributes the texel at its own origin, which a gather gives last.
     let mut before = Block::new();
     let args: Vec<Expr> = args.into_iter().map(|arg| keep(cx, arg, &mut before)).collect();
-    let offset_type = cx.module.types.vector(Scalar::I32, 2);
-    let scalar = cx.module.types.element(result).unwrap_or(TypeId::ERROR);
+    let offset_type = cx.program.types.vector(Scalar::I32, 2);
+    let scalar = cx.program.types.element(result).unwrap_or(TypeId::ERROR);
     let texels = (0..4).map(|index| {
         let offset = offsets.clone().index(Expr::int(index, span), offset_type);
         let args = [args.clone(), vec![cx.constant(&offset).unwrap_or(offset)]].concat();
@@ -229,7 +231,7 @@ fn fetch_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
             && !texture.shadow
             && !(has_offset && texture.multisampled)
     });
-    let types = &mut cx.module.types;
+    let types = &mut cx.program.types;
     let mut params =
         vec![ty, types.scalar_or_vector(Scalar::I32, coordinates(texture)), TypeId::I32];
     params.extend(has_offset.then(|| types.scalar_or_vector(Scalar::I32, axes(texture))));
@@ -237,7 +239,7 @@ fn fetch_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
 }
 
 fn fetch(cx: &mut Checker, mut call: Call, result: TypeId) -> Expr {
-    let Type::Texture(texture) = cx.module.types[call.args[0].ty] else {
+    let Type::Texture(texture) = cx.program.types[call.args[0].ty] else {
         return images::load(cx, call, result);
     };
     require_sampler(cx, texture, &call);
@@ -264,7 +266,7 @@ fn query_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
     let (ty, texture) = first_texture(cx, call, &|texture| {
         name == "textureSize" || texture.multisampled == (name == "textureSamples")
     });
-    let size = cx.module.types.scalar_or_vector(Scalar::I32, extents(texture));
+    let size = cx.program.types.scalar_or_vector(Scalar::I32, extents(texture));
     match (name, texture.multisampled) {
         ("textureSize", false) => vec![overload(&[ty, TypeId::I32], size)],
         ("textureSize", true) => vec![overload(&[ty], size)],
@@ -274,7 +276,7 @@ fn query_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
 }
 
 fn query(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
-    let Type::Texture(texture) = cx.module.types[call.args[0].ty] else {
+    let Type::Texture(texture) = cx.program.types[call.args[0].ty] else {
         return images::size(cx, call, result);
     };
     require_sampler(cx, texture, &call);
@@ -295,7 +297,7 @@ fn require_sampler(cx: &mut Checker, texture: TextureType, call: &Call) {
 
 /// `sampler2D(texture, sampler)`
 pub fn combine(cx: &mut Checker, ty: TypeId, args: &[Expr], span: Span) -> Expr {
-    let types = &cx.module.types;
+    let types = &cx.program.types;
     let given: Vec<Type> = args.iter().map(|arg| types[arg.ty]).collect();
     let message = match (types[ty], &given[..]) {
         (Type::Texture(wanted), [Type::Texture(texture), Type::Sampler { .. }])

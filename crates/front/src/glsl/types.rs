@@ -2,9 +2,9 @@
 
 use super::require;
 use crate::check::Checker;
-use crate::tree::{BufferKind, BufferType, Layout, Length, Major, TextureType, Type, TypeId};
 use shaderlens_model::reflection::{Access, Dimension};
 use shaderlens_model::{Scalar, Span};
+use shaderlens_tree::{BufferKind, BufferType, Layout, Length, Major, TextureType, Type, TypeId};
 
 /// Suggested for misspelt names.
 pub const COMMON_NAMES: &str = "bool int uint float double vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 \
@@ -49,11 +49,11 @@ const SCALARS: &[(&str, &str, Scalar, &str)] = &[
 pub fn named(cx: &mut Checker, name: &str, span: Span) -> Option<TypeId> {
     if let Some((ty, requirement)) = numeric(name) {
         require(cx, requirement, name, span);
-        return Some(cx.module.types.intern(ty));
+        return Some(cx.program.types.intern(ty));
     }
     let fault = match name {
         "sampler" | "samplerShadow" => {
-            return Some(cx.module.types.intern(Type::Sampler { comparison: name != "sampler" }));
+            return Some(cx.program.types.intern(Type::Sampler { comparison: name != "sampler" }));
         }
         "atomic_uint" => "Vulkan has no atomic counters; use `atomicAdd` on a buffer",
         "samplerExternalOES" => "it has no portable translation",
@@ -119,7 +119,7 @@ fn opaque(cx: &mut Checker, name: &str) -> Option<TypeId> {
         let mut kinds = ["sampler", "texture", "image", "subpassInput"].into_iter();
         kinds.find_map(|kind| Some((scalar, kind, rest.strip_prefix(kind)?)))
     })?;
-    let types = &mut cx.module.types;
+    let types = &mut cx.program.types;
     let texel = types.vector(scalar, 4);
     let storage = (kind == "image").then_some(Access::ReadWrite);
     let (dimension, rest) = match rest.split_at_checked(2) {
@@ -147,14 +147,14 @@ fn opaque(cx: &mut Checker, name: &str) -> Option<TypeId> {
 }
 
 pub fn texel_buffer(cx: &mut Checker, texel: TypeId, access: Access) -> TypeId {
-    let contents = cx.module.types.array(texel, Length::Runtime);
+    let contents = cx.program.types.array(texel, Length::Runtime);
     let (kind, layout, major) = (BufferKind::Typed, Layout::Scalar, Major::Outer);
-    cx.module.types.intern(Type::Buffer(BufferType { kind, contents, access, layout, major }))
+    cx.program.types.intern(Type::Buffer(BufferType { kind, contents, access, layout, major }))
 }
 
 /// The type inside any number of arrays.
 pub fn innermost(cx: &Checker, mut ty: TypeId) -> TypeId {
-    while let Type::Array(element, _) = cx.module.types[ty] {
+    while let Type::Array(element, _) = cx.program.types[ty] {
         ty = element;
     }
     ty
@@ -162,10 +162,10 @@ pub fn innermost(cx: &Checker, mut ty: TypeId) -> TypeId {
 
 /// The same arrays around another type.
 pub fn replace_innermost(cx: &mut Checker, ty: TypeId, innermost: TypeId) -> TypeId {
-    match cx.module.types[ty] {
+    match cx.program.types[ty] {
         Type::Array(element, length) => {
             let element = replace_innermost(cx, element, innermost);
-            cx.module.types.array(element, length)
+            cx.program.types.array(element, length)
         }
         _ => innermost,
     }
@@ -179,7 +179,7 @@ pub fn holds(cx: &Checker, ty: TypeId, test: &dyn Fn(TypeId) -> bool) -> bool {
         if test(ty) {
             return true;
         }
-        let members = cx.module.types.members(ty).iter().map(|member| member.ty);
+        let members = cx.program.types.members(ty).iter().map(|member| member.ty);
         pending.extend(members.filter(|&member| seen.insert(member)));
     }
     false

@@ -4,11 +4,11 @@ use super::qualifiers::{Layouts, Subject};
 use super::{memory, require, stage, types};
 use crate::builtins;
 use crate::check::Checker;
-use crate::tree::{Expr, ExprKind, Global, GlobalId, Length, Op, Stmt, Storage, Type, TypeId};
 use naga::{BuiltIn, ConservativeDepth, EarlyDepthTest, MathFunction};
 use shaderlens_model::Stage::{self, Compute, Fragment, Vertex};
 use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast;
+use shaderlens_tree::{Expr, ExprKind, Global, GlobalId, Length, Op, Stmt, Storage, Type, TypeId};
 
 enum Source {
     In(BuiltIn),
@@ -173,7 +173,7 @@ fn value(cx: &mut Checker, variable: &Variable, span: Span) -> Expr {
         Source::Unsupported => cx.error(format!("`{}` is not supported", variable.0), span),
         _ => {
             let id = global(cx, variable, span);
-            Expr::new(ExprKind::Global(id), cx.module[id].ty, span)
+            Expr::new(ExprKind::Global(id), cx.program[id].ty, span)
         }
     }
 }
@@ -186,7 +186,7 @@ fn declared_type(cx: &mut Checker, variable: &Variable, span: Span) -> TypeId {
         Source::In(BuiltIn::SampleMask) | Source::Out(BuiltIn::SampleMask) => 1,
         _ => cx.glsl.implicit_sizes.of(variable.0).unwrap_or(LONGEST).min(LONGEST),
     };
-    cx.module.types.array(ty, Length::Fixed(length))
+    cx.program.types.array(ty, Length::Fixed(length))
 }
 
 /// Made on first use.
@@ -204,7 +204,7 @@ fn global(cx: &mut Checker, variable: &Variable, span: Span) -> GlobalId {
         _ => global.io.location = Some(0),
     }
     global.io.invariant = cx.glsl.stage.all_invariant && variable.0 == "gl_Position";
-    let id = cx.module.add_global(global);
+    let id = cx.program.add_global(global);
     cx.glsl.builtins.insert(variable.0, id);
     id
 }
@@ -219,7 +219,7 @@ fn instance_id(cx: &mut Checker, span: Span) -> Expr {
 
 /// Reading the sample index makes the shader run for each sample, at that sample's position.
 fn sample_position(cx: &mut Checker, span: Span) -> Expr {
-    let ty = cx.module.types.vector(Scalar::F32, 2);
+    let ty = cx.program.types.vector(Scalar::F32, 2);
     let position = by_name(cx, "gl_FragCoord", span).swizzle(vec![0, 1], ty);
     let fraction = Expr::op(Op::Math(MathFunction::Fract), vec![position], ty, span);
     builtins::sequence(vec![Stmt::expr(by_name(cx, "gl_SampleID", span))], fraction)
@@ -234,7 +234,7 @@ pub fn specialize_limit(cx: &mut Checker, modifiers: &ast::Modifiers, name: &ast
     let mut global =
         Global { init, ..Global::new(&*name.name, TypeId::I32, Storage::Constant, name.span) };
     super::interface::global(cx, modifiers, &mut global);
-    let id = cx.module.add_global(global);
+    let id = cx.program.add_global(global);
     cx.define_value(name, Expr::new(ExprKind::Global(id), TypeId::I32, name.span));
     true
 }
@@ -265,16 +265,16 @@ pub fn redeclare_member(cx: &mut Checker, modifiers: &ast::Modifiers, declared: 
     }
     let ty = declared.ty.as_ref().map_or(TypeId::ERROR, |ty| cx.resolve_type(ty));
     let id = global(cx, variable, *span);
-    cx.module[id].io.invariant |= modifiers.has("invariant");
-    match (cx.module.types[ty], cx.module.types[cx.module[id].ty]) {
+    cx.program[id].io.invariant |= modifiers.has("invariant");
+    match (cx.program.types[ty], cx.program.types[cx.program[id].ty]) {
         (Type::Error, _) => {}
         (Type::Array(element, Length::Runtime), Type::Array(own, _)) if element == own => {}
         (Type::Array(TypeId::F32, Length::Fixed(1..=LONGEST)), Type::Array(TypeId::F32, _)) => {
-            cx.module[id].ty = ty
+            cx.program[id].ty = ty
         }
         (declared, own) if declared == own => {}
         _ => drop(
-            cx.error(format!("`{name}` has the type `{}`", cx.type_name(cx.module[id].ty)), *span),
+            cx.error(format!("`{name}` has the type `{}`", cx.type_name(cx.program[id].ty)), *span),
         ),
     }
 }

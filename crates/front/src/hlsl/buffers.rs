@@ -2,11 +2,11 @@
 
 use super::{fit, performing, put, wrong_count};
 use crate::check::{Call, Checker, GenericArg};
-use crate::tree::{
-    AtomicOp, BinaryOp, BufferKind, BufferType, Expr, ExprKind, Op, Stmt, Type, TypeId,
-};
 use shaderlens_model::Scalar;
 use shaderlens_model::reflection::Access;
+use shaderlens_tree::{
+    AtomicOp, BinaryOp, BufferKind, BufferType, Expr, ExprKind, Op, Stmt, Type, TypeId,
+};
 
 pub(super) const METHODS: &str = "
     Load Load2 Load3 Load4 Store Store2 Store3 Store4 GetDimensions Append Consume IncrementCounter
@@ -22,7 +22,7 @@ pub(super) fn method(
     use BufferKind::{Append, ByteAddress, Consume, Structured, Typed};
     let (name, span) = (&*call.name.name, call.span);
     let is_writable = buffer.access != Access::Read;
-    let element = cx.module.types.element(buffer.contents)?;
+    let element = cx.program.types.element(buffer.contents)?;
     let at = |receiver: &Expr, index| Expr {
         span,
         ..receiver.clone().contents(buffer.contents).index(index, element)
@@ -124,7 +124,7 @@ fn byte_address(cx: &mut Checker, receiver: &Expr, is_writable: bool, call: &Cal
         _ => return None,
     };
     let ty = match (length, &call.generics[..], call.args.get(1)) {
-        ("2" | "3" | "4", [], _) => cx.module.types.vector(Scalar::U32, length.parse().ok()?),
+        ("2" | "3" | "4", [], _) => cx.program.types.vector(Scalar::U32, length.parse().ok()?),
         ("", &[GenericArg::Type(ty)], _) => ty,
         ("", [], Some(value)) if stores && !(value.untyped && value.ty == TypeId::I32) => value.ty,
         ("", [], _) => TypeId::U32,
@@ -135,7 +135,8 @@ fn byte_address(cx: &mut Checker, receiver: &Expr, is_writable: bool, call: &Cal
         }
         _ => return None,
     };
-    if cx.module.types.is_resource(ty) || matches!(cx.module.types[ty], Type::Void | Type::String) {
+    if cx.program.types.is_resource(ty) || matches!(cx.program.types[ty], Type::Void | Type::String)
+    {
         return Some(cx.error(format!("a buffer cannot hold '{}'", cx.type_name(ty)), call.span));
     }
     let mut forms = vec![if stores { vec![TypeId::U32, ty] } else { vec![TypeId::U32] }];
@@ -175,13 +176,13 @@ fn interlocked(cx: &mut Checker, receiver: &Expr, operation: &str, call: &Call) 
     let signed = call.args.iter().skip(inputs - 1).find(|argument| !argument.untyped);
     let is_signed = match signed {
         Some(argument) => {
-            cx.module.types.scalar_of(argument.ty).is_some_and(Scalar::is_signed_integer)
+            cx.program.types.scalar_of(argument.ty).is_some_and(Scalar::is_signed_integer)
         }
         None => call
             .args
             .last()
             .and_then(|value| cx.literal(value))
-            .is_some_and(|value| matches!(value, crate::tree::Literal::Int(..0))),
+            .is_some_and(|value| matches!(value, shaderlens_tree::Literal::Int(..0))),
     };
     let scalar = match suffix {
         // Slang declares these for `uint` alone.
@@ -198,7 +199,7 @@ fn interlocked(cx: &mut Checker, receiver: &Expr, operation: &str, call: &Call) 
     if !(inputs..=inputs + 1).contains(&call.args.len()) {
         return Some(wrong_count(cx, call, &format!("{inputs} or {} arguments", inputs + 1)));
     }
-    let ty = cx.module.types.scalar(scalar);
+    let ty = cx.program.types.scalar(scalar);
     let offset = cx.coerce(call.args[0].clone(), TypeId::U32);
     let mut operands = vec![at(receiver, offset, ty, call)];
     operands.extend(call.args[1..inputs].iter().map(|value| cx.coerce(value.clone(), ty)));

@@ -1,15 +1,15 @@
 //! `cbuffer`, and what modifiers, attributes and semantics say about globals and members.
 
-use super::{default_major, semantics, types};
+use super::{default_major, types};
 use crate::check::Checker;
-use crate::tree::{
-    BufferKind, BufferType, Expr, ExprKind, Global, Io, Literal, Major, Member, Storage, Struct,
-    Type, TypeId,
-};
-use naga::{Interpolation, Sampling};
+use naga::{BuiltIn, Interpolation, Sampling};
 use shaderlens_model::reflection::{Access, Attribute, AttributeArgument};
 use shaderlens_model::{Span, TexelFormat};
 use shaderlens_syntax::ast::{self, DeclKind, Modifiers, Semantic};
+use shaderlens_tree::{
+    BufferKind, BufferType, Expr, ExprKind, Global, Io, Literal, Major, Member, Storage, Struct,
+    Type, TypeId,
+};
 
 pub(super) fn pragmas(cx: &mut Checker, pragmas: &[ast::Pragma]) {
     for pragma in pragmas {
@@ -79,10 +79,11 @@ fn element_modifiers(ty: &ast::TypeExpr) -> Option<Modifiers> {
 }
 
 fn constant_block(cx: &mut Checker, block: &ast::InterfaceBlock, modifiers: &Modifiers) {
-    let (name, span, language) = (block.name.name.to_string(), block.name.span, cx.module.language);
+    let (name, span, language) =
+        (block.name.name.to_string(), block.name.span, cx.program.language);
     let members = cx.block_members(&block.members);
     let contents =
-        cx.module.types.structure(Struct { name: name.clone(), members: members.clone(), span });
+        cx.program.types.structure(Struct { name: name.clone(), members: members.clone(), span });
     let (kind, access) = match () {
         () if modifiers.has("tbuffer") => (BufferKind::Block, Access::Read),
         () if modifiers.has("buffer") => (BufferKind::Block, Access::ReadWrite),
@@ -90,7 +91,7 @@ fn constant_block(cx: &mut Checker, block: &ast::InterfaceBlock, modifiers: &Mod
     };
     let (layout, major) = (types::default_layout(kind, language), default_major(language));
     let ty =
-        cx.module.types.intern(Type::Buffer(BufferType { kind, contents, access, layout, major }));
+        cx.program.types.intern(Type::Buffer(BufferType { kind, contents, access, layout, major }));
     let mut declared = Global::new(name, ty, Storage::Uniform, span);
     cx.hlsl.element = Modifiers::default();
     global(cx, modifiers, &mut declared);
@@ -98,7 +99,7 @@ fn constant_block(cx: &mut Checker, block: &ast::InterfaceBlock, modifiers: &Mod
         declared.block_name =
             Some(std::mem::replace(&mut declared.name, instance.name.to_string()));
     }
-    let (ty, id) = (declared.ty, cx.module.add_global(declared));
+    let (ty, id) = (declared.ty, cx.program.add_global(declared));
     let whole = Expr::new(ExprKind::Global(id), ty, Span::default()).contents(contents);
     if let Some(instance) = &block.instance {
         return cx.define_value(instance, whole);
@@ -159,7 +160,7 @@ pub(super) fn global(cx: &mut Checker, modifiers: &Modifiers, global: &mut Globa
                 .map_err(|_| cx.error("a constant's id can be at most 65535", global.span))
                 .ok()
         });
-        if !matches!(cx.module.types[global.ty], Type::Scalar(_) | Type::Enum(..) | Type::Error) {
+        if !matches!(cx.program.types[global.ty], Type::Scalar(_) | Type::Enum(..) | Type::Error) {
             cx.error("a specialisation constant must be a scalar", global.span);
         }
         global.storage = Storage::Override { id, derived: false };
@@ -175,8 +176,8 @@ pub(super) fn global(cx: &mut Checker, modifiers: &Modifiers, global: &mut Globa
     global.attributes = reflected(cx, modifiers);
     let is_pushed = vulkan(modifiers, "push_constant").is_some()
         || modifiers.layout.iter().any(|item| &*item.name.name == "push_constant");
-    let language = cx.module.language;
-    let mut buffer = match cx.module.types[global.ty] {
+    let language = cx.program.language;
+    let mut buffer = match cx.program.types[global.ty] {
         Type::Buffer(buffer) => buffer,
         Type::Struct(_) if is_pushed => {
             let (kind, contents, major) =
@@ -192,13 +193,13 @@ pub(super) fn global(cx: &mut Checker, modifiers: &Modifiers, global: &mut Globa
     }
     // Members have taken up any pragma already.
     let mut held = buffer.contents;
-    while let Type::Array(element, _) = cx.module.types[held] {
+    while let Type::Array(element, _) = cx.program.types[held] {
         held = element;
     }
-    if matches!(cx.module.types[held], Type::Matrix { .. }) {
+    if matches!(cx.program.types[held], Type::Matrix { .. }) {
         buffer.major = major(cx, &element, global.span).unwrap_or(buffer.major);
     }
-    global.ty = cx.module.types.intern(Type::Buffer(buffer));
+    global.ty = cx.program.types.intern(Type::Buffer(buffer));
 }
 
 fn binding(cx: &mut Checker, modifiers: &Modifiers, global: &mut Global) {
@@ -224,16 +225,19 @@ fn binding(cx: &mut Checker, modifiers: &Modifiers, global: &mut Global) {
         let group =
             set.and_then(|set| cx.constant_u32(set)).or_else(|| number(cx, modifiers, "set"));
         global.binding =
-            crate::tree::BindingRequest { group, binding: Some(binding), register: None };
+            shaderlens_tree::BindingRequest { group, binding: Some(binding), register: None };
     }
 }
 
 fn format(cx: &mut Checker, modifiers: &Modifiers) -> Option<TexelFormat> {
     let Some(attribute) = vulkan(modifiers, "format").or(vulkan(modifiers, "image_format")) else {
-        return modifiers.layout.iter().find_map(|item| crate::tree::format_named(&item.name.name));
+        return modifiers
+            .layout
+            .iter()
+            .find_map(|item| crate::formats::format_named(&item.name.name));
     };
     let name = text(attribute).unwrap_or_default();
-    let format = crate::tree::format_named(name);
+    let format = crate::formats::format_named(name);
     if format.is_none() && name != "unknown" {
         cx.error(format!("the texture format '{name}' is not supported"), attribute.span);
     }
@@ -243,16 +247,16 @@ fn format(cx: &mut Checker, modifiers: &Modifiers) -> Option<TexelFormat> {
 /// `unorm` and `snorm` ask for a format that clamps, and 8 bits is the usual one.
 fn normalized_format(cx: &mut Checker, element: &Modifiers, mut ty: TypeId) -> Option<TexelFormat> {
     use TexelFormat::*;
-    while let Type::Array(inner, _) = cx.module.types[ty] {
+    while let Type::Array(inner, _) = cx.program.types[ty] {
         ty = inner;
     }
-    let Type::Texture(texture) = cx.module.types[ty] else { return None };
+    let Type::Texture(texture) = cx.program.types[ty] else { return None };
     let formats = match () {
         () if element.has("unorm") => [R8Unorm, Rg8Unorm, Rgba8Unorm],
         () if element.has("snorm") => [R8Snorm, Rg8Snorm, Rgba8Snorm],
         () => return None,
     };
-    Some(formats[cx.module.types.components(texture.texel)?.min(3) as usize - 1])
+    Some(formats[cx.program.types.components(texture.texel)?.min(3) as usize - 1])
 }
 
 /// The attributes that a run reads.
@@ -309,7 +313,7 @@ pub(super) fn member(cx: &mut Checker, modifiers: &Modifiers, member: &mut Membe
             continue;
         };
         let within = 4 * component as u32;
-        let size = match cx.module.types[member.ty] {
+        let size = match cx.program.types[member.ty] {
             Type::Scalar(scalar) | Type::Enum(_, scalar) => scalar.size(),
             Type::Vector(scalar, length) => scalar.size() * u32::from(length),
             _ => 16,
@@ -338,7 +342,7 @@ pub(super) fn io(cx: &mut Checker, modifiers: &Modifiers) -> Io {
     }
     if let Some(attribute) = vulkan(modifiers, "builtin") {
         let name = text(attribute).unwrap_or_default();
-        io.builtin = semantics::vulkan_builtin(name);
+        io.builtin = vulkan_builtin(name);
         if io.builtin.is_none() {
             cx.error(format!("the built-in '{name}' is not supported"), attribute.span);
         }
@@ -354,4 +358,15 @@ pub(super) fn io(cx: &mut Checker, modifiers: &Modifiers) -> Io {
         }
     }
     io
+}
+
+/// The argument of `vk::builtin`.
+fn vulkan_builtin(name: &str) -> Option<BuiltIn> {
+    Some(match name {
+        "PointSize" => BuiltIn::PointSize,
+        "BaseVertex" => BuiltIn::BaseVertex,
+        "BaseInstance" => BuiltIn::BaseInstance,
+        "DrawIndex" => BuiltIn::DrawIndex,
+        _ => return None,
+    })
 }

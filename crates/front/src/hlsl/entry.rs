@@ -1,12 +1,13 @@
 //! Finding the entry points, and their stages.
 
-use super::{declarations, semantics};
+use super::declarations;
 use crate::check::Checker;
-use crate::tree::{
-    EntryPoint, ExprKind, FunctionId, Global, GlobalId, Io, Mode, Storage, Type, TypeId,
-};
 use shaderlens_model::{Diagnostic, Stage};
 use shaderlens_syntax::ast;
+use shaderlens_tree::semantics;
+use shaderlens_tree::{
+    EntryPoint, ExprKind, FunctionId, Global, GlobalId, Io, Mode, Storage, Type, TypeId,
+};
 
 /// D3D's limits, which are also the most that WebGPU's adapters offer.
 const MAX_THREADS: u64 = 1024;
@@ -29,15 +30,15 @@ pub(super) fn consider(
     if cx.in_prelude() {
         return;
     }
-    cx.module[id].result_io = declarations::io(cx, modifiers);
+    cx.program[id].result_io = declarations::io(cx, modifiers);
     let mut uniforms = Vec::new();
     for (index, param) in function.params.iter().enumerate() {
         let io = declarations::io(cx, &param.modifiers);
-        let Some(parameter) = cx.module[id].parameters.get_mut(index) else { break };
+        let Some(parameter) = cx.program[id].parameters.get_mut(index) else { break };
         parameter.io = io;
         let local = parameter.local;
-        let local = &cx.module[id][local];
-        if param.modifiers.has("uniform") || cx.module.types.is_resource(local.ty) {
+        let local = &cx.program[id][local];
+        if param.modifiers.has("uniform") || cx.program.types.is_resource(local.ty) {
             let mut global = Global::new(&local.name, local.ty, Storage::Uniform, local.span);
             let ty = global.ty;
             declarations::global(cx, &param.modifiers, &mut global);
@@ -88,7 +89,7 @@ fn workgroup_size(cx: &mut Checker, attribute: &ast::Attribute, entry: &mut Entr
     for (axis, argument) in attribute.args.iter().enumerate().take(3) {
         let value = cx.expression(argument);
         match value.kind {
-            ExprKind::Global(id) if matches!(cx.module[id].storage, Storage::Override { .. }) => {
+            ExprKind::Global(id) if matches!(cx.program[id].storage, Storage::Override { .. }) => {
                 entry.workgroup_overrides[axis] = Some(id);
             }
             _ if value.ty == TypeId::ERROR => {}
@@ -148,7 +149,7 @@ pub(super) fn choose(cx: &mut Checker) {
             cx.error(format!("there are two entry points named '{name}'"), *span);
         }
     }
-    if cx.module.entry_points.is_empty() && !cx.has_errors() {
+    if cx.program.entry_points.is_empty() && !cx.has_errors() {
         let message = "there is no entry point: name a function 'main', or mark one with [numthreads(x, y, z)] or [shader(\"...\")]";
         cx.report(Diagnostic::error(message, None));
     }
@@ -159,17 +160,17 @@ fn add(cx: &mut Checker, candidate: Candidate, stage: Stage, uniforms: &mut Vec<
     for (index, global) in candidate.uniforms {
         // Entry points share a parameter that they declare alike.
         let is_same =
-            |&&id: &&GlobalId| cx.module[id].name == global.name && cx.module[id].ty == global.ty;
+            |&&id: &&GlobalId| cx.program[id].name == global.name && cx.program[id].ty == global.ty;
         let id =
-            uniforms.iter().find(is_same).copied().unwrap_or_else(|| cx.module.add_global(global));
+            uniforms.iter().find(is_same).copied().unwrap_or_else(|| cx.program.add_global(global));
         uniforms.push(id);
-        cx.module[entry.function].parameters[index].uniform = Some(id);
+        cx.program[entry.function].parameters[index].uniform = Some(id);
     }
-    cx.module.entry_points.push(entry);
+    cx.program.entry_points.push(entry);
 }
 
 fn inferred_stage(cx: &Checker, id: FunctionId) -> Option<Stage> {
-    let function = &cx.module[id];
+    let function = &cx.program[id];
     let has = |is_output: bool, names: &[&str]| {
         let parameters = function
             .parameters
@@ -199,9 +200,9 @@ fn has_semantic(cx: &Checker, ty: TypeId, io: &Io, names: &[&str], depth: u32) -
     {
         return true;
     }
-    let Type::Struct(id) = cx.module.types[ty] else { return false };
+    let Type::Struct(id) = cx.program.types[ty] else { return false };
     depth < 3
-        && cx.module.types[id]
+        && cx.program.types[id]
             .members
             .iter()
             .any(|m| has_semantic(cx, m.ty, &m.io, names, depth + 1))

@@ -3,18 +3,18 @@
 mod buffers;
 mod declarations;
 mod entry;
-pub(crate) mod semantics;
+
 mod textures;
 mod types;
 
 pub(crate) use types::layout_named;
 
 use crate::check::{Call, Checker, Dialect, GenericArg, Signature};
-use crate::tree::{
-    Block, Expr, ExprKind, FunctionId, Global, Major, Member, Mode, Stmt, Type, TypeId,
-};
 use shaderlens_model::{Language, Span};
 use shaderlens_syntax::ast;
+use shaderlens_tree::{
+    Block, Expr, ExprKind, FunctionId, Global, Major, Member, Mode, Stmt, Type, TypeId,
+};
 
 pub struct Hlsl;
 
@@ -82,7 +82,7 @@ impl Dialect for Hlsl {
     }
 
     fn method(&self, cx: &mut Checker, receiver: &Expr, call: &Call) -> Option<Expr> {
-        let (found, names) = match cx.module.types[receiver.ty] {
+        let (found, names) = match cx.program.types[receiver.ty] {
             Type::Buffer(buffer) => (buffers::method(cx, receiver, buffer, call), buffers::METHODS),
             Type::Texture(texture) => {
                 (textures::method(cx, receiver, texture, call), textures::METHODS)

@@ -3,12 +3,12 @@
 use super::buffers::as_value;
 use super::{fit, performing, put, wrong_count};
 use crate::check::{Call, Checker};
-use crate::tree::{
-    BinaryOp, Block, Expr, ExprKind, Level, Op, Sample, Stmt, TextureType, Type, TypeId,
-};
 use shaderlens_model::reflection::{Access, Dimension};
 use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast;
+use shaderlens_tree::{
+    BinaryOp, Block, Expr, ExprKind, Level, Op, Sample, Stmt, TextureType, Type, TypeId,
+};
 
 pub(super) const METHODS: &str = "
     Load Store GetDimensions Sample SampleLevel SampleBias SampleGrad SampleCmp SampleCmpLevel
@@ -24,7 +24,9 @@ fn dimensions(texture: TextureType) -> u8 {
 }
 
 fn coordinate_type(cx: &mut Checker, texture: TextureType, scalar: Scalar, more: u8) -> TypeId {
-    cx.module.types.scalar_or_vector(scalar, dimensions(texture) + u8::from(texture.arrayed) + more)
+    cx.program
+        .types
+        .scalar_or_vector(scalar, dimensions(texture) + u8::from(texture.arrayed) + more)
 }
 
 fn after(before: Block, value: Expr) -> Expr {
@@ -33,13 +35,13 @@ fn after(before: Block, value: Expr) -> Expr {
 }
 
 fn integer_coordinate(cx: &mut Checker, texture: TextureType, index: Expr) -> Expr {
-    let is_signed = cx.module.types.scalar_of(index.ty).is_some_and(Scalar::is_signed_integer);
+    let is_signed = cx.program.types.scalar_of(index.ty).is_some_and(Scalar::is_signed_integer);
     let ty = coordinate_type(cx, texture, if is_signed { Scalar::I32 } else { Scalar::U32 }, 0);
     cx.coerce(index, ty)
 }
 
 pub(super) fn subscript(cx: &mut Checker, base: &Expr, index: &Expr, span: Span) -> Option<Expr> {
-    let Type::Texture(texture) = cx.module.types[base.ty] else { return None };
+    let Type::Texture(texture) = cx.program.types[base.ty] else { return None };
     if texture.dimension == Dimension::Cube {
         return Some(cx.error("a cube texture cannot be indexed; sample it", span));
     }
@@ -61,7 +63,7 @@ pub(super) fn double_subscript(cx: &mut Checker, expr: &ast::Expr) -> Option<Exp
         return None;
     };
     let receiver = cx.expression(base);
-    let texture = match cx.module.types[receiver.ty] {
+    let texture = match cx.program.types[receiver.ty] {
         Type::Texture(texture)
             if texture.storage.is_none() && texture.dimension != Dimension::Cube =>
         {
@@ -152,19 +154,19 @@ fn sample(
 ) -> Option<Expr> {
     let mut form = Vec::new();
     if !texture.combined {
-        form.push(cx.module.types.intern(Type::Sampler { comparison: how.compare }));
+        form.push(cx.program.types.intern(Type::Sampler { comparison: how.compare }));
     }
     form.push(coordinate_type(cx, texture, Scalar::F32, 0));
     form.extend(how.compare.then_some(TypeId::F32));
     match how.level {
         Level::Exact | Level::Bias => form.push(TypeId::F32),
         Level::Gradient => {
-            form.extend([cx.module.types.scalar_or_vector(Scalar::F32, dimensions(texture)); 2])
+            form.extend([cx.program.types.scalar_or_vector(Scalar::F32, dimensions(texture)); 2])
         }
         Level::Auto | Level::Zero => {}
     }
     let (required, offset) =
-        (form.len(), cx.module.types.scalar_or_vector(Scalar::I32, dimensions(texture)));
+        (form.len(), cx.program.types.scalar_or_vector(Scalar::I32, dimensions(texture)));
     let offsets: &[usize] = match (texture.dimension, how.gather) {
         (Dimension::Cube, _) => &[0],
         (_, Some(_)) => &[0, 1, 4],
@@ -176,9 +178,9 @@ fn sample(
         return Some(cx.error("a clamp or a status after the offset is not supported", call.span));
     }
     let scalar =
-        cx.module.types.scalar_of(texture.texel).filter(|_| !how.compare).unwrap_or(Scalar::F32);
+        cx.program.types.scalar_of(texture.texel).filter(|_| !how.compare).unwrap_or(Scalar::F32);
     let result = match how.gather {
-        Some(_) => cx.module.types.vector(scalar, 4),
+        Some(_) => cx.program.types.vector(scalar, 4),
         None if how.compare => TypeId::F32,
         None => texture.texel,
     };
@@ -195,7 +197,7 @@ fn sample(
     let (offsets, mut before) = (args.split_off(required + 1), Vec::new());
     let args: Vec<_> =
         args.into_iter().map(|argument| cx.temporary(argument, &mut before)).collect();
-    let single = cx.module.types.scalar(scalar);
+    let single = cx.program.types.scalar(scalar);
     let texels = offsets.into_iter().map(|offset| {
         let args = args.iter().cloned().chain([offset]).collect();
         Expr::op(Op::Sample(how), args, result, call.span).swizzle(vec![3], single)
@@ -209,7 +211,7 @@ fn load(cx: &mut Checker, receiver: &Expr, texture: TextureType, call: &Call) ->
     let mut form = vec![coordinate_type(cx, texture, Scalar::I32, has_level.into())];
     form.extend(texture.multisampled.then_some(TypeId::I32));
     let (mut forms, offset_type) =
-        (vec![form.clone()], cx.module.types.scalar_or_vector(Scalar::I32, dimensions(texture)));
+        (vec![form.clone()], cx.program.types.scalar_or_vector(Scalar::I32, dimensions(texture)));
     if texture.storage.is_none() {
         forms.push([form, vec![offset_type]].concat());
     }
@@ -268,7 +270,7 @@ fn get_dimensions(cx: &mut Checker, receiver: &Expr, texture: TextureType, call:
     let receiver = cx.temporary(receiver.clone(), &mut block);
     let mut operands = vec![receiver.clone()];
     operands.extend(level.map(|level| cx.coerce(level.clone(), TypeId::U32)));
-    let ty = cx.module.types.scalar_or_vector(Scalar::U32, sizes);
+    let ty = cx.program.types.scalar_or_vector(Scalar::U32, sizes);
     let size = cx.temporary(Expr::op(Op::TextureSize, operands, ty, span), &mut block);
     let results = (0..sizes).map(|axis| size.clone().swizzle(vec![axis], TypeId::U32));
     let last = last.map(|op| Expr::op(op, vec![receiver], TypeId::U32, span));

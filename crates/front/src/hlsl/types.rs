@@ -2,9 +2,9 @@
 
 use super::default_major;
 use crate::check::{Checker, GenericArg};
-use crate::tree::{BufferKind, BufferType, Layout, Length, TextureType, Type, TypeId};
 use shaderlens_model::reflection::{Access, Dimension};
 use shaderlens_model::{Language, Scalar, Span};
+use shaderlens_tree::{BufferKind, BufferType, Layout, Length, TextureType, Type, TypeId};
 
 pub(super) const NAMES: &str = "
     Buffer RWBuffer StructuredBuffer RWStructuredBuffer AppendStructuredBuffer ConsumeStructuredBuffer
@@ -41,7 +41,7 @@ pub(super) fn named(
             Type::Texture(texture)
         }
     };
-    Some(cx.module.types.intern(ty))
+    Some(cx.program.types.intern(ty))
 }
 
 fn unsupported(name: &str) -> Option<&'static str> {
@@ -108,8 +108,8 @@ fn element(
     span: Span,
 ) -> TypeId {
     let fault = match args.first() {
-        None if is_texel => return cx.module.types.vector(Scalar::F32, 4),
-        Some(&GenericArg::Type(ty)) => match cx.module.types[ty] {
+        None if is_texel => return cx.program.types.vector(Scalar::F32, 4),
+        Some(&GenericArg::Type(ty)) => match cx.program.types[ty] {
             Type::Scalar(_) | Type::Vector(..) | Type::Enum(..) | Type::Error => return ty,
             Type::Void => format!("'{name}' cannot hold 'void'"),
             _ if is_texel => {
@@ -148,12 +148,12 @@ fn buffer(
     };
     let contents = match kind {
         BufferKind::Constant | BufferKind::ParameterBlock | BufferKind::Block => element,
-        _ => cx.module.types.array(element, Length::Runtime),
+        _ => cx.program.types.array(element, Length::Runtime),
     };
-    let language = cx.module.language;
+    let language = cx.program.language;
     let (layout, major) =
         (layout.unwrap_or(default_layout(kind, language)), default_major(language));
-    cx.module.types.intern(Type::Buffer(BufferType { kind, contents, access, layout, major }))
+    cx.program.types.intern(Type::Buffer(BufferType { kind, contents, access, layout, major }))
 }
 
 fn texture_shape(name: &str, is_slang: bool) -> Option<TextureType> {

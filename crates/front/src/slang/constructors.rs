@@ -5,14 +5,15 @@ use crate::check::convert::cost;
 use crate::check::lists::is_zero;
 use crate::check::meaning::Overloads;
 use crate::check::scope::{Entity, Want};
-use crate::tree::{Expr, Type, TypeId};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::Ident;
+use shaderlens_tree::{Expr, Type, TypeId};
 
 impl Checker {
     /// Those that a struct declares, in itself or in extensions.
     pub(crate) fn constructors(&mut self, ty: TypeId, span: Span) -> Option<Overloads> {
-        matches!(self.module.types[ty], Type::Struct(_)).then(|| self.any_constructors(ty, span))?
+        matches!(self.program.types[ty], Type::Struct(_))
+            .then(|| self.any_constructors(ty, span))?
     }
 
     fn any_constructors(&mut self, ty: TypeId, span: Span) -> Option<Overloads> {
@@ -31,8 +32,8 @@ impl Checker {
         mut args: Vec<Expr>,
         span: Span,
     ) -> Result<Expr, Vec<Expr>> {
-        if !matches!(self.module.types[ty], Type::Struct(_)) {
-            let is_built_in = args.iter().all(|arg| self.module.types.scalar_of(arg.ty).is_some());
+        if !matches!(self.program.types[ty], Type::Struct(_)) {
+            let is_built_in = args.iter().all(|arg| self.program.types.scalar_of(arg.ty).is_some());
             let added = if self.has_extensions() { self.any_constructors(ty, span) } else { None };
             return match added {
                 Some(added)
@@ -48,7 +49,7 @@ impl Checker {
                 _ => Err(args),
             };
         }
-        if self.module.types.is_tagged(ty) {
+        if self.program.types.is_tagged(ty) {
             return Ok(match args.pop().filter(|_| args.is_empty()) {
                 Some(only) => self.coerce(only, ty),
                 None => {
@@ -76,7 +77,7 @@ impl Checker {
 
     /// A cast that is no conversion of numbers.
     pub(crate) fn slang_cast(&mut self, value: Expr, ty: TypeId, span: Span) -> Expr {
-        let is_aggregate = matches!(self.module.types[ty], Type::Struct(_) | Type::Array(..));
+        let is_aggregate = matches!(self.program.types[ty], Type::Struct(_) | Type::Array(..));
         // Up to the 2026 language, `(S)0` is another way to write `{}`.
         let means_default = self.slang.version.is_none_or(|year| year <= 2026)
             && value.ty == TypeId::I32
@@ -84,7 +85,9 @@ impl Checker {
         if self.converts(&value, ty) {
             return self.coerce(value, ty);
         }
-        if is_aggregate && means_default && matches!(value.kind, crate::tree::ExprKind::Literal(_))
+        if is_aggregate
+            && means_default
+            && matches!(value.kind, shaderlens_tree::ExprKind::Literal(_))
         {
             return self.default_value(ty, span);
         }

@@ -11,13 +11,13 @@ use crate::check::functions::{CallableId, InstanceId};
 use crate::check::generics::Arg;
 use crate::check::meaning::{Meaning, Role};
 use crate::check::scope::{Entity, Want};
-use crate::tree::{
-    Block, Case, Expr, ExprKind, Function, FunctionId, Local, LocalId, Member, Mode, Stmt,
-    StmtKind, Type, TypeId,
-};
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Span, limits};
 use shaderlens_syntax::ast::{self, DeclKind, FunctionKind, Ident};
+use shaderlens_tree::{
+    Block, Case, Expr, ExprKind, Function, FunctionId, Local, LocalId, Member, Mode, Stmt,
+    StmtKind, Type, TypeId,
+};
 use std::rc::Rc;
 
 #[derive(Default)]
@@ -63,7 +63,7 @@ enum Action {
 
 impl Checker {
     fn dynamic(&self, ty: TypeId) -> Option<usize> {
-        let is_tagged = self.module.types.is_tagged(ty);
+        let is_tagged = self.program.types.is_tagged(ty);
         is_tagged.then(|| self.slang.dispatch.types.iter().position(|one| one.ty == ty))?
     }
 
@@ -89,7 +89,7 @@ impl Checker {
         let ty = self.new_struct(name, span);
         self.complete_struct(ty, span);
         self.update_info(ty, |info| info.interfaces = interfaces);
-        self.module.types.mark_tagged(ty);
+        self.program.types.mark_tagged(ty);
         let types = &mut self.slang.dispatch.types;
         let root =
             if let Origin::Associated(of, _) = origin { types[of].root } else { types.len() };
@@ -201,7 +201,7 @@ impl Checker {
         let name = self.instance_name(verb, std::slice::from_ref(&wanted));
         let mut function = Function::new(name, result, span);
         function.add_parameter(Local::new("this", value.ty, span), Mode::In);
-        let function = self.module.add_function(function);
+        let function = self.program.add_function(function);
         let action = Action::Cast(wanted);
         self.slang.dispatch.switches.push(Switch { function, action, cases: Vec::new() });
         Expr::new(ExprKind::Call(function, vec![value]), result, span)
@@ -233,19 +233,19 @@ impl Checker {
         }
         for index in 0..self.slang.dispatch.types.len() {
             let ty = self.slang.dispatch.types[index].ty;
-            let Type::Struct(id) = self.module.types[ty] else { continue };
-            let mut members = vec![Member::new("tag", TypeId::U32, self.module.types[id].span)];
+            let Type::Struct(id) = self.program.types[ty] else { continue };
+            let mut members = vec![Member::new("tag", TypeId::U32, self.program.types[id].span)];
             for tag in 0..self.tags(index) {
                 let slot = self.slot(index, tag);
                 members.push(Member::new(format!("held{tag}"), slot, members[0].span));
             }
-            self.module.types[id].members = members;
+            self.program.types[id].members = members;
         }
         let mut depths = FxHashMap::default();
         let mut all = self.slang.dispatch.types.iter().map(|one| one.ty);
         if let Some(ty) = all.find(|ty| self.depth_of(*ty, limits::NESTING, &mut depths).is_none())
         {
-            let (name, span) = (self.type_name(ty), self.module.types.members(ty)[0].span);
+            let (name, span) = (self.type_name(ty), self.program.types.members(ty)[0].span);
             self.error(format!("`{name}` would contain itself, or types nested too deep"), span);
         }
     }
@@ -259,7 +259,7 @@ impl Checker {
         if let Some(&depth) = known.get(&ty) {
             return (depth <= room).then_some(depth);
         }
-        let (types, mut depth) = (&self.module.types, 0);
+        let (types, mut depth) = (&self.program.types, 0);
         let inner = match types[ty] {
             Type::Array(inner, _) => Some(inner),
             Type::Buffer(buffer) => Some(buffer.contents),
@@ -276,7 +276,7 @@ impl Checker {
     fn extend_switch(&mut self, at: usize) -> bool {
         let Switch { function, action, cases } = &self.slang.dispatch.switches[at];
         let (id, action, done) = (*function, action.clone(), cases.len());
-        let Function { locals, result, span, body, .. } = &self.module[id];
+        let Function { locals, result, span, body, .. } = &self.program[id];
         let (ty, result, span, is_new) = (locals[0].ty, *result, *span, body.is_none());
         let Some(index) = self.dynamic(ty).filter(|index| is_new || done < self.tags(*index))
         else {
@@ -287,7 +287,7 @@ impl Checker {
         let scope = self.bind(self.file_scope, &ast::Generics::default(), &[], span);
         self.scopes[scope.0].setting.depth = 0;
         self.detached(scope, |cx| {
-            cx.body.locals = std::mem::take(&mut cx.module[id].locals);
+            cx.body.locals = std::mem::take(&mut cx.program[id].locals);
             cx.body.facts.resize(cx.body.locals.len(), Facts::default());
             for tag in done..cx.tags(index) {
                 let held = this.clone().member(tag as u32 + 1, cx.slot(index, tag));
@@ -305,12 +305,12 @@ impl Checker {
                 body.push(Stmt::new(leave, span));
                 cases.push(Case { label: Some(tag as i64), body });
             }
-            cx.module[id].locals = std::mem::take(&mut cx.body.locals);
+            cx.program[id].locals = std::mem::take(&mut cx.body.locals);
         });
         let selector = this.member(0, TypeId::U32);
         let switch = StmtKind::Switch { selector, cases: cases.clone() };
         let otherwise = StmtKind::Return((result != TypeId::VOID).then(|| zero(result, span)));
-        self.module[id].body = Some(vec![Stmt::new(switch, span), Stmt::new(otherwise, span)]);
+        self.program[id].body = Some(vec![Stmt::new(switch, span), Stmt::new(otherwise, span)]);
         self.spend(cases.len(), span);
         self.slang.dispatch.switches[at].cases = cases;
         true
@@ -361,7 +361,7 @@ impl Checker {
             args.push(slot.map_or(arg.clone(), |slot| arg.member(tag as u32 + 1, slot)));
         }
         if decl.throws.is_some()
-            && let [.., threw, thrown] = &self.module[function].parameters[..]
+            && let [.., threw, thrown] = &self.program[function].parameters[..]
         {
             let [threw, thrown] =
                 [threw.local, thrown.local].map(|it| self.local_value(self.body.id, it, span));

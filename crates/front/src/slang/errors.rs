@@ -6,9 +6,9 @@ use crate::check::body::{Returns, zero};
 use crate::check::functions::InstanceId;
 use crate::check::jumps::TargetKind;
 use crate::check::meaning::Meaning;
-use crate::tree::{Block, Expr, ExprKind, FunctionId, Local, Mode, Stmt, StmtKind, TypeId};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast;
+use shaderlens_tree::{Block, Expr, ExprKind, FunctionId, Local, Mode, Stmt, StmtKind, TypeId};
 
 impl Checker {
     fn thrown_type(&mut self, id: InstanceId) -> Option<TypeId> {
@@ -20,7 +20,7 @@ impl Checker {
 
     pub(crate) fn add_error_parameters(&mut self, id: InstanceId, function: FunctionId) {
         if let Some(ty) = self.thrown_type(id) {
-            let function = &mut self.module[function];
+            let function = &mut self.program[function];
             function.add_parameter(Local::new("threw", TypeId::BOOL, function.span), Mode::Out);
             function.add_parameter(Local::new("thrown", ty, function.span), Mode::Out);
         }

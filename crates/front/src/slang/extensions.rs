@@ -6,9 +6,9 @@ use crate::check::generics::Arg;
 use crate::check::jobs::Job;
 use crate::check::meaning::Meaning;
 use crate::check::scope::{Entity, ScopeId};
-use crate::tree::{Type, TypeId};
 use shaderlens_model::Language;
 use shaderlens_syntax::ast::{self, AggregateKind, DeclKind};
+use shaderlens_tree::{Type, TypeId};
 use std::rc::Rc;
 
 /// How the overloads that are added to a type rank: the more particular their source, the better.
@@ -78,7 +78,7 @@ impl Checker {
     fn facets(&mut self, ty: TypeId) -> &Facets {
         if !self.slang.facets.contains_key(&ty)
             && ty != TypeId::ERROR
-            && self.module.language == Language::Slang
+            && self.program.language == Language::Slang
         {
             self.slang.facets.insert(ty, Facets::default());
             self.nested_declaration(self.setting().site, |cx| cx.find_facets(ty));
@@ -90,7 +90,7 @@ impl Checker {
         let mut declared =
             self.structs.get(&ty).map(|info| info.interfaces.clone()).unwrap_or_default();
         declared.extend(self.slang.lambda_interfaces.get(&ty));
-        if let Type::Enum(..) = self.module.types[ty]
+        if let Type::Enum(..) = self.program.types[ty]
             && let Some(Entity::Interface(id)) = self.prelude_entity("__EnumType")
         {
             declared.push(id);
@@ -122,7 +122,7 @@ impl Checker {
             else {
                 continue;
             };
-            let is_dynamic = self.module.types.is_tagged(ty);
+            let is_dynamic = self.program.types.is_tagged(ty);
             let members = decl.members.iter().flatten();
             let defaults: Vec<_> =
                 members.filter(|one| is_dynamic || has_definition(one)).collect();

@@ -8,9 +8,9 @@ use crate::check::body::zero;
 use crate::check::generics::{Arg, GenericId};
 use crate::check::meaning::Meaning;
 use crate::check::scope::{Entity, ScopeId, Want};
-use crate::tree::{Expr, ExprKind, TypeId};
 use shaderlens_model::{Diagnostic, Span};
 use shaderlens_syntax::ast::{self, Constraint, DeclKind};
+use shaderlens_tree::{Expr, ExprKind, TypeId};
 use std::rc::Rc;
 
 const DISPATCH: &str = "run-time dispatch is not supported here";
@@ -319,7 +319,7 @@ impl Checker {
         let changes =
             matches!(self.body.facts[local.index()].view, Some(super::View::Interface(_)))
                 && target.ty != value.ty
-                && !self.module.types.is_tagged(target.ty);
+                && !self.program.types.is_tagged(target.ty);
         self.slang.dispatch.needed |= changes;
         changes.then(|| {
             self.error(

@@ -5,9 +5,9 @@ use crate::check::generics::Arg;
 use crate::check::meaning::{Meaning, Overloads};
 use crate::check::scope::Entity;
 use crate::check::{Call, Checker, GenericArg, Signature};
-use crate::tree::{AtomicOp, BinaryOp, Expr, Layout, Length, Mode, Op, Type, TypeId};
 use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast::{self, Ident, UnaryOp};
+use shaderlens_tree::{AtomicOp, BinaryOp, Expr, Layout, Length, Mode, Op, Type, TypeId};
 
 const INTRINSICS: [&str; 10] = [
     "makeTuple",
@@ -47,7 +47,7 @@ impl Checker {
                 Some(Meaning::Value(zero(ty, name.span)))
             }
             "string" | "String" | "NativeString" => {
-                Some(Meaning::Type(self.module.types.intern(Type::String)))
+                Some(Meaning::Type(self.program.types.intern(Type::String)))
             }
             word => self.refuse_name(word, name.span).map(Meaning::Type),
         }
@@ -146,12 +146,12 @@ impl Checker {
                 self.cast(args.remove(0), ty, span)
             }
             ("__floatAsInt", _, [value])
-                if let Type::Scalar(scalar) = self.module.types[value.ty] =>
+                if let Type::Scalar(scalar) = self.program.types[value.ty] =>
             {
                 let bits = [Scalar::I16, Scalar::I32, Scalar::I64]
                     .into_iter()
                     .find(|bits| bits.size() == scalar.size());
-                let ty = self.module.types.scalar(bits.unwrap_or(Scalar::I8));
+                let ty = self.program.types.scalar(bits.unwrap_or(Scalar::I8));
                 self.bit_cast(args.remove(0), ty, span)
             }
             ("__getDefault" | "__default", Some(ty), []) => self.default_value(ty, span),
@@ -181,7 +181,7 @@ impl Checker {
     /// The methods of `Atomic<T>`.
     pub(crate) fn slang_method(&mut self, receiver: &Expr, call: &Call) -> Option<Expr> {
         let ty = self
-            .module
+            .program
             .types
             .members(receiver.ty)
             .first()

@@ -6,9 +6,9 @@ use crate::check::construct::assemble;
 use crate::check::functions::CallableId;
 use crate::check::generics::Arg;
 use crate::check::meaning::Meaning;
-use crate::tree::{Expr, ExprKind, LocalId, Member, TypeId};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, Ident};
+use shaderlens_tree::{Expr, ExprKind, LocalId, Member, TypeId};
 use std::rc::Rc;
 
 pub(crate) struct Closure {

@@ -24,10 +24,10 @@ use crate::check::functions::{CallableId, InstanceId};
 use crate::check::generics::Arg;
 use crate::check::meaning::Meaning;
 use crate::check::scope::{Entity, Scope, ScopeId, Setting, Want};
-use crate::tree::{FunctionId, Layout, TypeId};
 use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_model::{Language, Span};
 use shaderlens_syntax::ast;
+use shaderlens_tree::{FunctionId, Layout, TypeId};
 
 const PRELUDE: &str = include_str!("prelude.slang");
 

@@ -5,9 +5,9 @@ use crate::check::body::zero;
 use crate::check::construct::assemble;
 use crate::check::generics::Arg;
 use crate::check::meaning::Meaning;
-use crate::tree::{Block, Expr, Stmt, StmtKind, TypeId};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast;
+use shaderlens_tree::{Block, Expr, Stmt, StmtKind, TypeId};
 
 /// The members of the prelude's `Optional`.
 const VALUE: u32 = 0;
@@ -33,7 +33,7 @@ impl Checker {
                 optional.span,
             );
         }
-        let Some(ty) = self.module.types.members(optional.ty).first().map(|member| member.ty)
+        let Some(ty) = self.program.types.members(optional.ty).first().map(|member| member.ty)
         else {
             self.define_value(&variable.name, Expr::error(span));
             return Expr::error(span);
@@ -71,14 +71,14 @@ impl Checker {
         let Some(ty) = self.as_arg(wanted, ty.span) else { return Expr::error(span) };
         match meaning {
             _ if meaning.is_error() => Expr::error(span),
-            Meaning::Type(own) if self.module.types.is_tagged(own) && !self.is_a(own, &ty) => {
+            Meaning::Type(own) if self.program.types.is_tagged(own) && !self.is_a(own, &ty) => {
                 self.error("this type is known only at run time; test a value of it", span)
             }
             Meaning::Type(own) => Expr::bool(self.is_a(own, &ty), span),
             meaning => {
                 let value = self.as_value(meaning, subject.span);
                 let fits = self.is_a(value.ty, &ty);
-                if !fits && self.module.types.is_tagged(value.ty) {
+                if !fits && self.program.types.is_tagged(value.ty) {
                     return self.dynamic_cast(value, ty, TypeId::BOOL);
                 }
                 self.after(value, Expr::bool(fits, span))
@@ -103,7 +103,7 @@ impl Checker {
             return Expr::error(span);
         }
         let optional = self.prelude_type("Optional", vec![Arg::Type(held)], span);
-        if !fits && self.module.types.is_tagged(value.ty) {
+        if !fits && self.program.types.is_tagged(value.ty) {
             return self.dynamic_cast(value, wanted, optional);
         }
         if !fits {

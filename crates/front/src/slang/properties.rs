@@ -4,8 +4,8 @@ use crate::check::Checker;
 use crate::check::assign::WriteBack;
 use crate::check::functions::{CallableId, Receiver};
 use crate::check::scope::Entity;
-use crate::tree::{Expr, ExprKind};
 use shaderlens_syntax::ast::{self, AccessorKind, Ident, StmtKind};
+use shaderlens_tree::{Expr, ExprKind};
 use std::rc::Rc;
 
 /// Marks the last parameter of a setter, which is not compiled for each type that it is given.

@@ -5,9 +5,9 @@
 
 use crate::check::Checker;
 use crate::check::meaning::Meaning;
-use crate::tree::{Expr, Layout, Length, Type, TypeId};
 use shaderlens_model::{Language, Scalar, Span};
 use shaderlens_syntax::ast::{self, Query};
+use shaderlens_tree::{Expr, Layout, Length, Type, TypeId};
 
 impl Checker {
     /// `sizeof`, `alignof` and `countof`.
@@ -27,7 +27,7 @@ impl Checker {
         };
         let answer = match query {
             _ if ty == TypeId::ERROR => return Expr::error(span),
-            Query::CountOf => (self.is_tuple(ty) || self.module.types.element(ty).is_some())
+            Query::CountOf => (self.is_tuple(ty) || self.program.types.element(ty).is_some())
                 .then(|| self.part_count(ty) as u32),
             _ if ty == TypeId::VOID => Some(u32::from(query == Query::AlignOf)),
             Query::SizeOf => self.size_and_alignment(ty, layout).map(|(size, _)| size),
@@ -58,7 +58,7 @@ impl Checker {
         self.measure(ty)?;
         let least = if layout == Layout::Std140 { 16 } else { 1 };
         // Slang's sizes leave out the padding at the end.
-        let is_padded = self.module.language != Language::Slang;
+        let is_padded = self.program.language != Language::Slang;
         let bytes = |scalar: Scalar| {
             if scalar == Scalar::Bool && !is_padded && layout == Layout::Scalar {
                 1
@@ -66,24 +66,24 @@ impl Checker {
                 scalar.size()
             }
         };
-        let (size, alignment) = match self.module.types[ty] {
+        let (size, alignment) = match self.program.types[ty] {
             Type::Scalar(scalar) | Type::Enum(_, scalar) => (bytes(scalar), bytes(scalar)),
             Type::Vector(scalar, length) => {
                 let lanes = if layout == Layout::Scalar { 1 } else { length.next_power_of_two() };
                 (bytes(scalar) * u32::from(length), bytes(scalar) * u32::from(lanes))
             }
             Type::Matrix { .. } | Type::Array(_, Length::Fixed(_)) => {
-                let element = self.module.types.element(ty)?;
+                let element = self.program.types.element(ty)?;
                 let (size, alignment) = self.size_and_alignment(element, layout)?;
                 let alignment = alignment.max(least);
                 let stride = size.checked_next_multiple_of(alignment)?;
                 let whole = stride.checked_mul(self.part_count(ty) as u32)?;
                 (if is_padded { whole } else { whole.saturating_sub(stride - size) }, alignment)
             }
-            Type::Struct(_) if !self.module.types.is_tagged(ty) => {
+            Type::Struct(_) if !self.program.types.is_tagged(ty) => {
                 let (mut end, mut widest) = (0u32, least);
                 for index in 0..self.part_count(ty) {
-                    let member = self.module.types.members(ty)[index].ty;
+                    let member = self.program.types.members(ty)[index].ty;
                     let (size, alignment) = self.size_and_alignment(member, layout)?;
                     end = end.checked_next_multiple_of(alignment)?.checked_add(size)?;
                     widest = widest.max(alignment);

@@ -6,9 +6,9 @@ use crate::check::body::{sequence, zero};
 use crate::check::construct::assemble;
 use crate::check::generics::{Arg, GenericId};
 use crate::check::meaning::Meaning;
-use crate::tree::{Expr, Member, TypeId};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, BinaryOp, PrefixKeyword};
+use shaderlens_tree::{Expr, Member, TypeId};
 
 /// One round of an `expand`.
 #[derive(Clone, Copy)]
@@ -45,7 +45,11 @@ impl Checker {
     }
 
     /// The elements of a tuple, which `before` evaluates once.
-    pub(super) fn elements(&mut self, tuple: Expr, before: &mut crate::tree::Block) -> Vec<Expr> {
+    pub(super) fn elements(
+        &mut self,
+        tuple: Expr,
+        before: &mut shaderlens_tree::Block,
+    ) -> Vec<Expr> {
         let tuple = self.reusable(tuple, before);
         (0..self.part_count(tuple.ty)).map(|index| self.part(tuple.clone(), index)).collect()
     }
@@ -110,7 +114,7 @@ impl Checker {
             let same = if same.ty == TypeId::BOOL || same.ty == TypeId::ERROR {
                 same
             } else {
-                Expr::op(crate::tree::Op::All, vec![same], TypeId::BOOL, span)
+                Expr::op(shaderlens_tree::Op::All, vec![same], TypeId::BOOL, span)
             };
             let decided = if matches!(op, Equal | NotEqual) {
                 Expr::bool(op == NotEqual, span)
@@ -162,7 +166,7 @@ impl Checker {
         match self.meaning(operand) {
             Meaning::Pack(items) => Some(items),
             Meaning::Type(ty) if self.is_tuple(ty) => Some(
-                self.module
+                self.program
                     .types
                     .members(ty)
                     .iter()

@@ -8,9 +8,9 @@ use super::extensions::rank;
 use crate::check::Checker;
 use crate::check::meaning::{Meaning, Overloads};
 use crate::check::scope::{Ranked, ScopeId};
-use crate::tree::{Expr, ExprKind, FunctionId, TypeId};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, Constraint, DeclKind, Name};
+use shaderlens_tree::{Expr, ExprKind, FunctionId, TypeId};
 use std::rc::Rc;
 
 #[derive(Clone)]
@@ -199,10 +199,9 @@ impl Checker {
         let callable = &self.callables[candidate.callable.0];
         let (decl, scope) = (callable.decl.clone(), callable.scope);
         decl.params.iter().zip(views).zip(args).all(|((param, view), arg)| {
-            let Some(promised) = view
-                .as_ref()
-                .filter(|_| !matches!(self.module.types[arg.ty], crate::tree::Type::Array(..)))
-            else {
+            let Some(promised) = view.as_ref().filter(|_| {
+                !matches!(self.program.types[arg.ty], shaderlens_tree::Type::Array(..))
+            }) else {
                 return true;
             };
             let own = decl

@@ -13,8 +13,13 @@ fn read(language: Language, source: &str) -> Vec<Diagnostic> {
     let reading = std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
         let read = || {
-            let reading = shaderlens_front::read(source, &options, None);
-            (reading.program.is_some(), reading.diagnostics)
+            let mut reading = shaderlens_front::read(source, &options, None);
+            let lowered = reading.program.and_then(|program| {
+                let lowering = shaderlens_lower::lower(&program, &|span| span);
+                reading.diagnostics.extend(lowering.diagnostics);
+                lowering.lowered
+            });
+            (lowered.is_some(), reading.diagnostics)
         };
         thread.spawn_scoped(scope, read).unwrap().join()
     });

@@ -1,0 +1,270 @@
+//! Constants, overrides, and private and workgroup variables, each declared when first used.
+
+use crate::builder::Frame;
+use crate::held::HeldId;
+use crate::memory::{Body, Memory, MemoryKey};
+use crate::place::{Place, Root};
+use crate::stored::{Context, Form, Stored};
+use crate::{Fact, Lowerer, Value, identifier};
+use naga::{AddressSpace, Expression, GlobalVariable, Handle, Statement, TypeInner};
+use rustc_hash::{FxHashMap, FxHashSet};
+use shaderlens_ir::variables::Home;
+use shaderlens_model::reflection::Override;
+use shaderlens_model::{Diagnostic, Scalar};
+use shaderlens_tree::{Expr, Global, GlobalId, Length, Literal, Major, Storage, Type, TypeId};
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+#[derive(Default)]
+pub(crate) struct Globals {
+    pub places: FxHashMap<GlobalId, Place>,
+    /// Constants and overrides.
+    expressions: FxHashMap<GlobalId, Expression>,
+    /// Every private and workgroup variable, with the function that gives it its first value.
+    pub variables: BTreeMap<GlobalId, (Handle<GlobalVariable>, Option<Handle<naga::Function>>)>,
+    /// The private copies of built-in inputs that functions read.
+    pub builtins: Vec<(naga::BuiltIn, Handle<GlobalVariable>)>,
+    in_progress: FxHashSet<GlobalId>,
+    /// The overrides that are being met size an array.
+    is_freezing: bool,
+}
+
+impl Lowerer<'_> {
+    pub(crate) fn global(&mut self, id: GlobalId) -> Place {
+        let global = &self.tree[id];
+        if let (Storage::Input, Some(builtin)) = (global.storage, global.io.builtin) {
+            let value = self.builtin(builtin);
+            return Place::of_value(self.reshape(value, global.ty));
+        }
+        let is_override = matches!(global.storage, Storage::Override { .. });
+        if is_override && self.globals.is_freezing {
+            self.facts.insert(Fact::Frozen(id));
+        }
+        if !self.globals.in_progress.insert(id) {
+            let message = format!("the initial value of '{}' depends on itself", global.name);
+            return Place::of_value(self.fail(message, global.ty));
+        }
+        let place = if is_override && self.facts.contains(&Fact::Frozen(id)) {
+            Place::of_value(self.frozen(id))
+        } else {
+            if !self.globals.places.contains_key(&id) && !self.globals.expressions.contains_key(&id)
+            {
+                self.at(global.span, |this| match is_override {
+                    true => this.declare_override(id),
+                    false => this.declare_variable(id),
+                });
+            }
+            match (self.globals.places.get(&id), self.globals.expressions.get(&id)) {
+                (Some(place), _) => place.clone(),
+                (_, Some(expression)) => Place::of_value(self.emit(expression.clone(), global.ty)),
+                _ => Place::of_value(self.zero(global.ty)),
+            }
+        };
+        self.globals.in_progress.remove(&id);
+        place
+    }
+
+    /// Even those that nothing uses, so that a run can set them.
+    pub(crate) fn declare_overrides(&mut self) {
+        for (id, global) in (0..).map(GlobalId).zip(&self.tree.globals) {
+            if matches!(global.storage, Storage::Override { derived: false, .. }) {
+                self.override_handle(id);
+            }
+        }
+    }
+
+    fn frozen(&mut self, id: GlobalId) -> Value {
+        let global = &self.tree[id];
+        if matches!(global.storage, Storage::Override { derived: false, .. }) {
+            let message = format!(
+                "'{}' keeps its default, because it sizes an array that is not in workgroup memory",
+                global.name
+            );
+            self.report(Diagnostic::warning(message, global.span));
+        }
+        let outer = std::mem::replace(&mut self.globals.is_freezing, true);
+        let value = self.initial_value(global);
+        self.globals.is_freezing = outer;
+        value
+    }
+
+    fn initial_value(&mut self, global: &Global) -> Value {
+        let Some(init) = &global.init else { return self.zero(global.ty) };
+        let value = self.value(init);
+        self.convert(value, global.ty)
+    }
+
+    /// The default of an override, which from now on cannot be changed.
+    pub(crate) fn frozen_length(&mut self, id: GlobalId) -> u32 {
+        self.facts.insert(Fact::Frozen(id));
+        let (_, length) = self.in_new_frame(|this| {
+            let place = this.global(id);
+            let value = this.load(&place);
+            this.known_integer(value)
+        });
+        length.and_then(|length| u32::try_from(length).ok()).unwrap_or_else(|| {
+            let message = "the length of this array cannot be worked out from its defaults";
+            self.report(Diagnostic::error(message, self.tree[id].span));
+            1
+        })
+    }
+
+    pub(crate) fn override_handle(&mut self, id: GlobalId) -> Option<Handle<naga::Override>> {
+        self.in_new_frame(|this| this.global(id));
+        match self.globals.expressions.get(&id) {
+            Some(&Expression::Override(handle)) => Some(handle),
+            _ => None,
+        }
+    }
+
+    /// The default of a scalar override, where it is a plain number.
+    pub(crate) fn default_of(&mut self, id: GlobalId) -> Option<f64> {
+        let (_, literal) = self.in_new_frame(|this| {
+            let value = this.initial_value(&this.tree[id]);
+            this.known(value)
+        });
+        literal.map(|literal| match literal {
+            Literal::Bool(value) => u8::from(value).into(),
+            Literal::Int(value) => value as f64,
+            Literal::Float(value) => value,
+        })
+    }
+
+    fn declare_override(&mut self, id: GlobalId) {
+        let global = &self.tree[id];
+        let Storage::Override { id: number, derived } = global.storage else { return };
+        let (scalar, span) = (self.scalar(global.ty), self.naga_span(global.span));
+        let (frame, value) = self.in_new_frame(|this| this.initial_value(global));
+        let init = self.lift(&frame, value.handle, true);
+        let is_settable = self.is_single(global.ty)
+            && !matches!(
+                scalar,
+                Scalar::I64 | Scalar::U64 | Scalar::BF16 | Scalar::E4M3 | Scalar::E5M2
+            );
+        if !is_settable || init.is_none() {
+            if !derived {
+                let message =
+                    format!("'{}' keeps its default: no target can specialise it", global.name);
+                self.report(Diagnostic::warning(message, global.span));
+            }
+            return self.declare_variable(id);
+        }
+        let (name, ty) = (Some(identifier(&global.name)), self.value_type(global.ty));
+        let name =
+            name.filter(|name| !name.is_empty()).or_else(|| Some(format!("derived{}", id.0)));
+        let handle =
+            self.module.overrides.append(naga::Override { name, id: number, ty, init }, span);
+        self.globals.expressions.insert(id, Expression::Override(handle));
+        if !derived {
+            let (name, default) = (identifier(&global.name), self.default_of(id));
+            let span = (self.locate)(global.span);
+            let reflected = Override { name, id: number, scalar, has_default: true, default, span };
+            self.reflection.overrides.push(reflected);
+        }
+    }
+
+    /// Copies an expression to the module's own arena, if it is one that may be there.
+    fn lift(
+        &mut self,
+        frame: &Frame,
+        handle: Handle<Expression>,
+        operates: bool,
+    ) -> Option<Handle<Expression>> {
+        if frame.function.body.iter().any(|statement| !matches!(statement, Statement::Emit(_))) {
+            return None;
+        }
+        self.lift_expression(frame, handle, operates)
+    }
+
+    fn lift_expression(
+        &mut self,
+        frame: &Frame,
+        handle: Handle<Expression>,
+        operates: bool,
+    ) -> Option<Handle<Expression>> {
+        use Expression as E;
+        let mut expression = frame.function.expressions[handle].clone();
+        let operands = match &mut expression {
+            _ if self.exhausted() => return None,
+            E::Literal(_) | E::Constant(_) | E::ZeroValue(_) => Vec::new(),
+            E::Compose { components, .. } => components.iter_mut().collect(),
+            E::Splat { value, .. } => vec![value],
+            _ if !operates || frame.is_constant(handle) => return None,
+            E::Override(_) => Vec::new(),
+            E::Unary { expr, .. } | E::As { expr, .. } => vec![expr],
+            E::Binary { left, right, .. } => vec![left, right],
+            E::Select { condition, accept, reject } => vec![condition, accept, reject],
+            _ => return None,
+        };
+        for operand in operands {
+            *operand = self.lift_expression(frame, *operand, operates)?;
+        }
+        Some(self.module.global_expressions.append(expression, naga::Span::UNDEFINED))
+    }
+
+    fn declare_variable(&mut self, id: GlobalId) {
+        let global = &self.tree[id];
+        let (key, ty, name) = (MemoryKey::Global(id), global.ty, Some(identifier(&global.name)));
+        let span = self.naga_span(global.span);
+        let is_shared = global.storage == Storage::Workgroup;
+        let stored = if is_shared { self.store_in_workgroup(key, ty) } else { self.plain(ty) };
+        let initial = global.init.as_ref().filter(|_| !is_shared).map(|init: &Expr| {
+            self.in_new_frame(|this| {
+                this.in_statement(init.span, |this| this.initial_value(global))
+            })
+        });
+        let init =
+            initial.as_ref().and_then(|(frame, value)| self.lift(frame, value.handle, false));
+        let held = initial.as_ref().map_or(HeldId::NOTHING, |(_, value)| value.held);
+        // A table is a variable, since targets copy a constant array each time that it is indexed.
+        if let (Storage::Constant, Some(init), HeldId::NOTHING) = (global.storage, init, held)
+            && !self.describe(ty).has_arrays
+        {
+            let constant = self
+                .module
+                .constants
+                .append(naga::Constant { name, ty: stored.sized.ty, init }, span);
+            self.globals.expressions.insert(id, Expression::Constant(constant));
+            return;
+        }
+        let variable = GlobalVariable {
+            name,
+            space: if is_shared { AddressSpace::WorkGroup } else { AddressSpace::Private },
+            binding: None,
+            ty: stored.sized.ty,
+            init,
+            memory_decorations: naga::MemoryDecorations::empty(),
+        };
+        let variable = self.module.global_variables.append(variable, span);
+        let initialiser = initial.filter(|_| init.is_none()).map(|(mut frame, value)| {
+            std::mem::swap(&mut self.frame, &mut frame);
+            let pointer = self.global_pointer(variable, None);
+            self.in_statement(global.span, |this| this.store_pointer(pointer, value));
+            self.push(Statement::Return { value: None });
+            std::mem::swap(&mut self.frame, &mut frame);
+            frame.function.name = Some(format!("initialize_{}", identifier(&global.name)));
+            self.module.functions.append(frame.function, span)
+        });
+        self.globals.variables.insert(id, (variable, initialiser));
+        let shown = self.source_variable(&global.name, ty, Home::Global(variable), global.span);
+        self.variables.globals.extend(shown);
+        let root = Root::Memory { memory: self.memories.len(), index: None, offset: None };
+        let body = Body::Typed(variable, stored);
+        self.memories.push(Memory { key, body, ty, held, major: Major::Outer });
+        self.globals.places.insert(id, Place::new(root, ty));
+    }
+
+    fn store_in_workgroup(&mut self, key: MemoryKey, ty: TypeId) -> Rc<Stored> {
+        let context = &mut Context::new(key, AddressSpace::WorkGroup);
+        if let Type::Array(element, Length::Override(length)) = self.types[ty]
+            && let Some(length) = self.override_handle(length)
+        {
+            let element = self.store_freely(element, context);
+            let mut sized = self.sized_array(element.sized, Some(1));
+            let (base, size) = (element.sized.ty, naga::ArraySize::Pending(length));
+            sized.ty = self.naga_type(TypeInner::Array { base, size, stride: sized.size });
+            return Rc::new(Stored { sized, form: Form::Elements(element) });
+        }
+        self.store_freely(ty, context)
+    }
+}

@@ -1,0 +1,229 @@
+//! Lowers the typed tree to naga's IR.
+//!
+//! Functions are lowered when they are first called, once for each set of resources that they are
+//! given. After a fault, lowering goes on with a stand-in value, and its module is thrown away.
+
+mod arithmetic;
+mod atomics;
+mod bindings;
+mod bits;
+mod builder;
+mod call;
+mod convert;
+mod entry;
+mod expr;
+mod globals;
+mod held;
+mod interface;
+mod layout;
+mod math;
+mod matrix;
+mod memory;
+mod ops;
+mod place;
+mod printf;
+mod reflect;
+mod resources;
+mod stmt;
+mod stored;
+mod subgroup;
+mod texture;
+mod usage;
+mod values;
+mod words;
+
+use builder::Frame;
+use held::{HeldId, Holdings};
+use naga::Handle;
+use rustc_hash::{FxHashMap, FxHashSet};
+use shaderlens_ir::Program;
+use shaderlens_ir::intrinsics::Intrinsics;
+use shaderlens_ir::variables::SourceVariables;
+use shaderlens_model::{Diagnostic, Reflection, Span};
+use shaderlens_tree::{self as tree, FunctionId, GlobalId, TypeId, Types};
+use std::rc::Rc;
+
+/// The most operations that one shader may become.
+const MAX_OPERATIONS: usize = 2_000_000;
+const MAX_ERRORS: usize = 20;
+
+/// What lowering gave. There is a module exactly when no diagnostic is an error.
+#[derive(Debug, Default)]
+pub struct Lowering {
+    pub lowered: Option<Program>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+/// `locate` maps a span of the tree to one in the user's text.
+pub fn lower(program: &tree::Program, locate: &dyn Fn(Span) -> Span) -> Lowering {
+    let mut types = program.types.clone();
+    let mut facts = Facts::default();
+    loop {
+        let known = facts.len();
+        let mut lowerer = Lowerer::new(program, &mut types, &mut facts, locate);
+        lowerer.declare_resources();
+        lowerer.declare_overrides();
+        for entry in &program.entry_points {
+            lowerer.entry_point(entry);
+        }
+        let stale = lowerer.facts.len() > known && !lowerer.exhausted();
+        if !stale {
+            return lowerer.finish();
+        }
+    }
+}
+
+/// How memory is used, which decides how it is declared. Uses are found only while lowering
+/// function bodies, so lowering starts over when it finds a new one.
+type Facts = FxHashSet<Fact>;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Fact {
+    /// Scalars at or under this path of members are used atomically.
+    Atomic(memory::MemoryKey, Vec<u32>),
+    /// A buffer of words has 64-bit atomics.
+    WideAtomic(memory::MemoryKey),
+    /// This texture or sampler is used for comparison.
+    Compared(usize),
+    /// The counter of this structured buffer is used.
+    Counted(usize),
+    /// This override sizes an array that must have a fixed size.
+    Frozen(GlobalId),
+}
+
+/// A value in the function being built.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+struct Value {
+    handle: Handle<naga::Expression>,
+    ty: TypeId,
+    held: HeldId,
+}
+
+struct Lowerer<'a> {
+    tree: &'a tree::Program,
+    types: &'a mut Types,
+    facts: &'a mut Facts,
+    locate: &'a dyn Fn(Span) -> Span,
+    module: naga::Module,
+    reflection: Reflection,
+    variables: SourceVariables,
+    diagnostics: Vec<Diagnostic>,
+    intrinsics: Intrinsics,
+    frame: Frame,
+    /// The innermost construct of the user's that is being lowered.
+    span: Span,
+    operations: usize,
+    entry: Option<&'a tree::EntryPoint>,
+    value_types: FxHashMap<TypeId, values::ValueType>,
+    shown_types: FxHashMap<TypeId, usize>,
+    layouts: FxHashMap<layout::Key, Rc<layout::Laid>>,
+    holdings: Holdings,
+    resources: Vec<resources::Resource>,
+    memories: Vec<memory::Memory>,
+    globals: globals::Globals,
+    usages: FxHashMap<FunctionId, Rc<usage::Usage>>,
+    instances: FxHashMap<call::Key, call::Instance>,
+    call_stack: Vec<FunctionId>,
+}
+
+impl<'a> Lowerer<'a> {
+    fn new(
+        tree: &'a tree::Program,
+        types: &'a mut Types,
+        facts: &'a mut Facts,
+        locate: &'a dyn Fn(Span) -> Span,
+    ) -> Self {
+        Self {
+            tree,
+            types,
+            facts,
+            locate,
+            module: naga::Module::default(),
+            reflection: Reflection { language: tree.language, ..Reflection::default() },
+            variables: SourceVariables::default(),
+            diagnostics: Vec::new(),
+            intrinsics: Intrinsics::default(),
+            frame: Frame::default(),
+            span: Span::default(),
+            operations: 0,
+            entry: None,
+            value_types: FxHashMap::default(),
+            shown_types: FxHashMap::default(),
+            layouts: FxHashMap::default(),
+            holdings: Holdings::default(),
+            resources: Vec::new(),
+            memories: Vec::new(),
+            globals: globals::Globals::default(),
+            usages: FxHashMap::default(),
+            instances: FxHashMap::default(),
+            call_stack: Vec::new(),
+        }
+    }
+
+    fn finish(mut self) -> Lowering {
+        self.narrow_texture_access();
+        if self.diagnostics.iter().any(Diagnostic::is_error) {
+            return Lowering { lowered: None, diagnostics: self.diagnostics };
+        }
+        let Self { module, reflection, variables, diagnostics, .. } = self;
+        Lowering { lowered: Some(Program { module, reflection, variables }), diagnostics }
+    }
+
+    fn report(&mut self, diagnostic: Diagnostic) {
+        if self.diagnostics.len() < MAX_ERRORS && !self.diagnostics.contains(&diagnostic)
+            || diagnostic.is_error() && !self.diagnostics.iter().any(Diagnostic::is_error)
+        {
+            self.diagnostics.push(diagnostic);
+        }
+    }
+
+    fn error(&mut self, message: impl Into<String>) {
+        self.report(Diagnostic::error(message, self.span));
+    }
+
+    /// Reports an error, and gives a stand-in for the value that was wanted.
+    fn fail(&mut self, message: impl Into<String>, ty: TypeId) -> Value {
+        self.error(message);
+        self.zero(ty)
+    }
+
+    /// Whether the limit on work is passed. Whatever multiplies work asks before it goes deeper.
+    fn exhausted(&mut self) -> bool {
+        self.operations += 1;
+        let exhausted = self.operations > MAX_OPERATIONS;
+        if exhausted && !self.diagnostics.iter().any(Diagnostic::is_error) {
+            self.error(format!(
+                "the shader grows past the limit of {MAX_OPERATIONS} operations here"
+            ));
+        }
+        exhausted
+    }
+
+    /// Lowers something that stands at `span`.
+    fn at<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = self.span;
+        if span.end > span.start {
+            self.span = span;
+        }
+        let result = lower(self);
+        self.span = outer;
+        result
+    }
+
+    fn naga_span(&self, span: Span) -> naga::Span {
+        match span.end > span.start {
+            true => shaderlens_ir::to_naga_span((self.locate)(span)),
+            false => naga::Span::UNDEFINED,
+        }
+    }
+
+    fn type_name(&self, ty: TypeId) -> String {
+        self.types.name(ty, self.tree.language)
+    }
+}
+
+/// A name with nothing in it that marks an intrinsic, or that a target would spell out in code points.
+fn identifier(name: &str) -> String {
+    let words = name.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|w| !w.is_empty());
+    words.collect::<Vec<_>>().join("_")
+}

@@ -1,0 +1,170 @@
+//! The primitive operations.
+
+use crate::atomics::Cell;
+use crate::{Fact, Lowerer, Value};
+use naga::{Barrier, Expression, MathFunction, Statement};
+use shaderlens_ir::intrinsics::Intrinsic;
+use shaderlens_model::{Scalar, Stage};
+use shaderlens_tree::{AtomicOp, Expr, Op, Type, TypeId};
+
+/// `gl_TensorOperandsNonTemporalARM`.
+const NON_TEMPORAL: u32 = 1;
+
+impl Lowerer<'_> {
+    /// The result may still need converting to `ty`.
+    pub(crate) fn op(&mut self, op: &Op, arguments: &[Expr], ty: TypeId, is_used: bool) -> Value {
+        match (op, arguments) {
+            (Op::Atomic(op), [place, values @ ..]) => {
+                let (place, values) = (self.place(place), self.values(values));
+                self.atomic(*op, &place, &values, is_used)
+            }
+            (Op::Math(fun @ (MathFunction::Modf | MathFunction::Frexp)), [value, place]) => {
+                let mut place = place;
+                while let shaderlens_tree::ExprKind::Convert(inner) = &place.kind {
+                    place = inner;
+                }
+                let (value, place) = (self.value(value), self.place(place));
+                let (fraction, other) = self.split(*fun, value);
+                let other = self.convert(other, place.ty);
+                self.store(&place, other);
+                fraction
+            }
+            (Op::ArrayLength, [array]) => {
+                let array = self.place(array);
+                self.array_length(&array)
+            }
+            _ => {
+                let values = self.values(arguments);
+                self.op_on_values(op, &values, ty)
+            }
+        }
+    }
+
+    fn op_on_values(&mut self, op: &Op, values: &[Value], ty: TypeId) -> Value {
+        match (op, values) {
+            (Op::Math(fun), _) => self.math(*fun, values),
+            (Op::Multiply, &[left, right]) => self.multiply(left, right),
+            (Op::Select, &[condition, accept, reject]) => self.select(condition, accept, reject),
+            (Op::All | Op::Any, &[value]) => self.reduce(value, *op == Op::All),
+            (Op::Equal, &[left, right]) => self.equal(left, right),
+            (Op::IsNan | Op::IsInf, &[value]) => self.classify(value, *op == Op::IsNan),
+            (Op::Bitcast, &[value]) => self.bitcast(value, ty),
+            (Op::SaturatingConvert, &[value]) => self.encode(value, self.scalar(ty), true),
+            (Op::FloatToHalfBits, &[value]) => self.half_bits(value, true),
+            (Op::HalfBitsToFloat, &[value]) => self.half_bits(value, false),
+            (&Op::Derivative(axis, control), &[value]) => self.derivative(axis, control, value),
+            (Op::Input(builtin), []) => self.builtin(*builtin),
+            (Op::WorkgroupSize, []) => self.workgroup_size(),
+            (&Op::ControlBarrier(barrier), []) => self.barrier(barrier, true),
+            (&Op::MemoryBarrier(barrier), []) => self.barrier(barrier, false),
+            (Op::BufferStride, &[buffer]) => {
+                let Type::Buffer(buffer) = self.types[buffer.ty] else { return self.zero(ty) };
+                let stride = self.lay_out(buffer.contents, buffer.layout, buffer.major).stride();
+                self.uint(stride)
+            }
+            (&Op::Counter(change), &[buffer]) => self.count(buffer, change),
+            (Op::Printf(format), _) => self.printf(format, values),
+            (Op::Sample(sample), &[texture, ref rest @ ..]) => {
+                self.sample(*sample, texture, rest, ty)
+            }
+            (Op::TextureLoad, &[texture, coordinate, ref rest @ ..]) => {
+                self.load_texel(texture, coordinate, rest.first().copied(), ty)
+            }
+            (
+                Op::TextureSize | Op::TextureLevels | Op::TextureSamples,
+                &[texture, ref rest @ ..],
+            ) => self.query(op, texture, rest.first().copied(), ty),
+            (
+                Op::TensorRead { .. } | Op::TensorWrite { .. } | Op::TensorSize,
+                [tensor, rest @ ..],
+            ) => self.tensor(op, *tensor, rest, ty),
+            _ => self.subgroup_op(op, values, ty),
+        }
+    }
+
+    pub(crate) fn stage(&mut self) -> Option<Stage> {
+        self.frame.depends_on_entry = true;
+        self.entry.map(|entry| entry.stage)
+    }
+
+    fn derivative(
+        &mut self,
+        axis: naga::DerivativeAxis,
+        ctrl: naga::DerivativeControl,
+        value: Value,
+    ) -> Value {
+        if self.is_matrix(value.ty) {
+            return self
+                .by_rows(value.ty, &[value], &mut |this, row| this.derivative(axis, ctrl, row[0]));
+        }
+        let value = self.cast(value, Scalar::F32);
+        match self.stage() {
+            Some(Stage::Fragment) => {
+                self.emit(Expression::Derivative { axis, ctrl, expr: value.handle }, value.ty)
+            }
+            Some(Stage::Compute) => self.quad_derivative(axis, ctrl, value),
+            _ => self.fail("a vertex shader cannot take derivatives", value.ty),
+        }
+    }
+
+    fn barrier(&mut self, barrier: Barrier, waits: bool) -> Value {
+        if self.stage() != Some(Stage::Compute) {
+            return self.fail("barriers are supported only in compute shaders", TypeId::VOID);
+        }
+        // An empty set would be written as no instruction at all.
+        let barrier = if barrier.is_empty() { Barrier::WORK_GROUP } else { barrier };
+        self.push(if waits {
+            Statement::ControlBarrier(barrier)
+        } else {
+            Statement::MemoryBarrier(barrier)
+        });
+        self.void()
+    }
+
+    fn count(&mut self, buffer: Value, change: i32) -> Value {
+        let Some((resource, index)) = self.resolve(buffer) else { return self.uint(0) };
+        let Some(counter) = self.resources[resource].companion else {
+            self.facts.insert(Fact::Counted(resource));
+            return self.uint(0);
+        };
+        let mut pointer = self.global_pointer(counter, index);
+        if index.is_some() {
+            pointer = self.access(pointer, crate::place::Step::Fixed(0));
+        }
+        let op = if change < 0 { AtomicOp::Subtract } else { AtomicOp::Add };
+        let amount = self.uint(change.unsigned_abs());
+        self.atomic_in_cell(
+            Cell { pointer, ty: TypeId::U32, shift: None },
+            op,
+            &[amount],
+            TypeId::U32,
+        )
+    }
+
+    fn tensor(&mut self, op: &Op, tensor: Value, rest: &[Value], ty: TypeId) -> Value {
+        let Some((resource, index)) = self.resolve(tensor) else { return self.zero(ty) };
+        let Some(tensor) = self.resources[resource].tensor else { return self.zero(ty) };
+        let length = |this: &mut Self, ty| {
+            matches!(this.types[ty], Type::Array(..)).then(|| this.part_count(ty))
+        };
+        let mut arguments: Vec<_> = index.into_iter().chain(rest.iter().copied()).collect();
+        let intrinsic = match (op, rest) {
+            (Op::TensorRead { operands }, _) => Intrinsic::TensorRead {
+                tensor,
+                length: length(self, ty),
+                fallback: rest.len() == 2,
+                non_temporal: operands & NON_TEMPORAL != 0,
+            },
+            (Op::TensorWrite { operands }, [_, value]) => Intrinsic::TensorWrite {
+                tensor,
+                length: length(self, value.ty),
+                non_temporal: operands & NON_TEMPORAL != 0,
+            },
+            _ => {
+                arguments.iter_mut().for_each(|value| *value = self.convert(*value, TypeId::U32));
+                return self.intrinsic(Intrinsic::TensorSize { tensor }, &arguments, TypeId::U32);
+            }
+        };
+        self.intrinsic(intrinsic, &arguments, ty)
+    }
+}

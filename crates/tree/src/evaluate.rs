@@ -1,0 +1,320 @@
+//! Evaluates constant expressions, for every reader and for lowering.
+
+use crate::{
+    BinaryOp, Expr, ExprKind, GlobalId, Literal, LocalId, Op, Program, Storage, Type, TypeId,
+    Types, fold,
+};
+use naga::MathFunction;
+use rustc_hash::FxHashMap;
+use shaderlens_model::{Scalar, Span};
+use std::cell::RefCell;
+use std::rc::Rc;
+
+/// The most scalars that a constant, cast or initialiser spells out one by one.
+pub const SPELLED_SCALARS: u64 = 1 << 16;
+
+#[derive(Clone, Debug)]
+pub enum Constant {
+    /// The components of a scalar, enum, vector or matrix, in order.
+    Numbers(Rc<[Literal]>),
+    Parts(Rc<[Constant]>),
+    Zero,
+}
+
+impl Constant {
+    /// As `Literal`, `Zero` and `Construct` alone. Parts are shared here and not there, so ask
+    /// first how large the type is.
+    pub fn to_expr(&self, types: &mut Types, ty: TypeId, span: Span) -> Expr {
+        let parts = match (self, types[ty]) {
+            (Self::Zero, _) => return Expr::new(ExprKind::Zero, ty, span),
+            (Self::Numbers(numbers), Type::Vector(scalar, _) | Type::Matrix { scalar, .. }) => {
+                let scalar = types.scalar(scalar);
+                numbers.iter().map(|number| Expr::literal(*number, scalar, span)).collect()
+            }
+            (Self::Numbers(numbers), _) => return Expr::literal(numbers[0], ty, span),
+            (Self::Parts(parts), _) => {
+                let part = |(index, part): (usize, &Self)| {
+                    let member = types.members(ty).get(index).map(|member| member.ty);
+                    let ty = member.or_else(|| types.element(ty)).unwrap_or(TypeId::ERROR);
+                    part.to_expr(types, ty, span)
+                };
+                parts.iter().enumerate().map(part).collect()
+            }
+        };
+        Expr::new(ExprKind::Construct(parts), ty, span)
+    }
+}
+
+/// A value, with these overrides at their defaults.
+#[derive(Clone, Debug)]
+pub struct Known {
+    pub value: Constant,
+    pub overrides: Vec<GlobalId>,
+}
+
+/// The values of constant globals, so that each is evaluated once.
+#[derive(Default)]
+pub struct Constants(FxHashMap<GlobalId, Option<Known>>);
+
+impl Constants {
+    /// Call it for each global once its initialiser is final, after those that it uses.
+    pub fn remember(&mut self, program: &Program, id: GlobalId) {
+        let global = &program[id];
+        let init = global.init.as_ref().filter(|_| global.storage == Storage::Constant);
+        let known = init.and_then(|init| Evaluator::new(program, self).known(init));
+        self.0.insert(id, known);
+    }
+}
+
+/// Gives `None` for what is known only at run time, and reports nothing.
+#[derive(Clone, Copy)]
+pub struct Evaluator<'a> {
+    program: &'a Program,
+    constants: &'a Constants,
+    locals: Option<&'a FxHashMap<LocalId, Known>>,
+    /// Set where overrides may be taken at their defaults, and collects those that were.
+    overrides: Option<&'a RefCell<Vec<GlobalId>>>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn new(program: &'a Program, constants: &'a Constants) -> Self {
+        Self { program, constants, locals: None, overrides: None }
+    }
+
+    /// Inside a function, with the values of its constant locals.
+    pub fn with_locals(self, locals: &'a FxHashMap<LocalId, Known>) -> Self {
+        Self { locals: Some(locals), ..self }
+    }
+
+    /// The value with every override at its default.
+    pub fn known(&self, expr: &Expr) -> Option<Known> {
+        let used = RefCell::default();
+        let value = Evaluator { overrides: Some(&used), ..*self }.evaluate(expr)?;
+        let mut overrides: Vec<_> = used.into_inner();
+        overrides.sort_by_cached_key(|id| id.index());
+        overrides.dedup();
+        Some(Known { value, overrides })
+    }
+
+    /// The value of a scalar.
+    pub fn literal(&self, expr: &Expr) -> Option<Literal> {
+        (self.program.types.components(expr.ty)? == 1)
+            .then(|| self.numbers(expr))??
+            .first()
+            .copied()
+    }
+
+    /// The value of a scalar with every override at its default, and the overrides that it rests on.
+    pub fn default_literal(&self, expr: &Expr) -> Option<(Literal, Vec<GlobalId>)> {
+        let Known { value, overrides } = self.known(expr)?;
+        let [literal] = *self.components(value, expr.ty)? else { return None };
+        Some((literal, overrides))
+    }
+
+    /// The components of a scalar, vector or matrix.
+    pub fn numbers(&self, expr: &Expr) -> Option<Rc<[Literal]>> {
+        self.program.types.components(expr.ty)?;
+        self.components(self.evaluate(expr)?, expr.ty)
+    }
+
+    fn components(&self, constant: Constant, ty: TypeId) -> Option<Rc<[Literal]>> {
+        let types = &self.program.types;
+        match constant {
+            Constant::Numbers(numbers) => Some(numbers),
+            Constant::Zero => {
+                let zero = fold::convert(Literal::Int(0), Scalar::I32, types.scalar_of(ty)?)?;
+                Some(vec![zero; types.components(ty)? as usize].into())
+            }
+            Constant::Parts(_) => None,
+        }
+    }
+
+    pub fn evaluate(&self, value: &Expr) -> Option<Constant> {
+        let types = &self.program.types;
+        let inner = |operand: &Expr| self.evaluate(operand);
+        let truth = |operand: &Expr| Some(*self.numbers(operand)?.first()? == Literal::Bool(true));
+        let part = |whole: Constant, index: usize| match whole {
+            Constant::Parts(parts) => parts.get(index).cloned(),
+            Constant::Zero => Some(Constant::Zero),
+            Constant::Numbers(numbers) => {
+                let width = types.components(value.ty)? as usize;
+                Some(Constant::Numbers(numbers.chunks(width).nth(index)?.into()))
+            }
+        };
+        match &value.kind {
+            ExprKind::Zero if value.ty != TypeId::VOID => Some(Constant::Zero),
+            ExprKind::Local(local) => self.recall(self.locals?.get(local)?),
+            ExprKind::Global(id) => self.global(*id),
+            ExprKind::Member(base, index) => part(inner(base)?, *index as usize),
+            ExprKind::Index(base, index) => {
+                let Literal::Int(index) = *self.numbers(index)?.first()? else { return None };
+                part(inner(base)?, usize::try_from(index).ok()?)
+            }
+            ExprKind::Construct(parts)
+                if matches!(types[value.ty], Type::Array(..))
+                    || !types.members(value.ty).is_empty() =>
+            {
+                parts.iter().map(inner).collect::<Option<_>>().map(Constant::Parts)
+            }
+            ExprKind::Conditional(condition, accept, reject) => {
+                inner(if truth(condition)? { accept } else { reject })
+            }
+            ExprKind::And(left, right) => inner(if truth(left)? { right } else { left }),
+            ExprKind::Or(left, right) => inner(if truth(left)? { left } else { right }),
+            _ => self.compute(value).map(|numbers| Constant::Numbers(numbers.into())),
+        }
+    }
+
+    fn global(&self, id: GlobalId) -> Option<Constant> {
+        let global = &self.program[id];
+        match (self.constants.0.get(&id), global.storage) {
+            (Some(Some(known)), _) => self.recall(known),
+            (_, Storage::Override { .. }) => {
+                self.overrides?.borrow_mut().push(id);
+                self.evaluate(global.init.as_ref()?)
+            }
+            (None, Storage::Constant) => self.evaluate(global.init.as_ref()?),
+            _ => None,
+        }
+    }
+
+    fn recall(&self, known: &Known) -> Option<Constant> {
+        if !known.overrides.is_empty() {
+            self.overrides?.borrow_mut().extend(&known.overrides);
+        }
+        Some(known.value.clone())
+    }
+
+    fn compute(&self, value: &Expr) -> Option<Vec<Literal>> {
+        let types = &self.program.types;
+        let (scalar, count) = (types.scalar_of(value.ty)?, types.components(value.ty)? as usize);
+        let inner = |operand: &Expr| self.numbers(operand);
+        let width = |ty| {
+            if let Type::Matrix { inner, .. } = types[ty] { Some(usize::from(inner)) } else { None }
+        };
+        match &value.kind {
+            ExprKind::Literal(literal) => Some(vec![*literal]),
+            ExprKind::Construct(parts) => {
+                Some(parts.iter().map(inner).collect::<Option<Vec<_>>>()?.concat())
+            }
+            ExprKind::Swizzle(base, picks) => {
+                let base = inner(base)?;
+                picks.iter().map(|pick| base.get(usize::from(*pick)).copied()).collect()
+            }
+            ExprKind::MatrixSwizzle(base, picks) => {
+                let (width, base) = (width(base.ty)?, inner(base)?);
+                picks
+                    .iter()
+                    .map(|&(row, column)| {
+                        base.get(usize::from(row) * width + usize::from(column)).copied()
+                    })
+                    .collect()
+            }
+            ExprKind::Convert(operand) => {
+                let (from, numbers) = (types.scalar_of(operand.ty)?, inner(operand)?);
+                let source = |at: usize| {
+                    width(operand.ty)
+                        .zip(width(value.ty))
+                        .map_or(at, |(have, want)| at / want * have + at % want)
+                };
+                (0..count)
+                    .map(|at| fold::convert(spread(&numbers, source(at))?, from, scalar))
+                    .collect()
+            }
+            ExprKind::Unary(op, operand) => {
+                inner(operand)?.iter().map(|number| fold::unary(*op, *number, scalar)).collect()
+            }
+            ExprKind::Binary(op, left, right) => {
+                // The right operand is the shallower, so a long chain that is not constant fails fast.
+                let (b, a, scalar) = (inner(right)?, inner(left)?, types.scalar_of(left.ty)?);
+                (0..count)
+                    .map(|at| fold::binary(*op, spread(&a, at)?, spread(&b, at)?, scalar))
+                    .collect()
+            }
+            ExprKind::Op(op, operands) => {
+                let args = operands.iter().map(inner).collect::<Option<Vec<_>>>()?;
+                let from = types.scalar_of(operands.last()?.ty)?;
+                let numbers = match op {
+                    Op::Multiply => product(&args, width(operands[0].ty), count, from),
+                    Op::Bitcast if args[0].len() == count => {
+                        return args[0]
+                            .iter()
+                            .map(|bits| fold::bitcast(*bits, from, scalar))
+                            .collect();
+                    }
+                    op => operation(op, &args, count, from),
+                };
+                numbers?.into_iter().map(|number| fold::convert(number, from, scalar)).collect()
+            }
+            _ => None,
+        }
+    }
+}
+
+/// A component of an operand, which may be a scalar that stands for all of them.
+fn spread(numbers: &[Literal], at: usize) -> Option<Literal> {
+    numbers.get(if numbers.len() == 1 { 0 } else { at }).copied()
+}
+
+fn dot(pairs: impl Iterator<Item = (Literal, Literal)>, scalar: Scalar) -> Option<Literal> {
+    let terms = pairs.map(|(a, b)| fold::binary(BinaryOp::Multiply, a, b, scalar));
+    terms.reduce(|sum, term| fold::binary(BinaryOp::Add, sum?, term?, scalar))?
+}
+
+/// `rows` is that of the left operand, where it is a matrix.
+fn product(
+    args: &[Rc<[Literal]>],
+    rows: Option<usize>,
+    count: usize,
+    scalar: Scalar,
+) -> Option<Vec<Literal>> {
+    let [left, right] = args else { return None };
+    if left.len() == 1 || right.len() == 1 {
+        return (0..count)
+            .map(|at| {
+                fold::binary(BinaryOp::Multiply, spread(left, at)?, spread(right, at)?, scalar)
+            })
+            .collect();
+    }
+    let rows = rows.unwrap_or(1);
+    let cell = |at: usize| {
+        let column = right.chunks(left.len() / rows).nth(at / rows)?;
+        dot(left.iter().skip(at % rows).step_by(rows).copied().zip(column.iter().copied()), scalar)
+    };
+    (0..count).map(cell).collect()
+}
+
+fn operation(
+    op: &Op,
+    args: &[Rc<[Literal]>],
+    count: usize,
+    scalar: Scalar,
+) -> Option<Vec<Literal>> {
+    let inner =
+        |a: &[Literal], b: &[Literal]| dot(a.iter().copied().zip(b.iter().copied()), scalar);
+    let length = |a: &[Literal]| fold::math(MathFunction::Sqrt, &[inner(a, a)?], scalar);
+    let single = match (op, args) {
+        (Op::All, [a]) => Literal::Bool(!a.contains(&Literal::Bool(false))),
+        (Op::Any, [a]) => Literal::Bool(a.contains(&Literal::Bool(true))),
+        (Op::Equal, [a, b]) => Literal::Bool(a == b),
+        (Op::Math(MathFunction::Dot), [a, b]) => inner(a, b)?,
+        (Op::Math(MathFunction::Length), [a]) => length(a)?,
+        (Op::Math(MathFunction::Normalize), [a]) => {
+            return a
+                .iter()
+                .map(|x| fold::binary(BinaryOp::Divide, *x, length(a)?, scalar))
+                .collect();
+        }
+        (Op::Select, [mask, a, b]) => {
+            return (0..count)
+                .map(|at| spread(if spread(mask, at)? == Literal::Bool(true) { a } else { b }, at))
+                .collect();
+        }
+        (Op::Math(function), _) => {
+            let lane = |at| args.iter().map(|arg| spread(arg, at)).collect::<Option<Vec<_>>>();
+            return (0..count).map(|at| fold::math(*function, &lane(at)?, scalar)).collect();
+        }
+        _ => return None,
+    };
+    Some(vec![single])
+}

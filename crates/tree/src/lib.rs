@@ -1,0 +1,270 @@
+//! The typed tree: a checked shader with every generic instantiated, every overload chosen and
+//! every conversion spelled out. It knows no language's syntax and no target.
+//!
+//! Lowering starts from the entry points and takes only what they reach, so the tree may hold
+//! functions and globals that nothing uses. It reports recursion, and whatever it cannot translate.
+//! A span of zero length marks code that is not in the user's text, such as a prelude's: faults
+//! inside it are reported at the call.
+
+mod evaluate;
+mod expr;
+pub mod fold;
+mod names;
+mod ops;
+pub mod semantics;
+mod stmt;
+mod types;
+
+pub use evaluate::{Constant, Constants, Evaluator, Known, SPELLED_SCALARS};
+pub use expr::{BinaryOp, Expr, ExprKind, Literal, UnaryOp};
+pub use names::scalar_name;
+pub use ops::{AtomicOp, Level, Op, Sample};
+pub use stmt::{Block, Case, Stmt, StmtKind};
+pub use types::{
+    BufferKind, BufferType, Layout, Length, Major, Member, Struct, StructId, TextureType, Type,
+    TypeId, Types,
+};
+
+use shaderlens_model::reflection::Attribute;
+use shaderlens_model::{Language, Span, Stage, TexelFormat};
+use std::ops::{Index, IndexMut};
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub language: Language,
+    pub types: Types,
+    /// In source order, which is the order of bindings, locations and initialisers.
+    pub globals: Vec<Global>,
+    pub functions: Vec<Function>,
+    pub entry_points: Vec<EntryPoint>,
+}
+
+/// Declares an index into one of a struct's lists, with `Index` and a method that appends.
+macro_rules! id {
+    ($id:ident, $owner:ident.$list:ident: $item:ident, $add:ident) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub struct $id(pub u32);
+
+        impl $id {
+            pub fn index(self) -> usize {
+                self.0 as usize
+            }
+        }
+
+        impl $owner {
+            pub fn $add(&mut self, item: $item) -> $id {
+                self.$list.push(item);
+                $id(self.$list.len() as u32 - 1)
+            }
+        }
+
+        impl Index<$id> for $owner {
+            type Output = $item;
+            fn index(&self, id: $id) -> &$item {
+                &self.$list[id.index()]
+            }
+        }
+
+        impl IndexMut<$id> for $owner {
+            fn index_mut(&mut self, id: $id) -> &mut $item {
+                &mut self.$list[id.index()]
+            }
+        }
+    };
+}
+use id;
+
+id!(GlobalId, Program.globals: Global, add_global);
+id!(FunctionId, Program.functions: Function, add_function);
+id!(LocalId, Function.locals: Local, add_local);
+
+#[derive(Clone, Debug)]
+pub struct Global {
+    /// For a `cbuffer` or a block without an instance name, the block's name.
+    pub name: String,
+    /// A GLSL block's own name, where it also has an instance name.
+    pub block_name: Option<String>,
+    pub ty: TypeId,
+    pub storage: Storage,
+    pub init: Option<Expr>,
+    pub binding: BindingRequest,
+    /// For `Input` and `Output`.
+    pub io: Io,
+    /// Of a storage texture. When `None`, it follows from the texel type.
+    pub format: Option<TexelFormat>,
+    /// Of the matrices in a loose uniform. When `None`, the language's default.
+    pub major: Option<Major>,
+    pub coherent: bool,
+    pub volatile: bool,
+    /// Passed on to reflection.
+    pub attributes: Vec<Attribute>,
+    pub span: Span,
+}
+
+impl Global {
+    pub fn new(name: impl Into<String>, ty: TypeId, storage: Storage, span: Span) -> Self {
+        Self {
+            name: name.into(),
+            block_name: None,
+            ty,
+            storage,
+            init: None,
+            binding: BindingRequest::default(),
+            io: Io::default(),
+            format: None,
+            major: None,
+            coherent: false,
+            volatile: false,
+            attributes: Vec::new(),
+            span,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Storage {
+    /// Never written. `init` is required; one that is not made of literals alone runs at entry.
+    Constant,
+    /// A scalar specialisation constant. With `derived`, a constant computed from others (as for
+    /// the length `N * 2`), which a run cannot set. `init` uses only literals, constants, other
+    /// overrides, operators and conversions.
+    Override {
+        id: Option<u16>,
+        derived: bool,
+    },
+    /// One for each invocation. `init` may be any expression without locals.
+    Private,
+    Workgroup,
+    /// Supplied from outside: a resource, plain data, or arrays and structs of either. Lowering
+    /// binds each resource, and gathers the plain data of all such globals into one buffer.
+    Uniform,
+    /// GLSL's stage variables, built-in ones too. Structs, arrays and matrices are split up. A
+    /// built-in may have any type that converts from its own, and costs nothing until it is used.
+    Input,
+    Output,
+}
+
+/// What the source says about where a resource is bound. Lowering fills in the rest.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct BindingRequest {
+    /// `set`, `space` or the second argument of `vk::binding`.
+    pub group: Option<u32>,
+    pub binding: Option<u32>,
+    /// The letter of an HLSL `register`. Such a binding gives way when another resource has it.
+    pub register: Option<char>,
+}
+
+/// How a variable, parameter, result or member crosses a stage's boundary.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Io {
+    /// An HLSL semantic as written. Lowering knows the `SV_` names.
+    pub semantic: Option<String>,
+    pub builtin: Option<naga::BuiltIn>,
+    pub location: Option<u32>,
+    pub component: Option<u32>,
+    /// The index for dual-source blending.
+    pub blend_source: Option<u32>,
+    pub interpolation: Option<naga::Interpolation>,
+    pub sampling: Option<naga::Sampling>,
+    pub invariant: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    /// Need not be unique, nor an identifier.
+    pub name: String,
+    /// A method's `this` is an ordinary first parameter.
+    pub parameters: Vec<Parameter>,
+    pub result: TypeId,
+    pub result_io: Io,
+    /// Parameters and variables alike.
+    pub locals: Vec<Local>,
+    /// `None` for a function that is declared and never defined; a call to it is then reported.
+    /// Control may reach the end of any body, and zero is returned there.
+    pub body: Option<Block>,
+    pub span: Span,
+}
+
+impl Function {
+    pub fn new(name: impl Into<String>, result: TypeId, span: Span) -> Self {
+        Self {
+            name: name.into(),
+            parameters: Vec::new(),
+            result,
+            result_io: Io::default(),
+            locals: Vec::new(),
+            body: None,
+            span,
+        }
+    }
+
+    pub fn add_parameter(&mut self, local: Local, mode: Mode) -> LocalId {
+        let local = self.add_local(local);
+        self.parameters.push(Parameter { local, mode, io: Io::default(), uniform: None });
+        local
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    pub local: LocalId,
+    pub mode: Mode,
+    /// Read only when the function is an entry point.
+    pub io: Io,
+    /// For an entry point's `uniform` parameter, the `Storage::Uniform` global that supplies it.
+    pub uniform: Option<GlobalId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Mode {
+    /// A copy, which the body may change.
+    In,
+    Out,
+    /// Copied in and out, unless the body uses it atomically: it is then `Ref`.
+    InOut,
+    /// The argument's place itself, in any memory.
+    Ref,
+}
+
+#[derive(Clone, Debug)]
+pub struct Local {
+    /// Empty for a temporary.
+    pub name: String,
+    pub ty: TypeId,
+    pub span: Span,
+}
+
+impl Local {
+    pub fn new(name: impl Into<String>, ty: TypeId, span: Span) -> Self {
+        Self { name: name.into(), ty, span }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct EntryPoint {
+    pub name: String,
+    pub stage: Stage,
+    pub function: FunctionId,
+    pub workgroup_size: [u32; 3],
+    /// `Storage::Override` globals that replace parts of `workgroup_size`.
+    pub workgroup_overrides: [Option<GlobalId>; 3],
+    pub early_depth_test: Option<naga::EarlyDepthTest>,
+    /// Passed on to reflection.
+    pub attributes: Vec<Attribute>,
+    pub span: Span,
+}
+
+impl EntryPoint {
+    pub fn new(name: impl Into<String>, stage: Stage, function: FunctionId, span: Span) -> Self {
+        Self {
+            name: name.into(),
+            stage,
+            function,
+            workgroup_size: [1; 3],
+            workgroup_overrides: [None; 3],
+            early_depth_test: None,
+            attributes: Vec::new(),
+            span,
+        }
+    }
+}

@@ -1,0 +1,310 @@
+//! Interned types: two ids are equal exactly when their types are.
+
+use crate::{GlobalId, Io, id};
+use rustc_hash::{FxHashMap, FxHashSet};
+use shaderlens_model::reflection::{Access, Dimension, Tensor};
+use shaderlens_model::{Scalar, Span};
+use std::ops::{Index, IndexMut};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct TypeId(u32);
+
+impl TypeId {
+    pub const VOID: Self = Self(0);
+    pub const ERROR: Self = Self(1);
+    pub const BOOL: Self = Self(2);
+    pub const I32: Self = Self(3);
+    pub const U32: Self = Self(4);
+    pub const F32: Self = Self(5);
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Type {
+    Void,
+    /// Of something already reported. A tree that holds it is never lowered.
+    Error,
+    Scalar(Scalar),
+    /// Of 1 to 4 components.
+    Vector(Scalar, u8),
+    /// `m[i]` is one of `outer` vectors of `inner` components, each 1 to 4: HLSL's `floatRxC` and
+    /// GLSL's `matCxR` both have the first number as `outer`.
+    Matrix {
+        scalar: Scalar,
+        outer: u8,
+        inner: u8,
+    },
+    Array(TypeId, Length),
+    Struct(StructId),
+    /// Lowered as its scalar. The struct has no members, and gives the name and identity.
+    Enum(StructId, Scalar),
+    /// A handle; `ExprKind::Contents` reaches the data.
+    Buffer(BufferType),
+    Texture(TextureType),
+    Sampler {
+        comparison: bool,
+    },
+    Tensor {
+        element: Scalar,
+        rank: u32,
+        access: Access,
+    },
+    /// Of a literal given to an attribute or to `printf`. No value of it is lowered.
+    String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Length {
+    Fixed(u32),
+    /// Last in a storage buffer, or an array of resources.
+    Runtime,
+    /// A `Storage::Override` global. Only workgroup memory can have such a length.
+    Override(GlobalId),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct BufferType {
+    pub kind: BufferKind,
+    /// The whole contents: for the structured, typed and byte-address kinds, an array with
+    /// `Length::Runtime` (of `uint`, for the last).
+    pub contents: TypeId,
+    pub access: Access,
+    pub layout: Layout,
+    /// Of matrices whose members do not say.
+    pub major: Major,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum BufferKind {
+    /// `cbuffer`, `ConstantBuffer` and GLSL's `uniform` block. It may hold resources.
+    Constant,
+    /// Slang's `ParameterBlock`: like `Constant`, in a group of its own.
+    ParameterBlock,
+    /// GLSL's `buffer` block, and HLSL's `tbuffer` and `TextureBuffer`.
+    Block,
+    PushConstant,
+    Structured,
+    Append,
+    Consume,
+    /// `Buffer<T>`, `samplerBuffer` and `imageBuffer`.
+    Typed,
+    ByteAddress,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Layout {
+    /// D3D's constant buffers: nothing straddles a 16-byte register.
+    Registers,
+    Std140,
+    Std430,
+    /// Everything aligned to its scalar: GLSL's `scalar`, and D3D's structured buffers.
+    Scalar,
+}
+
+/// Which vectors of a matrix are contiguous in a buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Major {
+    /// Each `m[i]`: `row_major` in HLSL, `column_major` in GLSL.
+    Outer,
+    /// `column_major` in HLSL, `row_major` in GLSL.
+    Inner,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TextureType {
+    pub dimension: Dimension,
+    pub arrayed: bool,
+    pub multisampled: bool,
+    /// A scalar or a vector. GLSL's are always of four.
+    pub texel: TypeId,
+    /// `Some` for a storage texture.
+    pub storage: Option<Access>,
+    /// Carries its own sampler, as `sampler2D` does.
+    pub combined: bool,
+    /// Declared for comparison. Any texture that is used for one becomes a depth texture too.
+    pub shadow: bool,
+}
+
+impl TextureType {
+    pub fn new(dimension: Dimension, texel: TypeId) -> Self {
+        Self {
+            dimension,
+            arrayed: false,
+            multisampled: false,
+            texel,
+            storage: None,
+            combined: false,
+            shadow: false,
+        }
+    }
+}
+
+/// May be empty, and may hold resources.
+#[derive(Clone, Debug, Default)]
+pub struct Struct {
+    pub name: String,
+    pub members: Vec<Member>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub name: String,
+    pub ty: TypeId,
+    /// In bytes, from `packoffset`, `vk::offset` or `layout(offset)`.
+    pub offset: Option<u32>,
+    pub align: Option<u32>,
+    /// Of every matrix inside this member.
+    pub major: Option<Major>,
+    pub io: Io,
+    /// Of a storage texture.
+    pub format: Option<shaderlens_model::TexelFormat>,
+    pub span: Span,
+}
+
+impl Member {
+    pub fn new(name: impl Into<String>, ty: TypeId, span: Span) -> Self {
+        let (name, io) = (name.into(), Io::default());
+        Self { name, ty, offset: None, align: None, major: None, io, format: None, span }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Types {
+    list: Vec<Type>,
+    ids: FxHashMap<Type, TypeId>,
+    /// The structs that hold a value of an interface: a tag, and a member for each type.
+    tagged: FxHashSet<TypeId>,
+    pub structs: Vec<Struct>,
+}
+
+id!(StructId, Types.structs: Struct, add_struct);
+
+impl Default for Types {
+    fn default() -> Self {
+        let mut types = Self {
+            list: Vec::new(),
+            ids: FxHashMap::default(),
+            tagged: FxHashSet::default(),
+            structs: Vec::new(),
+        };
+        types.intern(Type::Void);
+        types.intern(Type::Error);
+        for scalar in [Scalar::Bool, Scalar::I32, Scalar::U32, Scalar::F32] {
+            types.scalar(scalar);
+        }
+        types
+    }
+}
+
+impl Index<TypeId> for Types {
+    type Output = Type;
+    fn index(&self, id: TypeId) -> &Type {
+        &self.list[id.0 as usize]
+    }
+}
+
+impl Types {
+    pub fn intern(&mut self, ty: Type) -> TypeId {
+        *self.ids.entry(ty).or_insert_with(|| {
+            self.list.push(ty);
+            TypeId(self.list.len() as u32 - 1)
+        })
+    }
+
+    pub fn scalar(&mut self, scalar: Scalar) -> TypeId {
+        self.intern(Type::Scalar(scalar))
+    }
+
+    pub fn vector(&mut self, scalar: Scalar, length: u8) -> TypeId {
+        self.intern(Type::Vector(scalar, length))
+    }
+
+    /// A scalar when `length` is 1.
+    pub fn scalar_or_vector(&mut self, scalar: Scalar, length: u8) -> TypeId {
+        if length == 1 { self.scalar(scalar) } else { self.vector(scalar, length) }
+    }
+
+    pub fn matrix(&mut self, scalar: Scalar, outer: u8, inner: u8) -> TypeId {
+        self.intern(Type::Matrix { scalar, outer, inner })
+    }
+
+    pub fn array(&mut self, element: TypeId, length: Length) -> TypeId {
+        self.intern(Type::Array(element, length))
+    }
+
+    /// A new type, distinct from every other.
+    pub fn structure(&mut self, definition: Struct) -> TypeId {
+        let id = self.add_struct(definition);
+        self.intern(Type::Struct(id))
+    }
+
+    /// The scalar of a scalar, vector, matrix or enum.
+    pub fn scalar_of(&self, ty: TypeId) -> Option<Scalar> {
+        match self[ty] {
+            Type::Scalar(scalar)
+            | Type::Vector(scalar, _)
+            | Type::Matrix { scalar, .. }
+            | Type::Enum(_, scalar) => Some(scalar),
+            _ => None,
+        }
+    }
+
+    /// The same shape over another scalar.
+    pub fn with_scalar(&mut self, ty: TypeId, scalar: Scalar) -> TypeId {
+        match self[ty] {
+            Type::Vector(_, length) => self.vector(scalar, length),
+            Type::Matrix { outer, inner, .. } => self.matrix(scalar, outer, inner),
+            _ => self.scalar(scalar),
+        }
+    }
+
+    /// How many scalars a scalar, vector, matrix or enum has.
+    pub fn components(&self, ty: TypeId) -> Option<u32> {
+        match self[ty] {
+            Type::Scalar(_) | Type::Enum(..) => Some(1),
+            Type::Vector(_, length) => Some(length.into()),
+            Type::Matrix { outer, inner, .. } => Some(u32::from(outer * inner)),
+            _ => None,
+        }
+    }
+
+    /// The type of `x[i]`.
+    pub fn element(&mut self, ty: TypeId) -> Option<TypeId> {
+        match self[ty] {
+            Type::Vector(scalar, _) => Some(self.scalar(scalar)),
+            Type::Matrix { scalar, inner, .. } => Some(self.vector(scalar, inner)),
+            Type::Array(element, _) => Some(element),
+            _ => None,
+        }
+    }
+
+    /// Empty unless `ty` is a struct.
+    pub fn members(&self, ty: TypeId) -> &[Member] {
+        match self[ty] {
+            Type::Struct(id) => &self[id].members,
+            _ => &[],
+        }
+    }
+
+    pub fn mark_tagged(&mut self, ty: TypeId) {
+        self.tagged.insert(ty);
+    }
+
+    pub fn is_tagged(&self, ty: TypeId) -> bool {
+        self.tagged.contains(&ty)
+    }
+
+    pub fn is_resource(&self, ty: TypeId) -> bool {
+        matches!(
+            self[ty],
+            Type::Buffer(_) | Type::Texture(_) | Type::Sampler { .. } | Type::Tensor { .. }
+        )
+    }
+
+    pub fn tensor(&self, ty: TypeId) -> Option<Tensor> {
+        match self[ty] {
+            Type::Tensor { element, rank, access } => Some(Tensor { element, rank, access }),
+            _ => None,
+        }
+    }
+}
