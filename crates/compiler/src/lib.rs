@@ -62,11 +62,11 @@ fn within_limit(source: &str, read: impl FnOnce(Pasted) -> Reading) -> Reading {
 fn read_c_family(pasted: &Pasted, options: &ReadOptions, includes: Option<Includes>) -> Reading {
     let stage = options.stage.or(pasted.path.and_then(shaderlens_model::Stage::from_path));
     let options = ReadOptions { stage, ..options.clone() };
-    let shaderlens_front::Reading { program, mut diagnostics, sources } =
+    let shaderlens_front::Reading { program, mut diagnostics } =
         shaderlens_front::read(&pasted.text, &options, includes);
     let mut program = program.and_then(|program| {
-        let lowering = shaderlens_lower::lower(&program, &|span| sources.locate(span));
-        diagnostics.extend(lowering.diagnostics.into_iter().map(|found| sources.trace(found)));
+        let lowering = shaderlens_lower::lower(&program);
+        diagnostics.extend(lowering.diagnostics);
         lowering.lowered
     });
     program.iter_mut().for_each(|program| passes::long_chains::run(&mut program.module));

@@ -2,7 +2,7 @@
 
 use shaderlens_model::Diagnostic;
 use shaderlens_model::options::ReadOptions;
-use shaderlens_syntax::{IncludedFile, Sources};
+use shaderlens_syntax::{IncludedFile, Parsed};
 use shaderlens_tree::Program;
 
 pub mod builtins;
@@ -18,8 +18,6 @@ pub mod slang;
 pub struct Reading {
     pub program: Option<Program>,
     pub diagnostics: Vec<Diagnostic>,
-    /// Where the spans of the program lead.
-    pub sources: Sources,
 }
 
 /// Finds the file that an `#include` names. It is given that name and the path of the including
@@ -37,16 +35,15 @@ pub fn read(source: &str, options: &ReadOptions, includes: Option<Includes>) -> 
     };
     let parsed = shaderlens_syntax::parse(source, &parse_options);
     let (tree, mut later) = check::check(&parsed.module, options);
-    let mut program = None;
+    let has_errors = parsed.has_errors() || later.iter().any(Diagnostic::is_error);
     if parsed.has_errors() {
         // What is missing from the whole file may be in the part that could not be read.
         later.retain(|diagnostic| diagnostic.span.is_some());
-    } else if !later.iter().any(Diagnostic::is_error) {
-        program = Some(tree);
     }
-    let mut diagnostics = parsed.diagnostics;
-    diagnostics.extend(later.into_iter().map(|diagnostic| parsed.sources.trace(diagnostic)));
-    Reading { program, diagnostics, sources: parsed.sources }
+    let Parsed { module, mut diagnostics, sources } = parsed;
+    diagnostics.extend(later.into_iter().map(|diagnostic| sources.trace(diagnostic)));
+    let program = (!has_errors).then_some(Program { sources, comments: module.comments, ..tree });
+    Reading { program, diagnostics }
 }
 
 struct Files<'a>(Includes<'a>);

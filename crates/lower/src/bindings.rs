@@ -2,13 +2,38 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_model::reflection::Binding;
-use shaderlens_tree::BindingRequest;
+use shaderlens_tree::Global;
 
 /// WebGPU promises this many groups.
 const GROUPS: u32 = 4;
 
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Request {
+    pub group: Option<u32>,
+    pub binding: Option<u32>,
+    /// It comes from an HLSL register, and gives way when another resource has the binding.
+    pub is_register: bool,
+}
+
+impl Request {
+    pub fn of(global: &Global) -> Self {
+        match global.register.filter(|_| global.binding.binding.is_none()) {
+            Some(register) => Self {
+                group: register.space,
+                binding: register.slot.map(|(_, number)| number),
+                is_register: true,
+            },
+            None => Self {
+                group: global.binding.group,
+                binding: global.binding.binding,
+                is_register: false,
+            },
+        }
+    }
+}
+
 /// A request, and the `ParameterBlock` that it is inside.
-pub(crate) type Wish = (BindingRequest, Option<usize>);
+pub(crate) type Wish = (Request, Option<usize>);
 
 /// Vulkan bindings are granted first, then HLSL registers, whose letters do not keep them apart. The
 /// rest, and any that asks for what is taken, get the lowest that are free.
@@ -30,9 +55,7 @@ pub(crate) fn assign(wishes: &[Wish]) -> Vec<Binding> {
     let (mut taken, mut granted) = (FxHashSet::default(), vec![false; wishes.len()]);
     for registers in [false, true] {
         for (index, (request, _)) in wishes.iter().enumerate() {
-            if let Some(binding) =
-                request.binding.filter(|_| request.register.is_some() == registers)
-            {
+            if let Some(binding) = request.binding.filter(|_| request.is_register == registers) {
                 bindings[index].binding = binding;
                 granted[index] = taken.insert(bindings[index]);
             }

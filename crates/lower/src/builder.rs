@@ -31,6 +31,8 @@ pub(crate) struct Frame {
     pub held_on_return: Vec<HeldId>,
     /// The places of the enclosing assignments.
     pub targets: Vec<(Place, Option<Value>)>,
+    /// The arguments and steps of the built-in function that is being expanded.
+    pub operands: Vec<Value>,
     pub exits: Vec<Exit>,
     pub variables: Vec<SourceVariable>,
     pub scope_end: u32,

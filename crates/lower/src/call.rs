@@ -6,7 +6,7 @@ use crate::stmt::ends;
 use crate::{Lowerer, Value, identifier};
 use naga::{Expression, Handle, Statement, TypeInner};
 use shaderlens_model::Diagnostic;
-use shaderlens_tree::{Expr, ExprKind, FunctionId, LocalId, Mode, Parameter, TypeId};
+use shaderlens_tree::{Expr, FunctionId, LocalId, Mode, Parameter, TypeId};
 
 pub(crate) const MAX_CALL_DEPTH: usize = 1024;
 
@@ -48,11 +48,7 @@ impl Lowerer<'_> {
                 self.pass_value(value, &mut arguments);
                 continue;
             }
-            let mut expr = expr;
-            while let ExprKind::Convert(inner) = &expr.kind {
-                expr = inner;
-            }
-            let place = self.place(expr);
+            let place = self.written_place(expr);
             self.pass_place(function, parameter, place, &mut arguments);
         }
         self.finish_call(function, arguments)

@@ -7,7 +7,7 @@ use crate::reflect::Reach;
 use crate::{Lowerer, Value, identifier};
 use naga::{BuiltIn, CollectiveOperation, Expression, GatherMode, SubgroupOperation};
 use shaderlens_model::{Scalar, Stage, reflection};
-use shaderlens_tree::{BinaryOp, EntryPoint, Expr, ExprKind, GlobalId, Mode, Storage, TypeId};
+use shaderlens_tree::{BinaryOp, EntryPoint, GlobalId, Mode, Storage, TypeId};
 
 impl<'a> Lowerer<'a> {
     pub(crate) fn entry_point(&mut self, entry: &'a EntryPoint) {
@@ -63,7 +63,7 @@ impl<'a> Lowerer<'a> {
             workgroup_size: sizes,
             resources: used.filter_map(|resource| resource.reflected).collect(),
             attributes: entry.attributes.clone(),
-            span: (self.locate)(entry.span),
+            span: self.tree.sources.locate(entry.span),
         });
     }
 
@@ -73,7 +73,7 @@ impl<'a> Lowerer<'a> {
         let mut reach = Reach::default();
         let variables = (0..).map(GlobalId).zip(&self.tree.globals).filter_map(|(id, global)| {
             let is_variable = matches!(global.storage, Storage::Private | Storage::Constant);
-            Some((id, has_effects(global.init.as_ref().filter(|_| is_variable)?)))
+            Some((id, global.init.as_ref().filter(|_| is_variable)?.has_effects()))
         });
         let variables: Vec<_> = variables.collect();
         let count =
@@ -324,11 +324,4 @@ impl<'a> Lowerer<'a> {
         });
         self.compose(ty, &sizes)
     }
-}
-
-fn has_effects(expr: &Expr) -> bool {
-    let mut found =
-        matches!(expr.kind, ExprKind::Call(..) | ExprKind::Assign { .. } | ExprKind::Sequence(..));
-    expr.for_each_operand(&mut |operand| found = found || has_effects(operand));
-    found
 }

@@ -58,6 +58,7 @@ impl Lowerer<'_> {
                 Some((place, old)) => old.unwrap_or_else(|| self.load(&place)),
                 None => self.fail("there is nothing to assign to here", expr.ty),
             },
+            ExprKind::Operand(index) => self.frame.operands[*index as usize],
             ExprKind::Call(function, arguments) => self.call(*function, arguments),
             ExprKind::Op(op, arguments) => self.op(op, arguments, expr.ty, expr.ty != TypeId::VOID),
             _ => {
@@ -107,6 +108,14 @@ impl Lowerer<'_> {
             }
             _ => Place::of_value(this.value(expr)),
         })
+    }
+
+    /// The place behind an argument that is written to.
+    pub(crate) fn written_place(&mut self, mut argument: &Expr) -> Place {
+        while let ExprKind::Convert(inner) = &argument.kind {
+            argument = inner;
+        }
+        self.place(argument)
     }
 
     fn assign(&mut self, place: &Expr, value: &Expr, gives_old: bool) -> Value {
@@ -227,7 +236,13 @@ fn is_harmless(expr: &Expr, budget: &mut u32) -> bool {
     let mut harmless = match &expr.kind {
         Binary(op, ..) => !matches!(op, BinaryOp::Divide | BinaryOp::Remainder),
         Literal(_) | Zero | Local(_) | Member(..) | Swizzle(..) | MatrixSwizzle(..) => true,
-        Construct(_) | Convert(_) | Unary(..) | And(..) | Or(..) => true,
+        Construct(_) | Convert(_) | Unary(..) | And(..) | Or(..) | Operand(_) => true,
+        Op(shaderlens_tree::Op::NonUniform, _) => true,
+        Op(shaderlens_tree::Op::Defined(definition), _) => {
+            definition.steps.is_empty()
+                && definition.outputs.is_empty()
+                && definition.result.as_ref().is_some_and(|result| is_harmless(result, budget))
+        }
         _ => false,
     };
     *budget = budget.saturating_sub(1);

@@ -25,8 +25,6 @@ pub(crate) struct Globals {
     /// The private copies of built-in inputs that functions read.
     pub builtins: Vec<(naga::BuiltIn, Handle<GlobalVariable>)>,
     in_progress: FxHashSet<GlobalId>,
-    /// The overrides that are being met size an array.
-    is_freezing: bool,
 }
 
 impl Lowerer<'_> {
@@ -37,9 +35,6 @@ impl Lowerer<'_> {
             return Place::of_value(self.reshape(value, global.ty));
         }
         let is_override = matches!(global.storage, Storage::Override { .. });
-        if is_override && self.globals.is_freezing {
-            self.facts.insert(Fact::Frozen(id));
-        }
         if !self.globals.in_progress.insert(id) {
             let message = format!("the initial value of '{}' depends on itself", global.name);
             return Place::of_value(self.fail(message, global.ty));
@@ -82,31 +77,24 @@ impl Lowerer<'_> {
             );
             self.report(Diagnostic::warning(message, global.span));
         }
-        let outer = std::mem::replace(&mut self.globals.is_freezing, true);
-        let value = self.initial_value(global);
-        self.globals.is_freezing = outer;
-        value
+        self.initial_value(global)
     }
 
     fn initial_value(&mut self, global: &Global) -> Value {
         let Some(init) = &global.init else { return self.zero(global.ty) };
-        let value = self.value(init);
+        let value = self.folded(init);
         self.convert(value, global.ty)
     }
 
     /// The default of an override, which from now on cannot be changed.
     pub(crate) fn frozen_length(&mut self, id: GlobalId) -> u32 {
-        self.facts.insert(Fact::Frozen(id));
-        let (_, length) = self.in_new_frame(|this| {
-            let place = this.global(id);
-            let value = this.load(&place);
-            this.known_integer(value)
-        });
-        length.and_then(|length| u32::try_from(length).ok()).unwrap_or_else(|| {
+        let Some((length, overrides)) = self.evaluator().default_length(id) else {
             let message = "the length of this array cannot be worked out from its defaults";
             self.report(Diagnostic::error(message, self.tree[id].span));
-            1
-        })
+            return 1;
+        };
+        self.facts.extend(overrides.into_iter().map(Fact::Frozen));
+        length
     }
 
     pub(crate) fn override_handle(&mut self, id: GlobalId) -> Option<Handle<naga::Override>> {
@@ -157,7 +145,7 @@ impl Lowerer<'_> {
         self.globals.expressions.insert(id, Expression::Override(handle));
         if !derived {
             let (name, default) = (identifier(&global.name), self.default_of(id));
-            let span = (self.locate)(global.span);
+            let span = self.tree.sources.locate(global.span);
             let reflected = Override { name, id: number, scalar, has_default: true, default, span };
             self.reflection.overrides.push(reflected);
         }

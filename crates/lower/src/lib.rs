@@ -11,6 +11,7 @@ mod builder;
 mod call;
 mod convert;
 mod entry;
+mod expand;
 mod expr;
 mod globals;
 mod held;
@@ -40,7 +41,7 @@ use shaderlens_ir::Program;
 use shaderlens_ir::intrinsics::Intrinsics;
 use shaderlens_ir::variables::SourceVariables;
 use shaderlens_model::{Diagnostic, Reflection, Span};
-use shaderlens_tree::{self as tree, FunctionId, GlobalId, TypeId, Types};
+use shaderlens_tree::{self as tree, Constants, Evaluator, FunctionId, GlobalId, TypeId, Types};
 use std::rc::Rc;
 
 /// The most operations that one shader may become.
@@ -54,13 +55,14 @@ pub struct Lowering {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// `locate` maps a span of the tree to one in the user's text.
-pub fn lower(program: &tree::Program, locate: &dyn Fn(Span) -> Span) -> Lowering {
+/// Diagnostics are traced to the user's text.
+pub fn lower(program: &tree::Program) -> Lowering {
+    let constants = Constants::of(program);
     let mut types = program.types.clone();
     let mut facts = Facts::default();
     loop {
         let known = facts.len();
-        let mut lowerer = Lowerer::new(program, &mut types, &mut facts, locate);
+        let mut lowerer = Lowerer::new(program, &mut types, &mut facts, &constants);
         lowerer.declare_resources();
         lowerer.declare_overrides();
         for entry in &program.entry_points {
@@ -70,6 +72,12 @@ pub fn lower(program: &tree::Program, locate: &dyn Fn(Span) -> Span) -> Lowering
         if !stale {
             return lowerer.finish();
         }
+        types.fix_lengths(&|id| {
+            let is_frozen = facts.contains(&Fact::Frozen(id));
+            let (length, _) =
+                is_frozen.then(|| Evaluator::new(program, &constants).default_length(id))??;
+            Some(length)
+        });
     }
 }
 
@@ -103,7 +111,7 @@ struct Lowerer<'a> {
     tree: &'a tree::Program,
     types: &'a mut Types,
     facts: &'a mut Facts,
-    locate: &'a dyn Fn(Span) -> Span,
+    constants: &'a Constants,
     module: naga::Module,
     reflection: Reflection,
     variables: SourceVariables,
@@ -131,13 +139,13 @@ impl<'a> Lowerer<'a> {
         tree: &'a tree::Program,
         types: &'a mut Types,
         facts: &'a mut Facts,
-        locate: &'a dyn Fn(Span) -> Span,
+        constants: &'a Constants,
     ) -> Self {
         Self {
             tree,
             types,
             facts,
-            locate,
+            constants,
             module: naga::Module::default(),
             reflection: Reflection { language: tree.language, ..Reflection::default() },
             variables: SourceVariables::default(),
@@ -162,11 +170,12 @@ impl<'a> Lowerer<'a> {
 
     fn finish(mut self) -> Lowering {
         self.narrow_texture_access();
-        if self.diagnostics.iter().any(Diagnostic::is_error) {
-            return Lowering { lowered: None, diagnostics: self.diagnostics };
+        let Self { tree, module, reflection, variables, diagnostics, .. } = self;
+        let succeeded = !diagnostics.iter().any(Diagnostic::is_error);
+        Lowering {
+            lowered: succeeded.then_some(Program { module, reflection, variables }),
+            diagnostics: diagnostics.into_iter().map(|found| tree.sources.trace(found)).collect(),
         }
-        let Self { module, reflection, variables, diagnostics, .. } = self;
-        Lowering { lowered: Some(Program { module, reflection, variables }), diagnostics }
     }
 
     fn report(&mut self, diagnostic: Diagnostic) {
@@ -212,7 +221,7 @@ impl<'a> Lowerer<'a> {
 
     fn naga_span(&self, span: Span) -> naga::Span {
         match span.end > span.start {
-            true => shaderlens_ir::to_naga_span((self.locate)(span)),
+            true => shaderlens_ir::to_naga_span(self.tree.sources.locate(span)),
             false => naga::Span::UNDEFINED,
         }
     }

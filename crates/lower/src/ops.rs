@@ -19,15 +19,18 @@ impl Lowerer<'_> {
                 self.atomic(*op, &place, &values, is_used)
             }
             (Op::Math(fun @ (MathFunction::Modf | MathFunction::Frexp)), [value, place]) => {
-                let mut place = place;
-                while let shaderlens_tree::ExprKind::Convert(inner) = &place.kind {
-                    place = inner;
-                }
-                let (value, place) = (self.value(value), self.place(place));
+                let (value, place) = (self.value(value), self.written_place(place));
                 let (fraction, other) = self.split(*fun, value);
                 let other = self.convert(other, place.ty);
                 self.store(&place, other);
                 fraction
+            }
+            (Op::Defined(definition), _) => self.expand(definition, arguments),
+            (Op::NonUniform, [value]) => self.value(value),
+            (Op::Sample(sample), [rest @ .., offset]) if sample.offset => {
+                let mut values = self.values(rest);
+                values.push(self.folded(offset));
+                self.op_on_values(op, &values, ty)
             }
             (Op::ArrayLength, [array]) => {
                 let array = self.place(array);

@@ -1,6 +1,6 @@
 //! Declares the shader's resources, wherever in its uniform globals they are.
 
-use crate::bindings::{self, Wish};
+use crate::bindings::{self, Request, Wish};
 use crate::held::{Held, HeldId};
 use crate::memory::{Body, Memory, MemoryKey};
 use crate::place::{Place, Root, Step};
@@ -13,8 +13,7 @@ use shaderlens_model::reflection::{
 };
 use shaderlens_model::{Diagnostic, Language, Scalar, TexelFormat};
 use shaderlens_tree::{
-    BindingRequest, BufferKind, BufferType, Global, GlobalId, Layout, Major, Member, Storage,
-    Struct, Type, TypeId,
+    BufferKind, BufferType, Global, GlobalId, Layout, Major, Member, Storage, Struct, Type, TypeId,
 };
 use std::num::NonZeroU32;
 use std::rc::Rc;
@@ -169,10 +168,10 @@ impl Lowerer<'_> {
         if buffer.is_some_and(|buffer| buffer.kind == BufferKind::ParameterBlock) {
             inner.block = Some(index);
         }
-        let request = search.origin.binding;
+        let request = Request::of(&search.origin);
         let request = match is_whole_global {
             true => request,
-            false => BindingRequest { group: request.group, ..BindingRequest::default() },
+            false => Request { group: request.group, ..Request::default() },
         };
         found.push(Found {
             name: search.name.clone(),
@@ -217,7 +216,7 @@ impl Lowerer<'_> {
                 wishes.len() - 1
             };
             let (request, block) = resource.wish;
-            let beside = BindingRequest { group: request.group, ..BindingRequest::default() };
+            let beside = Request { group: request.group, ..Request::default() };
             slots.push((
                 bound.then(|| slot(resource.wish)),
                 has_companion.then(|| slot((beside, block))),
@@ -232,7 +231,7 @@ impl Lowerer<'_> {
 
     fn declare(&mut self, found: &Found, binding: Option<Binding>, companion: Option<Binding>) {
         let request = found.wish.0;
-        if let (Some(wanted), Some(given), None) = (request.binding, binding, request.register)
+        if let (Some(wanted), Some(given), false) = (request.binding, binding, request.is_register)
             && wanted != given.binding
         {
             let message = format!(
@@ -283,7 +282,7 @@ impl Lowerer<'_> {
             kind,
             type_name: self.type_name(found.declared_type),
             attributes: origin.map(|global| global.attributes.clone()).unwrap_or_default(),
-            span: (self.locate)(self.span),
+            span: self.tree.sources.locate(self.span),
         });
     }
 

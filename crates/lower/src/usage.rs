@@ -106,6 +106,13 @@ impl Lowerer<'_> {
             (ExprKind::Op(Op::Math(MathFunction::Modf | MathFunction::Frexp), _), [_, place]) => {
                 usage.change(place, false);
             }
+            (ExprKind::Op(Op::Defined(definition), _), arguments) => {
+                for (mode, argument) in definition.parameters.iter().zip(arguments) {
+                    if *mode != Mode::In {
+                        usage.change(argument, false);
+                    }
+                }
+            }
             (ExprKind::Call(function, _), arguments) => {
                 for (parameter, argument) in self.tree[*function].parameters.iter().zip(arguments) {
                     if parameter.mode != Mode::In {

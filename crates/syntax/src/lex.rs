@@ -3,16 +3,23 @@
 use crate::token::{Kind, Symbol, Symbols, Token, sym};
 use shaderlens_model::{Diagnostic, Span};
 
-/// The tokens of `text`, whose first byte has the offset `base`, closed by an end token.
+pub struct Lexed {
+    /// Closed by an end token.
+    pub tokens: Vec<Token>,
+    pub comments: Vec<Span>,
+}
+
+/// `base` is the offset of the first byte of `text`.
 pub fn lex(
     text: &str,
     base: u32,
     symbols: &mut Symbols,
     diagnostics: &mut Vec<Diagnostic>,
-) -> Vec<Token> {
+) -> Lexed {
     let bytes = text.as_bytes();
     let span = |start: usize, end: usize| Span::new(base + start as u32, base + end as u32);
     let mut tokens = Vec::with_capacity(bytes.len() / 4 + 1);
+    let mut comments = Vec::new();
     let mut at = if text.starts_with('\u{feff}') { 3 } else { 0 };
     let (mut starts_line, mut after_space) = (true, false);
     while at < bytes.len() {
@@ -33,6 +40,7 @@ pub fn lex(
             }
             [b'/', b'/', ..] => {
                 at = line_end(bytes, at);
+                comments.push(span(start, at));
                 continue;
             }
             [b'/', b'*', ..] => {
@@ -42,6 +50,7 @@ pub fn lex(
                     diagnostics.push(Diagnostic::error(message, span(at, at + 2)));
                 }
                 (at, after_space) = (length.map_or(bytes.len(), |length| at + length + 4), true);
+                comments.push(span(start, at));
                 continue;
             }
             [b'R', b'"', ..] if let Some(length) = raw_string_length(&text[at..]) => {
@@ -93,7 +102,7 @@ pub fn lex(
         (starts_line, after_space) = (false, false);
     }
     tokens.push(Token::end(tokens.last().map_or(base, |last: &Token| last.span.end)));
-    tokens
+    Lexed { tokens, comments }
 }
 
 /// What to tell the user about a stray token.

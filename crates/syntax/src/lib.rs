@@ -2,21 +2,22 @@
 
 pub mod ast;
 mod extensions;
+mod includes;
 mod lex;
 pub mod limits;
 mod literal;
 mod parse;
 mod preprocess;
 mod report;
-mod sources;
+
 mod token;
 
 pub use extensions::GLSL_EXTENSIONS;
-pub use sources::{IncludedFile, Includes, Sources};
+pub use includes::{IncludedFile, Includes};
 
 use report::Report;
 use shaderlens_model::limits::SOURCE_BYTES;
-use shaderlens_model::{Diagnostic, Language, Span, Stage};
+use shaderlens_model::{Diagnostic, Language, SourceMap, Span, Stage};
 
 #[derive(Clone, Copy, Default)]
 pub struct Options<'a> {
@@ -36,7 +37,7 @@ pub struct Parsed {
     pub module: ast::Module,
     /// Already traced.
     pub diagnostics: Vec<Diagnostic>,
-    pub sources: Sources,
+    pub sources: SourceMap,
 }
 
 impl Parsed {

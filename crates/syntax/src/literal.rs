@@ -1,14 +1,14 @@
 //! The values of number, string and character literals.
 
-use crate::ast::{ExprKind, FloatSuffix, IntLiteral, IntWidth};
+use crate::ast::{ExprKind, FloatSuffix, IntLiteral, IntWidth, Name};
 
 /// An `Int` or a `Float`, or the message for a malformed number. In Slang, a single `l` leaves an
 /// integer at 32 bits.
-pub fn number(text: &str, slang: bool) -> Result<ExprKind, String> {
+pub fn number(text: &Name, slang: bool) -> Result<ExprKind, String> {
     let (radix, body) = match text.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &text[2..]),
         [b'0', b'b' | b'B', ..] => (2, &text[2..]),
-        _ => (10, text),
+        _ => (10, &**text),
     };
     let (digits, rest) = split_digits(body, radix);
     let exponent = if radix == 16 { ['p', 'P'] } else { ['e', 'E'] };
@@ -20,7 +20,11 @@ pub fn number(text: &str, slang: bool) -> Result<ExprKind, String> {
     {
         let float = if radix == 16 { hexadecimal_float(digits, rest) } else { decimal_float(text) };
         let (value, suffix) = float.ok_or_else(malformed)?;
-        return Ok(ExprKind::Float(value, float_suffix(suffix).ok_or_else(malformed)?));
+        return Ok(ExprKind::Float(
+            value,
+            float_suffix(suffix).ok_or_else(malformed)?,
+            text.clone(),
+        ));
     }
     let (unsigned, width) = match rest.to_ascii_lowercase().as_str() {
         "" => (false, IntWidth::Default),
@@ -37,7 +41,10 @@ pub fn number(text: &str, slang: bool) -> Result<ExprKind, String> {
     };
     let radix = if radix == 10 && digits.len() > 1 && digits.starts_with('0') { 8 } else { radix };
     match u64::from_str_radix(digits, radix) {
-        Ok(value) => Ok(ExprKind::Int(IntLiteral { value, unsigned, width, decimal: radix == 10 })),
+        Ok(value) => Ok(ExprKind::Int(
+            IntLiteral { value, unsigned, width, decimal: radix == 10 },
+            text.clone(),
+        )),
         Err(error) if *error.kind() == std::num::IntErrorKind::PosOverflow => {
             Err(format!("`{text}` does not fit in 64 bits"))
         }

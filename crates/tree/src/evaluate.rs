@@ -1,8 +1,8 @@
 //! Evaluates constant expressions, for every reader and for lowering.
 
 use crate::{
-    BinaryOp, Expr, ExprKind, GlobalId, Literal, LocalId, Op, Program, Storage, Type, TypeId,
-    Types, fold,
+    BinaryOp, Definition, Expr, ExprKind, GlobalId, Literal, LocalId, Op, Program, Storage, Type,
+    TypeId, Types, fold,
 };
 use naga::MathFunction;
 use rustc_hash::FxHashMap;
@@ -57,6 +57,12 @@ pub struct Known {
 pub struct Constants(FxHashMap<GlobalId, Option<Known>>);
 
 impl Constants {
+    pub fn of(program: &Program) -> Self {
+        let mut constants = Self::default();
+        (0..program.globals.len() as u32).for_each(|id| constants.remember(program, GlobalId(id)));
+        constants
+    }
+
     /// Call it for each global once its initialiser is final, after those that it uses.
     pub fn remember(&mut self, program: &Program, id: GlobalId) {
         let global = &program[id];
@@ -74,11 +80,13 @@ pub struct Evaluator<'a> {
     locals: Option<&'a FxHashMap<LocalId, Known>>,
     /// Set where overrides may be taken at their defaults, and collects those that were.
     overrides: Option<&'a RefCell<Vec<GlobalId>>>,
+    /// Of the definition that is being evaluated.
+    operands: &'a [Constant],
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(program: &'a Program, constants: &'a Constants) -> Self {
-        Self { program, constants, locals: None, overrides: None }
+        Self { program, constants, locals: None, overrides: None, operands: &[] }
     }
 
     /// Inside a function, with the values of its constant locals.
@@ -102,6 +110,13 @@ impl<'a> Evaluator<'a> {
             .then(|| self.numbers(expr))??
             .first()
             .copied()
+    }
+
+    /// The default of an override, as the length of an array, and the overrides that it rests on.
+    pub fn default_length(&self, id: GlobalId) -> Option<(u32, Vec<GlobalId>)> {
+        let global = Expr::new(ExprKind::Global(id), self.program[id].ty, Span::default());
+        let (Literal::Int(length), overrides) = self.default_literal(&global)? else { return None };
+        Some((length.try_into().ok()?, overrides))
     }
 
     /// The value of a scalar with every override at its default, and the overrides that it rests on.
@@ -145,6 +160,9 @@ impl<'a> Evaluator<'a> {
             ExprKind::Zero if value.ty != TypeId::VOID => Some(Constant::Zero),
             ExprKind::Local(local) => self.recall(self.locals?.get(local)?),
             ExprKind::Global(id) => self.global(*id),
+            ExprKind::Operand(index) => self.operands.get(*index as usize).cloned(),
+            ExprKind::Op(Op::Defined(definition), arguments) => self.defined(definition, arguments),
+            ExprKind::Op(Op::NonUniform, arguments) => inner(arguments.first()?),
             ExprKind::Member(base, index) => part(inner(base)?, *index as usize),
             ExprKind::Index(base, index) => {
                 let Literal::Int(index) = *self.numbers(index)?.first()? else { return None };
@@ -176,6 +194,16 @@ impl<'a> Evaluator<'a> {
             (None, Storage::Constant) => self.evaluate(global.init.as_ref()?),
             _ => None,
         }
+    }
+
+    fn defined(&self, definition: &Definition, arguments: &[Expr]) -> Option<Constant> {
+        let result = definition.result.as_ref().filter(|_| definition.outputs.is_empty())?;
+        let mut operands: Vec<_> =
+            arguments.iter().map(|argument| self.evaluate(argument)).collect::<Option<_>>()?;
+        for step in &definition.steps {
+            operands.push(Evaluator { operands: &operands, ..*self }.evaluate(step)?);
+        }
+        Evaluator { operands: &operands, ..*self }.evaluate(result)
     }
 
     fn recall(&self, known: &Known) -> Option<Constant> {

@@ -3,8 +3,10 @@
 //! A *place* is `Local`, `Global`, `Contents`, `At`, `Texel`, or a `Member`, `Index`, `Swizzle` or
 //! `MatrixSwizzle` of a place. Where a value is wanted, a place is read.
 
-use crate::{Block, FunctionId, GlobalId, LocalId, Op, TypeId};
+use crate::{Block, FunctionId, GlobalId, LocalId, Op, TypeId, Written};
+use naga::MathFunction;
 use shaderlens_model::Span;
+use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Expr {
@@ -13,6 +15,8 @@ pub struct Expr {
     pub span: Span,
     /// An HLSL literal without a suffix, which takes its type from its use. For the checker alone.
     pub untyped: bool,
+    /// Of a `Literal` that the source spells out.
+    pub written: Option<Arc<Written>>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -80,6 +84,8 @@ pub enum ExprKind {
     /// a place, which converts in both directions.
     Call(FunctionId, Vec<Expr>),
     Op(Op, Vec<Expr>),
+    /// An argument or a step of the `Definition` that this is part of.
+    Operand(u32),
     /// Statements and then a value or a place, for the comma operator and for temporaries.
     Sequence(Block, Box<Expr>),
 }
@@ -135,7 +141,7 @@ impl BinaryOp {
 
 impl Expr {
     pub fn new(kind: ExprKind, ty: TypeId, span: Span) -> Self {
-        Self { kind, ty, span, untyped: false }
+        Self { kind, ty, span, untyped: false, written: None }
     }
 
     pub fn error(span: Span) -> Self {
@@ -171,6 +177,10 @@ impl Expr {
         let ty = place.ty;
         let kind = ExprKind::Assign { place: place.into(), value: value.into(), gives_old: false };
         Self::new(kind, ty, span)
+    }
+
+    pub fn written_as(self, written: Written) -> Self {
+        Self { written: Some(written.into()), ..self }
     }
 
     /// Itself when it already has the type.
@@ -219,11 +229,44 @@ impl Expr {
         root
     }
 
+    /// Whether evaluating it may change anything.
+    pub fn has_effects(&self) -> bool {
+        let mut found = match &self.kind {
+            ExprKind::Op(Op::Math(function), _) => {
+                matches!(function, MathFunction::Modf | MathFunction::Frexp)
+            }
+            ExprKind::Op(Op::Defined(definition), _) => !definition.outputs.is_empty(),
+            ExprKind::Op(op, _) => matches!(
+                op,
+                Op::Atomic(_)
+                    | Op::Counter(_)
+                    | Op::TensorWrite { .. }
+                    | Op::Printf(_)
+                    | Op::ControlBarrier(_)
+                    | Op::MemoryBarrier(_)
+            ),
+            kind => matches!(
+                kind,
+                ExprKind::Assign { .. } | ExprKind::Call(..) | ExprKind::Sequence(..)
+            ),
+        };
+        self.for_each_operand(&mut |operand| found = found || operand.has_effects());
+        found
+    }
+
+    /// Whether it means something only inside its function.
+    pub fn needs_locals(&self) -> bool {
+        let mut found = matches!(self.kind, ExprKind::Local(_) | ExprKind::Sequence(..));
+        self.for_each_operand(&mut |operand| found = found || operand.needs_locals());
+        found
+    }
+
     /// Visits the operands, but not the statements of a `Sequence`.
     pub fn for_each_operand<'a>(&'a self, visit: &mut dyn FnMut(&'a Self)) {
         use ExprKind::*;
         match &self.kind {
-            Literal(_) | Zero | Error | String(_) | Local(_) | Global(_) | Current => {}
+            Literal(_) | Zero | Error | String(_) | Local(_) | Global(_) | Current | Operand(_) => {
+            }
             Contents(a) | Member(a, _) | Swizzle(a, _) | MatrixSwizzle(a, _) | Convert(a) => {
                 visit(a)
             }

@@ -14,24 +14,30 @@ mod ops;
 pub mod semantics;
 mod stmt;
 mod types;
+mod written;
 
 pub use evaluate::{Constant, Constants, Evaluator, Known, SPELLED_SCALARS};
 pub use expr::{BinaryOp, Expr, ExprKind, Literal, UnaryOp};
 pub use names::scalar_name;
-pub use ops::{AtomicOp, Level, Op, Sample};
+pub use ops::{AtomicOp, Definition, Level, Op, Sample};
 pub use stmt::{Block, Case, Stmt, StmtKind};
 pub use types::{
     BufferKind, BufferType, Layout, Length, Major, Member, Struct, StructId, TextureType, Type,
     TypeId, Types,
 };
+pub use written::{Hint, Qualifiers, Written, WrittenLengths};
 
 use shaderlens_model::reflection::Attribute;
-use shaderlens_model::{Language, Span, Stage, TexelFormat};
+use shaderlens_model::{Language, SourceMap, Span, Stage, TexelFormat};
 use std::ops::{Index, IndexMut};
 
 #[derive(Clone, Debug, Default)]
 pub struct Program {
     pub language: Language,
+    /// Where every span leads.
+    pub sources: SourceMap,
+    /// In order. They belong to no node, and find their places by their spans.
+    pub comments: Vec<Span>,
     pub types: Types,
     /// In source order, which is the order of bindings, locations and initialisers.
     pub globals: Vec<Global>,
@@ -86,8 +92,12 @@ pub struct Global {
     pub block_name: Option<String>,
     pub ty: TypeId,
     pub storage: Storage,
+    /// As written: lowering folds it.
     pub init: Option<Expr>,
+    pub lengths: WrittenLengths,
+    pub qualifiers: Qualifiers,
     pub binding: BindingRequest,
+    pub register: Option<Register>,
     /// For `Input` and `Output`.
     pub io: Io,
     /// Of a storage texture. When `None`, it follows from the texel type.
@@ -109,7 +119,10 @@ impl Global {
             ty,
             storage,
             init: None,
+            lengths: Vec::new(),
+            qualifiers: Qualifiers::default(),
             binding: BindingRequest::default(),
+            register: None,
             io: Io::default(),
             format: None,
             major: None,
@@ -144,14 +157,20 @@ pub enum Storage {
     Output,
 }
 
-/// What the source says about where a resource is bound. Lowering fills in the rest.
+/// Where the source binds a resource for Vulkan, OpenGL or WebGPU. Lowering fills in the rest.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct BindingRequest {
-    /// `set`, `space` or the second argument of `vk::binding`.
+    /// `set`, `@group` or the second argument of `vk::binding`.
     pub group: Option<u32>,
     pub binding: Option<u32>,
-    /// The letter of an HLSL `register`. Such a binding gives way when another resource has it.
-    pub register: Option<char>,
+}
+
+/// Where the source binds a resource for Direct3D.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Register {
+    /// One of `b`, `t`, `u` and `s`, and its number.
+    pub slot: Option<(char, u32)>,
+    pub space: Option<u32>,
 }
 
 /// How a variable, parameter, result or member crosses a stage's boundary.
@@ -177,12 +196,18 @@ pub struct Function {
     pub parameters: Vec<Parameter>,
     pub result: TypeId,
     pub result_io: Io,
+    pub result_qualifiers: Qualifiers,
     /// Parameters and variables alike.
     pub locals: Vec<Local>,
     /// `None` for a function that is declared and never defined; a call to it is then reported.
     /// Control may reach the end of any body, and zero is returned there.
     pub body: Option<Block>,
+    /// The name of the built-in function of the source language that this one stands for.
+    pub built_in: Option<String>,
+    /// Of its name.
     pub span: Span,
+    /// Of its body, braces included.
+    pub body_span: Span,
 }
 
 impl Function {
@@ -192,8 +217,11 @@ impl Function {
             parameters: Vec::new(),
             result,
             result_io: Io::default(),
+            result_qualifiers: Qualifiers::default(),
             locals: Vec::new(),
             body: None,
+            built_in: None,
+            body_span: Span::default(),
             span,
         }
     }
@@ -231,12 +259,14 @@ pub struct Local {
     /// Empty for a temporary.
     pub name: String,
     pub ty: TypeId,
+    pub lengths: WrittenLengths,
+    pub qualifiers: Qualifiers,
     pub span: Span,
 }
 
 impl Local {
     pub fn new(name: impl Into<String>, ty: TypeId, span: Span) -> Self {
-        Self { name: name.into(), ty, span }
+        Self { name: name.into(), ty, lengths: Vec::new(), qualifiers: Qualifiers::default(), span }
     }
 }
 
@@ -248,6 +278,9 @@ pub struct EntryPoint {
     pub workgroup_size: [u32; 3],
     /// `Storage::Override` globals that replace parts of `workgroup_size`.
     pub workgroup_overrides: [Option<GlobalId>; 3],
+    /// The constant expressions that gave `workgroup_size`, where a reader keeps them.
+    pub written_size: [Option<Expr>; 3],
+    pub root_signature: Option<String>,
     pub early_depth_test: Option<naga::EarlyDepthTest>,
     /// Passed on to reflection.
     pub attributes: Vec<Attribute>,
@@ -262,6 +295,8 @@ impl EntryPoint {
             function,
             workgroup_size: [1; 3],
             workgroup_overrides: [None; 3],
+            written_size: Default::default(),
+            root_signature: None,
             early_depth_test: None,
             attributes: Vec::new(),
             span,

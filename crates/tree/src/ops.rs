@@ -4,13 +4,20 @@
 //! `uint` both do. The expression's type is the result's, and lowering converts to it, so that
 //! `sign` may give `int` or `float`, and a sample `float2` or `half4`.
 
+use crate::{Expr, Mode};
 use naga::{
     Barrier, BuiltIn, CollectiveOperation, DerivativeAxis, DerivativeControl, Direction,
     MathFunction, SubgroupOperation,
 };
+use std::sync::Arc;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Op {
+    /// A built-in function of the source language that other operations define. An `Out` argument
+    /// is a place, or `Convert` of one.
+    Defined(Arc<Definition>),
+    /// `(value)`: itself, marked as differing between invocations where it chooses a resource.
+    NonUniform,
     /// As naga defines it, and more widely: what works component by component takes matrices, and
     /// spreads a scalar argument; `Dot`, `Length`, `Distance`, `Normalize`, `Reflect`, `Refract` and
     /// `FaceForward` take scalars; bit functions take every width; `Transpose` and `Determinant`
@@ -98,6 +105,24 @@ pub enum Op {
 
     /// A C format, and scalars or vectors for it.
     Printf(String),
+}
+
+/// What a built-in function computes for one signature. A target that has the function writes its
+/// name, and any other expands this.
+///
+/// Its expressions have no effects and no spans. They name nothing but `ExprKind::Operand`s: the
+/// arguments, and then the steps.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Definition {
+    /// As the source language spells it.
+    pub name: String,
+    /// Each `In` or `Out`.
+    pub parameters: Vec<Mode>,
+    /// Evaluated once each, in order.
+    pub steps: Vec<Expr>,
+    /// A value for each `Out` parameter.
+    pub outputs: Vec<Expr>,
+    pub result: Option<Expr>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

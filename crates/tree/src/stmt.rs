@@ -1,6 +1,6 @@
 //! Statements.
 
-use crate::{Expr, LocalId};
+use crate::{Expr, Hint, LocalId};
 use shaderlens_model::Span;
 
 pub type Block = Vec<Stmt>;
@@ -8,6 +8,7 @@ pub type Block = Vec<Stmt>;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Stmt {
     pub kind: StmtKind,
+    pub hints: Vec<Hint>,
     pub span: Span,
 }
 
@@ -50,12 +51,20 @@ pub enum StmtKind {
 pub struct Case {
     /// `None` for `default`.
     pub label: Option<i64>,
+    /// The constant expression that gave the label.
+    pub written: Option<Expr>,
     pub body: Block,
+}
+
+impl Case {
+    pub fn new(label: Option<i64>, body: Block) -> Self {
+        Self { label, written: None, body }
+    }
 }
 
 impl Stmt {
     pub fn new(kind: StmtKind, span: Span) -> Self {
-        Self { kind, span }
+        Self { kind, hints: Vec::new(), span }
     }
 
     pub fn expr(expr: Expr) -> Self {

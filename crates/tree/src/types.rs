@@ -1,6 +1,6 @@
 //! Interned types: two ids are equal exactly when their types are.
 
-use crate::{GlobalId, Io, id};
+use crate::{GlobalId, Io, Qualifiers, WrittenLengths, id};
 use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_model::reflection::{Access, Dimension, Tensor};
 use shaderlens_model::{Scalar, Span};
@@ -57,7 +57,8 @@ pub enum Length {
     Fixed(u32),
     /// Last in a storage buffer, or an array of resources.
     Runtime,
-    /// A `Storage::Override` global. Only workgroup memory can have such a length.
+    /// A `Storage::Override` global. Where such an array is constructed or taken apart, it has as
+    /// many parts as the default says, and the override must keep that.
     Override(GlobalId),
 }
 
@@ -156,6 +157,8 @@ pub struct Member {
     /// Of every matrix inside this member.
     pub major: Option<Major>,
     pub io: Io,
+    pub lengths: WrittenLengths,
+    pub qualifiers: Qualifiers,
     /// Of a storage texture.
     pub format: Option<shaderlens_model::TexelFormat>,
     pub span: Span,
@@ -163,8 +166,18 @@ pub struct Member {
 
 impl Member {
     pub fn new(name: impl Into<String>, ty: TypeId, span: Span) -> Self {
-        let (name, io) = (name.into(), Io::default());
-        Self { name, ty, offset: None, align: None, major: None, io, format: None, span }
+        Self {
+            name: name.into(),
+            ty,
+            offset: None,
+            align: None,
+            major: None,
+            io: Io::default(),
+            lengths: Vec::new(),
+            qualifiers: Qualifiers::default(),
+            format: None,
+            span,
+        }
     }
 }
 
@@ -230,6 +243,18 @@ impl Types {
 
     pub fn array(&mut self, element: TypeId, length: Length) -> TypeId {
         self.intern(Type::Array(element, length))
+    }
+
+    /// Gives a fixed length to the arrays of each override for which `length` has one. Ids stay as
+    /// they are, so two may then stand for equal types.
+    pub fn fix_lengths(&mut self, length: &dyn Fn(GlobalId) -> Option<u32>) {
+        for ty in &mut self.list {
+            if let Type::Array(element, Length::Override(id)) = *ty
+                && let Some(length) = length(id)
+            {
+                *ty = Type::Array(element, Length::Fixed(length));
+            }
+        }
     }
 
     /// A new type, distinct from every other.

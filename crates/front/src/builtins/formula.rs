@@ -1,5 +1,5 @@
-//! Built-in functions written as one expression of shader code, and expanded in place so that
-//! they fold to constants and leave no helper functions in the output.
+//! Built-in functions written as one expression of shader code. A call stays a call in the tree,
+//! and carries the formula as its `Definition`.
 //!
 //! The arguments are `a`, `b`, `c` and `d`. `name = value, ...` names a value for what follows,
 //! and gives an `out` argument its value. The last value is converted to the result. A formula
@@ -11,13 +11,15 @@
 //! - `vector(x, y, ...)` joins scalars, and `words(x)` splits 64 bits into two `uint`s.
 //! - `wide(x)` extends an integer to at least 32 bits.
 
-use super::{How, Row, build_row, is_pure, keep, pattern, rows, sequence, store, void};
+use super::{How, Row, build_row, pattern, rows};
 use crate::check::{Call, Checker};
 use naga::MathFunction as Math;
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Language, Scalar, Span};
 use shaderlens_syntax::ast;
-use shaderlens_tree::{BinaryOp, Block, Expr, ExprKind, Literal, Mode, Op, Type, TypeId, UnaryOp};
+use shaderlens_tree::{
+    BinaryOp, Definition, Expr, ExprKind, Literal, Mode, Op, Type, TypeId, UnaryOp,
+};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -60,35 +62,26 @@ const PRIVATE: &[Row] = &[
     Row("count_lanes", "u32/4 -> u32", How::Formula("t = countbits(a), t.x + t.y + t.z + t.w")),
 ];
 
+/// A formula is not in the user's text.
+const NOWHERE: Span = Span::new(0, 0);
 const ARGUMENTS: [&str; 4] = ["a", "b", "c", "d"];
 
-pub fn expand(
+pub fn define(
     cx: &mut Checker,
     text: &'static str,
     params: &[(TypeId, Mode)],
     result: TypeId,
     call: Call,
 ) -> Expr {
-    let mut formula = Formula::new(cx, params, result, call.span);
-    let in_place = !text.contains(" = ") && call.args.iter().all(is_pure);
-    let mut places = Vec::new();
-    for ((name, arg), (_, mode)) in ARGUMENTS.into_iter().zip(call.args).zip(params) {
-        let words = text.split(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_');
-        let is_cheap = || matches!(arg.kind, ExprKind::Local(_) | ExprKind::Literal(_));
-        if *mode == Mode::Out {
-            places.push((name, arg));
-        } else if in_place && (is_cheap() || words.filter(|word| *word == name).count() <= 1) {
-            formula.values.push((name.into(), Expr { untyped: false, ..arg }));
-        } else {
-            formula.bind(name.into(), arg);
-        }
-    }
+    let mut formula = Formula::new(cx, params, result);
+    formula.values = inputs(params);
     let value = formula.evaluate(&parse(text));
-    let outputs = places.into_iter().map(|(name, place)| (place, formula.value(name))).collect();
-    formula.finish(value, outputs)
+    let outputs = outputs(params).map(|(name, _)| formula.value(name)).collect();
+    formula.finish(value, outputs, call)
 }
 
-pub fn expand_each(
+/// Applies a formula for scalars to each component.
+pub fn define_each(
     cx: &mut Checker,
     text: &'static str,
     params: &[(TypeId, Mode)],
@@ -98,34 +91,43 @@ pub fn expand_each(
     let whole = params[0].0;
     let count = cx.program.types.components(whole).unwrap_or(1) as u8;
     if matches!(cx.program.types[whole], Type::Scalar(_)) {
-        return expand(cx, text, params, result, call);
+        return define(cx, text, params, result, call);
     }
     let scalar_result =
         cx.program.types.scalar_of(result).map(|scalar| cx.program.types.scalar(scalar));
-    let mut formula = Formula::new(cx, params, scalar_result.unwrap_or(result), call.span);
-    let (mut inputs, mut outputs, mut values) = (Vec::new(), Vec::new(), Vec::new());
-    for ((name, arg), &(ty, mode)) in ARGUMENTS.into_iter().zip(call.args).zip(params) {
-        match mode {
-            Mode::Out => outputs.push((name, arg, ty, Vec::new())),
-            _ => inputs.push((name, keep(formula.cx, arg, &mut formula.before))),
-        }
-    }
+    let mut formula = Formula::new(cx, params, scalar_result.unwrap_or(result));
+    let mut values = Vec::new();
+    let mut parts: Vec<_> = outputs(params).map(|(name, ty)| (name, ty, Vec::new())).collect();
     for index in 0..count {
         formula.values.clear();
-        for (name, input) in &inputs {
-            let component = formula.component(input.clone(), index);
-            formula.values.push(((*name).into(), component));
+        for (name, input) in inputs(params) {
+            let component = formula.component(input, index);
+            formula.values.push((name, component));
         }
         values.push(formula.evaluate(&parse(text)));
-        for (name, _, _, parts) in &mut outputs {
+        for (name, _, parts) in &mut parts {
             parts.push(formula.value(name));
         }
     }
-    let outputs = outputs.into_iter().map(|(_, place, ty, parts)| (place, formula.join(parts, ty)));
-    let outputs = outputs.collect();
+    let outputs = parts.into_iter().map(|(_, ty, parts)| formula.join(parts, ty)).collect();
     formula.result = result;
     let value = formula.join(values, result);
-    formula.finish(value, outputs)
+    formula.finish(value, outputs, call)
+}
+
+fn inputs(params: &[(TypeId, Mode)]) -> Vec<(ast::Name, Expr)> {
+    let named = ARGUMENTS.into_iter().zip(params).enumerate();
+    let inputs = named.filter(|(_, (_, (_, mode)))| *mode == Mode::In);
+    inputs.map(|(index, (name, &(ty, _)))| (name.into(), operand(index, ty))).collect()
+}
+
+fn outputs(params: &[(TypeId, Mode)]) -> impl Iterator<Item = (&'static str, TypeId)> {
+    let named = ARGUMENTS.into_iter().zip(params);
+    named.filter_map(|(name, &(ty, mode))| (mode == Mode::Out).then_some((name, ty)))
+}
+
+fn operand(index: usize, ty: TypeId) -> Expr {
+    Expr::new(ExprKind::Operand(index as u32), ty, NOWHERE)
 }
 
 fn parse(text: &'static str) -> Rc<ast::Expr> {
@@ -139,41 +141,31 @@ fn parse(text: &'static str) -> Rc<ast::Expr> {
 struct Formula<'a> {
     cx: &'a mut Checker,
     values: Vec<(ast::Name, Expr)>,
-    before: Block,
+    parameters: Vec<Mode>,
+    steps: Vec<Expr>,
     scalar: Scalar,
     result: TypeId,
-    span: Span,
 }
 
 impl<'a> Formula<'a> {
-    fn new(cx: &'a mut Checker, params: &[(TypeId, Mode)], result: TypeId, span: Span) -> Self {
+    fn new(cx: &'a mut Checker, params: &[(TypeId, Mode)], result: TypeId) -> Self {
         let first = params.first().and_then(|&(ty, _)| cx.program.types.scalar_of(ty));
-        let scalar = first.unwrap_or(Scalar::U32);
-        Self { cx, values: Vec::new(), before: Vec::new(), scalar, result, span }
+        let (scalar, parameters) =
+            (first.unwrap_or(Scalar::U32), params.iter().map(|&(_, mode)| mode).collect());
+        Self { cx, values: Vec::new(), parameters, steps: Vec::new(), scalar, result }
     }
 
-    fn finish(mut self, mut value: Expr, outputs: Vec<(Expr, Expr)>) -> Expr {
-        if self.result != TypeId::VOID && !outputs.is_empty() {
-            value = keep(self.cx, value, &mut self.before);
-        }
-        self.before.extend(outputs.into_iter().map(|(place, value)| store(place, value)));
-        if self.result == TypeId::VOID {
-            return void(self.before, self.span);
-        }
-        // A conversion keeps a formula that gives back its argument from being a place.
-        if value.ty == self.result && !matches!(value.kind, ExprKind::Op(..) | ExprKind::Binary(..))
-        {
-            value = Expr::new(ExprKind::Convert(value.into()), self.result, self.span);
-        }
-        sequence(
-            self.before,
-            Expr { span: self.span, untyped: false, ..value.convert(self.result) },
-        )
+    fn finish(self, value: Expr, outputs: Vec<Expr>, call: Call) -> Expr {
+        let Self { parameters, steps, result: ty, .. } = self;
+        let result = (ty != TypeId::VOID).then(|| Expr { untyped: false, ..value }.convert(ty));
+        let definition =
+            Definition { name: call.name.name.to_string(), parameters, steps, outputs, result };
+        Expr::op(Op::Defined(definition.into()), call.args, ty, call.span)
     }
 
     fn bind(&mut self, name: ast::Name, value: Expr) {
-        let value = keep(self.cx, value, &mut self.before);
-        self.values.push((name, Expr { untyped: false, ..value }));
+        self.values.push((name, operand(self.parameters.len() + self.steps.len(), value.ty)));
+        self.steps.push(Expr { untyped: false, ..value });
     }
 
     fn value(&mut self, name: &str) -> Expr {
@@ -184,10 +176,8 @@ impl<'a> Formula<'a> {
     }
 
     fn malformed(&mut self) -> Expr {
-        self.cx.error(
-            "internal error: the definition of this built-in function is malformed",
-            self.span,
-        )
+        self.cx
+            .error("internal error: the definition of this built-in function is malformed", NOWHERE)
     }
 
     fn scalar_of(&self, value: &Expr) -> Scalar {
@@ -197,7 +187,7 @@ impl<'a> Formula<'a> {
     fn convert(&mut self, value: Expr, scalar: Scalar) -> Expr {
         let ty = self.cx.program.types.with_scalar(value.ty, scalar);
         match value.kind {
-            ExprKind::Literal(literal) if value.untyped => Expr::literal(literal, ty, self.span),
+            ExprKind::Literal(literal) if value.untyped => Expr::literal(literal, ty, NOWHERE),
             _ => value.convert(ty),
         }
     }
@@ -209,7 +199,7 @@ impl<'a> Formula<'a> {
             Type::Vector(..) => value.swizzle(vec![index], ty),
             Type::Matrix { inner, .. } => {
                 let element = vec![(index / inner, index % inner)];
-                Expr::new(ExprKind::MatrixSwizzle(value.into(), element), ty, self.span)
+                Expr::new(ExprKind::MatrixSwizzle(value.into(), element), ty, NOWHERE)
             }
             _ => value,
         }
@@ -218,18 +208,18 @@ impl<'a> Formula<'a> {
     fn join(&mut self, parts: Vec<Expr>, ty: TypeId) -> Expr {
         let scalar = self.cx.program.types.scalar_of(ty).unwrap_or(Scalar::U32);
         let parts = parts.into_iter().map(|part| self.convert(part, scalar)).collect();
-        Expr::new(ExprKind::Construct(parts), ty, self.span)
+        Expr::new(ExprKind::Construct(parts), ty, NOWHERE)
     }
 
     fn evaluate(&mut self, expr: &ast::Expr) -> Expr {
-        let span = self.span;
+        let span = NOWHERE;
         let untyped = |literal, ty| Expr { untyped: true, ..Expr::literal(literal, ty, span) };
         match &expr.kind {
             ast::ExprKind::Name(name) => self.value(name),
             ast::ExprKind::Bool(value) => Expr::bool(*value, span),
-            ast::ExprKind::Int(int) if int.unsigned => Expr::uint(int.value as u32, span),
-            ast::ExprKind::Int(int) => untyped(Literal::Int(int.value as i64), TypeId::I32),
-            ast::ExprKind::Float(value, _) => untyped(Literal::Float(*value), TypeId::F32),
+            ast::ExprKind::Int(int, _) if int.unsigned => Expr::uint(int.value as u32, span),
+            ast::ExprKind::Int(int, _) => untyped(Literal::Int(int.value as i64), TypeId::I32),
+            ast::ExprKind::Float(value, _, _) => untyped(Literal::Float(*value), TypeId::F32),
             ast::ExprKind::Comma(parts) => {
                 parts.iter().fold(Expr::error(span), |_, part| self.evaluate(part))
             }
@@ -302,7 +292,7 @@ impl<'a> Formula<'a> {
         let result = if op.is_comparison() { Scalar::Bool } else { scalar };
         let ty = self.cx.program.types.with_scalar(shape, result);
         let (left, right) = (self.convert(left, scalar), self.convert(right, right_scalar));
-        Expr::new(ExprKind::Binary(op, left.into(), right.into()), ty, self.span)
+        Expr::new(ExprKind::Binary(op, left.into(), right.into()), ty, NOWHERE)
     }
 
     fn call(&mut self, name: &str, mut args: Vec<Expr>) -> Expr {
@@ -329,7 +319,7 @@ impl<'a> Formula<'a> {
         if args[0].ty == reinterpreted {
             return args.remove(0);
         }
-        Expr::op(Op::Bitcast, args, reinterpreted, self.span)
+        Expr::op(Op::Bitcast, args, reinterpreted, NOWHERE)
     }
 
     /// Uses the first row with as many parameters as there are arguments.
@@ -346,7 +336,7 @@ impl<'a> Formula<'a> {
                 let scalar = self.cx.program.types.scalar_of(ty).unwrap_or(Scalar::F32);
                 self.convert(arg, scalar).convert(ty)
             });
-            let (args, span) = (converted.collect(), self.span);
+            let (args, span) = (converted.collect(), NOWHERE);
             let name = ast::Ident { name: name.into(), span };
             let call = Call { name, generics: Vec::new(), args, span };
             return build_row(self.cx, how, &params, result, call);

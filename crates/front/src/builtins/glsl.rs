@@ -292,7 +292,7 @@ const PRINTF: &[Row] = &[
 
 #[rustfmt::skip]
 const NONUNIFORM: &[Row] = &[
-    Row("nonuniformEXT", "A -> A", Build(|_, mut call, _| call.args.remove(0))),
+    Row("nonuniformEXT", "A -> A", How::Op(Op::NonUniform)),
 ];
 
 #[rustfmt::skip]

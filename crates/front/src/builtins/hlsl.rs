@@ -145,7 +145,7 @@ const MEMORY: &[Row] = &[
     Row("DeviceMemoryBarrierWithGroupSync", "", How::Op(Op::ControlBarrier(DEVICE))),
     Row("AllMemoryBarrier", "", How::Op(Op::MemoryBarrier(ALL))),
     Row("AllMemoryBarrierWithGroupSync", "", How::Op(Op::ControlBarrier(ALL))),
-    Row("NonUniformResourceIndex", "A -> A", Formula("a")),
+    Row("NonUniformResourceIndex", "A -> A", How::Op(Op::NonUniform)),
     Row("CheckAccessFullyMapped", "u32 -> bool", Formula("a != 0")),
 ];
 

@@ -134,7 +134,7 @@ fn build_row(
     let (span, ends_with_out) = (call.span, matches!(params.last(), Some((_, Mode::Out))));
     match *how {
         How::Op(Op::Bitcast) if call.args[0].ty == result => {
-            formula::expand(cx, "+a", params, result, call)
+            formula::define(cx, "+a", params, result, call)
         }
         How::Op(ref op) => Expr::op(op.clone(), call.args, result, span),
         How::Math(function) => {
@@ -152,9 +152,9 @@ fn build_row(
                 None => Expr::op(Op::Atomic(op), call.args, result, span),
             }
         }
-        How::Formula(text) => formula::expand(cx, text, params, result, call),
-        How::Each(text) => formula::expand_each(cx, text, params, result, call),
-        How::Prelude(name) => cx.call_prelude(Language::Hlsl, PRELUDE, name, call.args, span),
+        How::Formula(text) => formula::define(cx, text, params, result, call),
+        How::Each(text) => formula::define_each(cx, text, params, result, call),
+        How::Prelude(name) => call_prelude(cx, name, call),
         How::Build(build) | How::Custom(_, build) => build(cx, call, result),
         How::Unsupported(reason) => {
             cx.error(format!("`{}` is not supported: {reason}", call.name.name), call.name.span)
@@ -162,10 +162,25 @@ fn build_row(
     }
 }
 
-/// The value of a formula without arguments.
-pub(crate) fn evaluate(cx: &mut Checker, text: &'static str, ty: TypeId, span: Span) -> Expr {
-    let name = shaderlens_syntax::ast::Ident { name: "".into(), span };
-    formula::expand(cx, text, &[], ty, Call { name, generics: Vec::new(), args: Vec::new(), span })
+/// Calls the function of the prelude that stands for a built-in one.
+fn call_prelude(cx: &mut Checker, name: &str, call: Call) -> Expr {
+    let value = cx.call_prelude(Language::Hlsl, PRELUDE, name, call.args, call.span);
+    if let ExprKind::Call(function, _) = value.kind {
+        cx.program[function].built_in = Some(call.name.name.to_string());
+    }
+    value
+}
+
+/// The value of a built-in variable that a formula defines.
+pub(crate) fn variable(
+    cx: &mut Checker,
+    name: &str,
+    text: &'static str,
+    ty: TypeId,
+    span: Span,
+) -> Expr {
+    let name = shaderlens_syntax::ast::Ident { name: name.into(), span };
+    formula::define(cx, text, &[], ty, Call { name, generics: Vec::new(), args: Vec::new(), span })
 }
 
 /// Parameters that take exactly these arguments.
@@ -200,18 +215,6 @@ pub(crate) fn sequence(before: Block, value: Expr) -> Expr {
 /// Statements as an expression without a value.
 pub(crate) fn void(statements: Block, span: Span) -> Expr {
     sequence(statements, Expr::new(ExprKind::Zero, TypeId::VOID, span))
-}
-
-/// Whether evaluating this changes nothing, so that it may be moved or dropped.
-pub(crate) fn is_pure(expr: &Expr) -> bool {
-    let mut pure = match &expr.kind {
-        ExprKind::Assign { .. } | ExprKind::Call(..) | ExprKind::Sequence(..) => false,
-        ExprKind::Op(Op::Math(naga::MathFunction::Modf | naga::MathFunction::Frexp), _) => false,
-        ExprKind::Op(op, _) => !matches!(op, Op::Atomic(_) | Op::Counter(_)),
-        _ => true,
-    };
-    expr.for_each_operand(&mut |operand| pure = pure && is_pure(operand));
-    pure
 }
 
 /// The value as it is now, in a form that can be cloned.

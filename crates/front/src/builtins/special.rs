@@ -1,6 +1,6 @@
 //! The built-in functions that more than one dialect has, and that no pattern describes.
 
-use super::{Overload, as_given, is_pure, keep, pattern, sequence, void};
+use super::{Overload, as_given, keep, pattern, sequence, void};
 use crate::check::{Call, Checker};
 use shaderlens_model::Scalar;
 use shaderlens_tree::{BinaryOp, Expr, ExprKind, Mode, Op, Stmt, StmtKind, Type, TypeId};
@@ -53,7 +53,7 @@ pub fn mul_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
 /// HLSL's rows are the tree's columns, so the operands change places, but not their order in time.
 pub fn mul(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
     let (mut args, mut before) = (call.args, Vec::new());
-    if !args.iter().all(is_pure) {
+    if args.iter().any(Expr::has_effects) {
         let first = args.remove(0);
         args.insert(0, keep(cx, first, &mut before));
     }
@@ -185,13 +185,11 @@ pub fn clustered(cx: &mut Checker, call: Call, _: TypeId) -> Expr {
     let size = &call.args[call.args.len() - 1];
     match cx.literal(size) {
         Some(shaderlens_tree::Literal::Int(size)) if (size as u32).is_power_of_two() => {
-            let name = call.name.name.trim_start_matches("subgroup").trim_start_matches("Wave");
-            cx.call_prelude(
-                shaderlens_model::Language::Hlsl,
-                super::PRELUDE,
-                name,
-                call.args,
-                call.span,
+            let name = call.name.name.clone();
+            super::call_prelude(
+                cx,
+                name.trim_start_matches("subgroup").trim_start_matches("Wave"),
+                call,
             )
         }
         _ => cx.error("the cluster size must be a constant power of two", size.span),

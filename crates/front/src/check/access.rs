@@ -1,7 +1,7 @@
 //! Members, swizzles and subscripts.
 
 use super::Checker;
-use super::body::{any_error, has_effects, sequence};
+use super::body::{any_error, sequence};
 use super::meaning::{Meaning, Overloads, Role};
 use super::scope::{Entity, Want, suggest};
 use super::types::Shape;
@@ -173,7 +173,7 @@ impl Checker {
                     .and_then(|list| self.length_of(&list, span));
             }
         };
-        let before = has_effects(value).then(|| self.effect(value.clone()));
+        let before = value.has_effects().then(|| self.effect(value.clone()));
         Some(sequence(before.into_iter().collect(), Expr::int(fixed as i32, span)))
     }
 

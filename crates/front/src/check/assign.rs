@@ -1,7 +1,7 @@
 //! Assignment, and which places can be written.
 
 use super::Checker;
-use super::body::{has_effects, sequence};
+use super::body::sequence;
 use shaderlens_model::Span;
 use shaderlens_model::reflection::Access;
 use shaderlens_syntax::ast::{BinaryOp, UnaryOp};
@@ -44,7 +44,7 @@ impl Checker {
                 // The right side may change the place, and is evaluated before the place is read.
                 let (mut before, value) = (Vec::new(), cx.compound_operand(op, current.ty, value));
                 let value =
-                    if has_effects(&value) { cx.temporary(value, &mut before) } else { value };
+                    if value.has_effects() { cx.temporary(value, &mut before) } else { value };
                 sequence(before, cx.binary(op, current, value, op_span))
             }
             None => value,
@@ -201,7 +201,7 @@ impl Checker {
 
     /// Evaluates something for its effects before another value.
     pub(crate) fn after(&mut self, first: Expr, value: Expr) -> Expr {
-        let before = has_effects(&first).then(|| self.effect(first));
+        let before = first.has_effects().then(|| self.effect(first));
         sequence(before.into_iter().collect(), value)
     }
 }

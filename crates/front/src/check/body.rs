@@ -16,6 +16,8 @@ pub(crate) struct Body {
     pub facts: Vec<Facts>,
     /// The values of the locals that are constant, or rest on specialisation constants alone.
     pub constants: FxHashMap<LocalId, Known>,
+    /// The array types that the declaration being checked has named, and their lengths.
+    pub lengths: Vec<(TypeId, Expr)>,
     /// `None` outside a function.
     pub result: Option<Returns>,
     pub this: Option<LocalId>,
@@ -152,29 +154,4 @@ pub(crate) fn zero(ty: TypeId, span: Span) -> Expr {
 
 pub(crate) fn any_error(values: &[Expr]) -> bool {
     values.iter().any(|value| value.ty == TypeId::ERROR)
-}
-
-/// Whether evaluating it may change anything.
-pub(crate) fn has_effects(value: &Expr) -> bool {
-    use naga::MathFunction;
-    use shaderlens_tree::Op;
-    let mut found = match &value.kind {
-        ExprKind::Op(Op::Math(function), _) => {
-            matches!(function, MathFunction::Modf | MathFunction::Frexp)
-        }
-        ExprKind::Op(op, _) => matches!(
-            op,
-            Op::Atomic(_)
-                | Op::Counter(_)
-                | Op::TensorWrite { .. }
-                | Op::Printf(_)
-                | Op::ControlBarrier(_)
-                | Op::MemoryBarrier(_)
-        ),
-        kind => {
-            matches!(kind, ExprKind::Assign { .. } | ExprKind::Call(..) | ExprKind::Sequence(..))
-        }
-    };
-    value.for_each_operand(&mut |operand| found = found || has_effects(operand));
-    found
 }

@@ -222,7 +222,7 @@ impl Checker {
                 all.push(this);
             }
             (None, Some(unused))
-                if first.kind != FunctionKind::Constructor && super::body::has_effects(&unused) =>
+                if first.kind != FunctionKind::Constructor && unused.has_effects() =>
             {
                 back.before.push(self.effect(unused));
             }

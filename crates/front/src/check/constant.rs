@@ -3,10 +3,7 @@
 use super::Checker;
 use shaderlens_model::Span;
 use shaderlens_syntax::ast;
-use shaderlens_tree::{
-    Constant, Evaluator, Expr, ExprKind, Global, GlobalId, Literal, SPELLED_SCALARS, Storage,
-    TypeId,
-};
+use shaderlens_tree::{Constant, Evaluator, Expr, Literal, SPELLED_SCALARS, Storage, TypeId};
 
 impl Checker {
     pub(super) fn evaluator(&self) -> Evaluator<'_> {
@@ -24,6 +21,14 @@ impl Checker {
         let is_small = matches!(constant, Constant::Zero)
             || self.measure(value.ty)?.scalars <= SPELLED_SCALARS;
         is_small.then(|| self.constant_expr(&constant, value.ty, value.span))
+    }
+
+    /// The value as written if it is constant, and folded if it names a constant local.
+    pub fn written_constant(&mut self, value: &Expr) -> Option<Expr> {
+        if value.needs_locals() {
+            return self.constant(value);
+        }
+        self.evaluator().evaluate(value).map(|_| value.clone())
     }
 
     pub(super) fn constant_expr(&mut self, constant: &Constant, ty: TypeId, span: Span) -> Expr {
@@ -81,55 +86,5 @@ impl Checker {
             }
         }
         Some(literal)
-    }
-
-    /// A specialisation constant for an integer that is computed from some, if it is.
-    pub fn as_override(&mut self, value: &Expr) -> Option<GlobalId> {
-        let (_, overrides) = self.evaluator().default_literal(value)?;
-        if overrides.is_empty() || !self.program.types.scalar_of(value.ty)?.is_integer() {
-            return None;
-        }
-        let init = self.in_terms_of_overrides(value, &mut 1024)?;
-        if let ExprKind::Global(id) = init.kind {
-            return Some(id);
-        }
-        let storage = Storage::Override { id: None, derived: true };
-        Some(self.program.add_global(Global {
-            init: Some(init),
-            ..Global::new("length", value.ty, storage, value.span)
-        }))
-    }
-
-    fn in_terms_of_overrides(&self, value: &Expr, budget: &mut usize) -> Option<Expr> {
-        *budget = budget.checked_sub(1)?;
-        if let Some(literal) = self.literal(value) {
-            return Some(Expr::literal(literal, value.ty, value.span));
-        }
-        let mut inner = |operand: &Expr| self.in_terms_of_overrides(operand, budget).map(Box::new);
-        let kind = match &value.kind {
-            ExprKind::Global(id) if self.program[*id].storage == Storage::Constant => {
-                return inner(self.program[*id].init.as_ref()?).map(|init| *init);
-            }
-            ExprKind::Global(_) => return Some(value.clone()),
-            ExprKind::Swizzle(base, picks) if picks.len() == 1 => {
-                let base = if let ExprKind::Global(id) = base.kind {
-                    self.program[id].init.as_ref()?
-                } else {
-                    base
-                };
-                let ExprKind::Construct(parts) = &base.kind else { return None };
-                return inner(
-                    parts
-                        .get(usize::from(picks[0]))
-                        .filter(|_| parts.len() == self.part_count(base.ty))?,
-                )
-                .map(|part| *part);
-            }
-            ExprKind::Convert(a) => ExprKind::Convert(inner(a)?),
-            ExprKind::Unary(op, a) => ExprKind::Unary(*op, inner(a)?),
-            ExprKind::Binary(op, a, b) => ExprKind::Binary(*op, inner(a)?, inner(b)?),
-            _ => return None,
-        };
-        Some(Expr::new(kind, value.ty, value.span))
     }
 }

@@ -5,7 +5,7 @@ use super::body::{any_error, sequence, zero};
 use super::generics::count;
 use super::types::Shape;
 use shaderlens_model::{Language, Scalar, Span};
-use shaderlens_tree::{Expr, ExprKind, Length, Type, TypeId};
+use shaderlens_tree::{Expr, ExprKind, Type, TypeId};
 
 impl Checker {
     /// `T(args)`.
@@ -76,7 +76,7 @@ impl Checker {
     pub(crate) fn part_count(&self, ty: TypeId) -> usize {
         match self.program.types[ty] {
             Type::Vector(_, length) | Type::Matrix { outer: length, .. } => length.into(),
-            Type::Array(_, Length::Fixed(length)) => length as usize,
+            Type::Array(_, length) => self.default_length(length).unwrap_or(0) as usize,
             _ => self.program.types.members(ty).len(),
         }
     }

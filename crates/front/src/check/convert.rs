@@ -7,7 +7,7 @@ use shaderlens_model::reflection::Access;
 use shaderlens_model::{Language, Scalar, Span};
 use shaderlens_tree::fold;
 use shaderlens_tree::{
-    BufferType, Expr, ExprKind, Length, Literal, Mode, TextureType, Type, TypeId,
+    BufferType, Expr, ExprKind, Length, Literal, Mode, TextureType, Type, TypeId, Written,
 };
 
 /// What conversions cost when overloads are compared. The order follows Slang's.
@@ -59,7 +59,7 @@ impl Checker {
         if self.dynamic_interface(to).is_some_and(|interface| self.conforms(from, interface)) {
             return Some(2 * cost::BASE);
         }
-        if self.resource_converts(from, to) {
+        if self.resource_converts(from, to) || self.same_by_default(from, to) {
             return Some(cost::TRIVIAL);
         }
         if let Some(contents) = self.seen_through(from).filter(|_| !self.is_glsl()) {
@@ -77,6 +77,9 @@ impl Checker {
     ) -> Option<u32> {
         if self.derives(place.ty, param) {
             return Some(if place.ty == param { 0 } else { cost::BASE });
+        }
+        if self.same_by_default(place.ty, param) {
+            return Some(cost::TRIVIAL);
         }
         let (shape, param_shape) = (self.numeric(place.ty)?.1, self.numeric(param)?.1);
         if shape.components() != param_shape.components()
@@ -254,7 +257,7 @@ impl Checker {
         if self.number_of(value.ty).is_some() && self.numeric(ty).is_some() {
             return self.convert_number(value, ty);
         }
-        if self.resource_converts(value.ty, ty) {
+        if self.resource_converts(value.ty, ty) || self.same_by_default(value.ty, ty) {
             return value.convert(ty);
         }
         if let Some(interface) = self.dynamic_interface(ty)
@@ -302,7 +305,19 @@ impl Checker {
                     self.warning(message, span);
                 }
                 match fold::convert(literal, from, to) {
-                    Some(literal) => Expr::literal(literal, scalar, span).convert(ty),
+                    Some(literal) => {
+                        let keeps_spelling = value.ty == scalar
+                            || value.untyped
+                                && to != Scalar::Bool
+                                && from.is_float() == to.is_float();
+                        let written = match value.written {
+                            Some(_) if !keeps_spelling => {
+                                Some(Written::Folded(value.convert(scalar)).into())
+                            }
+                            written => written,
+                        };
+                        Expr { written, ..Expr::literal(literal, scalar, span) }.convert(ty)
+                    }
                     None => Expr { untyped: false, ..value }.convert(ty),
                 }
             }

@@ -9,7 +9,7 @@ use super::scope::{Entity, ScopeId, Want};
 use super::types::Shape;
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, Constraint, ExprKind as Syntax, GenericParamKind, Generics};
-use shaderlens_tree::{BufferKind, Expr, Length, Type, TypeId};
+use shaderlens_tree::{BufferKind, Expr, Type, TypeId};
 
 struct Inference<'a> {
     generics: &'a Generics,
@@ -242,10 +242,9 @@ impl Checker {
             };
         }
         match self.program.types[ty] {
-            Type::Array(element, Length::Fixed(length)) if name == "Array" => {
-                vec![Arg::Type(element), size(length)]
-            }
-            Type::Array(element, _) if name == "Array" => vec![Arg::Type(element)],
+            Type::Array(element, _) if name == "Array" => std::iter::once(Arg::Type(element))
+                .chain(self.required_length(ty).map(size))
+                .collect(),
             Type::Texture(texture) if name.contains("Texture") || name.contains("Sampler") => {
                 vec![Arg::Type(texture.texel)]
             }

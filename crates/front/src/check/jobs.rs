@@ -1,10 +1,10 @@
 //! The queue of checking that can wait, which is mostly the bodies of functions.
 
-use super::Checker;
 use super::body::Returns;
 use super::functions::{Callable, CallableId, Instance, InstanceId, Receiver, parameter_local};
 use super::generics::Arg;
 use super::scope::{Entity, ScopeId};
+use super::{Checker, written};
 use crate::slang::View;
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, FunctionKind, Ident};
@@ -79,8 +79,9 @@ impl Checker {
             let mut locals: Vec<LocalId> = Vec::new();
             let mut in_pack = true;
             while let Some(param) = params.next_if(|param| param.declared == declared) {
-                let Local { name, ty, span } = parameter_local(syntax, param.ty);
+                let Local { name, ty, span, .. } = parameter_local(syntax, param.ty);
                 let (local, _) = self.new_local(&name, ty, span);
+                self.body.locals[local.index()].qualifiers = written::qualifiers(&syntax.modifiers);
                 let fixed = syntax.modifiers.has("const") || syntax.modifiers.has("__constref");
                 self.body.facts[local.index()].fixed = fixed.then_some("it is constant");
                 self.body.facts[local.index()].view = param
@@ -115,6 +116,8 @@ impl Checker {
             function.parameters[0].mode = Mode::In;
         }
         (function.result, function.span, function.body) = (result, span, Some(out));
+        function.body_span = block.span;
+        function.result_qualifiers = written::qualifiers(&self.callables[callable.0].modifiers);
         function.locals = std::mem::take(&mut self.body.locals);
     }
 

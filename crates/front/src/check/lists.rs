@@ -4,7 +4,7 @@
 //! the type has. Slang lets inner braces be left out, and defaults whatever is missing at the end.
 
 use super::Checker;
-use super::body::{has_effects, sequence, zero};
+use super::body::{sequence, zero};
 use super::construct::assemble;
 use shaderlens_model::{Language, Span};
 use shaderlens_tree::SPELLED_SCALARS;
@@ -39,8 +39,12 @@ impl Checker {
                     items.len() as u64
                 }
             }
-            (_, Type::Array(from, Length::Fixed(count))) => {
+            (_, Type::Array(from, given)) if let Some(count) = self.default_length(given) => {
                 element = self.sized_by(element, &zero(from, value.span));
+                if length == Length::Runtime && matches!(given, Length::Override(_)) {
+                    return self.array_of(element, given, value.span);
+                }
+
                 count.into()
             }
             _ => return ty,
@@ -64,7 +68,7 @@ impl Checker {
                     };
                 self.program.types.members(ty).iter().enumerate().map(scalars).sum()
             }
-            Type::Array(element, Length::Fixed(count)) => {
+            Type::Array(element, length) if let Some(count) = self.default_length(length) => {
                 self.scalars_of(element) * u64::from(count)
             }
             _ => self.measure(ty).map_or(1, |measure| measure.scalars.max(1)),
@@ -121,8 +125,10 @@ impl Checker {
     /// HLSL's `(S)0`, `(S)x` for a scalar, and `(T)s` for an aggregate with enough scalars.
     pub(super) fn flat_cast(&mut self, value: Expr, ty: TypeId, span: Span) -> Expr {
         let is_data = |cx: &Self, ty| {
-            matches!(cx.program.types[ty], Type::Struct(_) | Type::Array(_, Length::Fixed(_)))
-                || cx.program.types.scalar_of(ty).is_some()
+            matches!(
+                cx.program.types[ty],
+                Type::Struct(_) | Type::Array(_, Length::Fixed(_) | Length::Override(_))
+            ) || cx.program.types.scalar_of(ty).is_some()
         };
         let (have, want) = (self.scalars_of(value.ty), self.scalars_of(ty));
         let is_single = self.program.types.components(value.ty) == Some(1);
@@ -165,7 +171,7 @@ impl Checker {
     fn fill_from(&mut self, ty: TypeId, mut values: Vec<Expr>, span: Span) -> Expr {
         let mut before = Vec::new();
         // Taking a value apart evaluates it early, so effects must be put in order first.
-        if values.iter().any(has_effects)
+        if values.iter().any(Expr::has_effects)
             && values.iter().any(|value| self.part_count(value.ty) > 0)
         {
             values = values

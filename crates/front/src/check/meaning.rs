@@ -8,7 +8,7 @@ use crate::builtins;
 use crate::slang::InterfaceId;
 use shaderlens_model::{Language, Scalar, Span};
 use shaderlens_syntax::ast::{self, ExprKind as Syntax, FloatSuffix, Ident, IntWidth};
-use shaderlens_tree::{Expr, ExprKind, Literal, Stmt, Type, TypeId};
+use shaderlens_tree::{Expr, ExprKind, Literal, Stmt, Type, TypeId, Written};
 
 pub(crate) enum Meaning {
     Value(Expr),
@@ -152,8 +152,8 @@ impl Checker {
         let span = expr.span;
         match &expr.kind {
             Syntax::Bool(value) => Expr::bool(*value, span),
-            Syntax::Int(literal) => self.integer(*literal, span),
-            Syntax::Float(value, suffix) => self.float(*value, *suffix, span),
+            Syntax::Int(literal, text) => spelled(self.integer(*literal, span), text),
+            Syntax::Float(value, suffix, text) => spelled(self.float(*value, *suffix, span), text),
             Syntax::String(text) => {
                 let ty = self.program.types.intern(Type::String);
                 Expr::new(ExprKind::String(text.to_string()), ty, span)
@@ -237,7 +237,7 @@ impl Checker {
 
     /// In Slang, the least `int` and `int64_t` can be written although their magnitudes do not fit.
     fn least_integer(&mut self, magnitude: &ast::Expr) -> Option<Expr> {
-        let Syntax::Int(ast::IntLiteral { value, unsigned: false, decimal: true, width }) =
+        let Syntax::Int(ast::IntLiteral { value, unsigned: false, decimal: true, width }, _) =
             magnitude.kind
         else {
             return None;
@@ -362,4 +362,8 @@ impl Checker {
         };
         Expr { untyped: true, ..Expr::literal(value, ty, span) }
     }
+}
+
+fn spelled(literal: Expr, text: &str) -> Expr {
+    literal.written_as(Written::Number(text.into()))
 }

@@ -20,6 +20,7 @@ pub(crate) mod generics;
 mod infer;
 pub(crate) mod jobs;
 pub(crate) mod jumps;
+mod lengths;
 mod limits;
 pub(crate) mod lists;
 pub(crate) mod meaning;
@@ -32,6 +33,7 @@ mod statements;
 pub(crate) mod structs;
 pub(crate) mod types;
 mod variables;
+pub(crate) mod written;
 
 pub use dialect::{Call, Dialect, GenericArg, Signature};
 pub use scope::suggest;
@@ -42,7 +44,7 @@ use scope::{Scope, ScopeId, Setting};
 use shaderlens_model::options::ReadOptions;
 use shaderlens_model::{Diagnostic, Language, Span};
 use shaderlens_syntax::ast;
-use shaderlens_tree::{Constants, Expr, Program, Struct, TypeId};
+use shaderlens_tree::{Constants, Expr, GlobalId, Program, Struct, TypeId};
 use std::collections::VecDeque;
 
 /// Checks a whole file. The tree is fit for lowering when no diagnostic is an error.
@@ -110,6 +112,7 @@ pub struct Checker {
     waiting: VecDeque<declare::Waiting>,
     queue: VecDeque<jobs::Job>,
     constants: Constants,
+    derived_overrides: FxHashMap<lengths::Computation, GlobalId>,
     preludes: Vec<(&'static str, ScopeId)>,
     /// The operators that the user's text overloads.
     overloaded_operators: FxHashSet<ast::Name>,
@@ -145,6 +148,7 @@ impl Checker {
             waiting: VecDeque::new(),
             queue: VecDeque::new(),
             constants: Constants::default(),
+            derived_overrides: FxHashMap::default(),
             preludes: Vec::new(),
             overloaded_operators: FxHashSet::default(),
             diagnostics: Vec::new(),

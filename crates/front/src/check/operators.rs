@@ -7,7 +7,7 @@ use super::types::Shape;
 use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast::{self, BinaryOp, UnaryOp};
 use shaderlens_tree::fold;
-use shaderlens_tree::{self as tree, Expr, ExprKind, Literal, Op, Type, TypeId};
+use shaderlens_tree::{self as tree, Expr, ExprKind, Literal, Op, Type, TypeId, Written};
 
 impl Checker {
     /// Walks the left spine in a loop, since a long sum is a deep tree.
@@ -220,13 +220,13 @@ impl Checker {
         ty: TypeId,
         span: Span,
     ) -> Expr {
-        if let (ExprKind::Literal(a), ExprKind::Literal(b), Some(scalar)) =
-            (&left.kind, &right.kind, self.program.types.scalar_of(left.ty))
-            && let Some(folded) = fold::binary(op, *a, *b, scalar)
-        {
-            return Expr::literal(folded, ty, span);
-        }
-        Expr::new(ExprKind::Binary(op, left.into(), right.into()), ty, span)
+        let folded = match (&left.kind, &right.kind, self.program.types.scalar_of(left.ty)) {
+            (ExprKind::Literal(a), ExprKind::Literal(b), Some(scalar)) => {
+                fold::binary(op, *a, *b, scalar)
+            }
+            _ => None,
+        };
+        folded_to(folded, Expr::new(ExprKind::Binary(op, left.into(), right.into()), ty, span))
     }
 
     fn fold_untyped(
@@ -252,7 +252,9 @@ impl Checker {
             fold::convert(b, Scalar::I64, scalar)?,
             scalar,
         )?;
-        Some(self.untyped(folded, span))
+        let value = self.untyped(folded, span);
+        let written = Expr::binary(op, left.clone(), right.clone(), value.ty);
+        Some(value.written_as(Written::Folded(written)))
     }
 
     pub(crate) fn unary(&mut self, op: UnaryOp, operand: Expr, span: Span) -> Expr {
@@ -293,12 +295,13 @@ impl Checker {
         if let (&ExprKind::Literal(literal), true) =
             (&operand.kind, operand.untyped && op != UnaryOp::Not)
         {
-            let folded = if op == UnaryOp::Plus {
-                None
-            } else {
-                fold::unary(tree_op, literal, fold::widest(scalar))
+            let folded = fold::unary(tree_op, literal, fold::widest(scalar));
+            let Some(folded) = folded.filter(|_| op != UnaryOp::Plus) else {
+                return Expr { span, ..operand };
             };
-            return self.untyped(folded.unwrap_or(literal), span);
+            let value = self.untyped(folded, span);
+            let written = Expr::new(ExprKind::Unary(tree_op, operand.into()), value.ty, span);
+            return value.written_as(Written::Folded(written));
         }
         let scalar = if scalar == Scalar::Bool && tree_op != tree::UnaryOp::Not {
             Scalar::I32
@@ -307,14 +310,13 @@ impl Checker {
         };
         let ty = self.shaped(scalar, shape);
         let operand = self.convert_number(operand, ty);
-        let result = match operand.kind {
-            _ if op == UnaryOp::Plus => self.rvalue(operand),
-            ExprKind::Literal(literal)
-                if let Some(folded) = fold::unary(tree_op, literal, scalar) =>
-            {
-                Expr::literal(folded, ty, span)
-            }
-            _ => Expr::new(ExprKind::Unary(tree_op, operand.into()), ty, span),
+        let folded = match operand.kind {
+            ExprKind::Literal(literal) => fold::unary(tree_op, literal, scalar),
+            _ => None,
+        };
+        let result = match op {
+            UnaryOp::Plus => self.rvalue(operand),
+            _ => folded_to(folded, Expr::new(ExprKind::Unary(tree_op, operand.into()), ty, span)),
         };
         let keeps_enum =
             op == UnaryOp::Complement && self.is_slang() && self.numeric(from).is_none();
@@ -396,6 +398,15 @@ impl Checker {
             );
         }
         self.coerce(value, TypeId::BOOL)
+    }
+}
+
+/// The literal that an operation on literals comes to, if it does, or else the operation.
+fn folded_to(value: Option<Literal>, operation: Expr) -> Expr {
+    match value {
+        Some(value) => Expr::literal(value, operation.ty, operation.span)
+            .written_as(Written::Folded(operation)),
+        None => operation,
     }
 }
 

@@ -56,7 +56,11 @@ impl Checker {
     }
 
     pub(super) fn statement(&mut self, statement: &ast::Stmt, out: &mut Block) {
+        let first = out.len();
         self.nested(statement.span, |cx| cx.check_statement(statement, out));
+        if let Some(last) = out[first..].last_mut().filter(|_| !statement.attributes.is_empty()) {
+            self.add_hints(&statement.attributes, last);
+        }
     }
 
     fn check_statement(&mut self, statement: &ast::Stmt, out: &mut Block) {
@@ -266,8 +270,9 @@ impl Checker {
         let check = |cx: &mut Self| {
             for case in cases {
                 for label in &case.labels {
-                    let value = match &label.value {
-                        Some(value) => match cx.constant_int(value) {
+                    let written = label.value.as_ref().map(|value| cx.expression(value));
+                    let value = match &written {
+                        Some(value) => match cx.required_int(value) {
                             Some(value) => Some(shaderlens_tree::fold::wrap(value, scalar)),
                             None => continue,
                         },
@@ -278,7 +283,7 @@ impl Checker {
                             Diagnostic::error("this label is already in the switch", label.span);
                         cx.report(error.with_note("it is first used here", first));
                     }
-                    checked.push(Case { label: value, body: Vec::new() });
+                    checked.push(Case { label: value, written, body: Vec::new() });
                 }
                 let mut body = Vec::new();
                 cx.statements(&case.body, &mut body);

@@ -1,16 +1,16 @@
 //! Structs and enums: their definition, and finding their members.
 
-use super::Checker;
 use super::bit_fields::BitField;
 use super::generics::{Arg, GenericId};
 use super::limits::TYPE_SCALARS;
 use super::meaning::Meaning;
 use super::scope::{Entity, ScopeId, Want, merge};
+use super::{Checker, written};
 use crate::slang::InterfaceId;
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Language, Scalar, Span, limits};
 use shaderlens_syntax::ast::{self, DeclKind};
-use shaderlens_tree::{Expr, Length, Literal, Member, Struct, Type, TypeId};
+use shaderlens_tree::{Expr, Literal, Member, Struct, Type, TypeId, Written};
 use std::rc::Rc;
 
 /// How much worse a base's overload ranks than any of the type itself.
@@ -201,8 +201,9 @@ impl Checker {
             Some(Measure { depth: inner.depth + 1, scalars })
         };
         match self.program.types[ty] {
-            Type::Array(element, Length::Fixed(count)) => around(element, count),
-            Type::Array(element, _) => around(element, 1),
+            Type::Array(element, length) => {
+                around(element, self.default_length(length).unwrap_or(1))
+            }
             Type::Buffer(buffer) => around(buffer.contents, 0),
             Type::Struct(_) => match self.structs.get(&ty) {
                 Some(info) => info.measure,
@@ -249,12 +250,15 @@ impl Checker {
 
     fn member_of(&mut self, field: &ast::Variable, modifiers: &ast::Modifiers) -> Member {
         let span = field.name.span;
+        self.body.lengths.clear();
         let ty = match (&field.ty, &field.init) {
             (Some(ty), None) => self.resolve_type(ty),
             (_, Some(_)) => self.detached(self.scope, |cx| cx.typed_value(field).0),
             (None, None) => self.error("a member needs a type", span).ty,
         };
         let mut member = Member::new(&*field.name.name, self.storable(ty, span), span);
+        member.lengths = self.written_lengths(member.ty, false);
+        member.qualifiers = written::qualifiers(modifiers);
         if member.ty != TypeId::ERROR {
             self.dialect().member(self, modifiers, &mut member);
         }
@@ -368,7 +372,11 @@ impl Checker {
                 let value =
                     shaderlens_tree::fold::convert(Literal::Int(value), Scalar::I64, scalar);
                 let value = value.unwrap_or(Literal::Int(0));
-                cx.define_value(&case.name, Expr::literal(value, ty, case.name.span));
+                let name = Written::Name(case.name.name.to_string());
+                cx.define_value(
+                    &case.name,
+                    Expr::literal(value, ty, case.name.span).written_as(name),
+                );
             }
         });
         let converts = self.is_slang() || self.is_unscoped(enumeration, modifiers);

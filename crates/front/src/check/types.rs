@@ -91,18 +91,6 @@ impl Checker {
         ty
     }
 
-    /// An array of this size, or with `Length::Runtime`.
-    pub fn array_type(&mut self, element: TypeId, size: Option<&ast::Expr>) -> TypeId {
-        let Some(size) = size else {
-            return self.array_of(element, Length::Runtime, Span::default());
-        };
-        let value = self.expression(size);
-        match self.array_length(&value) {
-            Some(length) => self.array_of(element, Length::Fixed(length), size.span),
-            None => TypeId::ERROR,
-        }
-    }
-
     pub(crate) fn array_length(&mut self, size: &Expr) -> Option<u32> {
         let length = self.required_int(size)?;
         let least = i64::from(!self.is_slang());

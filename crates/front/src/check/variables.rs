@@ -1,14 +1,15 @@
 //! Global, static and local variables.
 
-use super::Checker;
 use super::body::{Returns, zero};
 use super::meaning::Meaning;
 use super::scope::{Entity, Want};
+use super::{Checker, written};
 use crate::slang::View;
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, Modifiers, Variable};
 use shaderlens_tree::{
-    Block, Expr, ExprKind, Function, Global, Length, Stmt, StmtKind, Storage, Type, TypeId,
+    Block, Expr, ExprKind, Function, Global, Length, Qualifiers, Stmt, StmtKind, Storage, Type,
+    TypeId,
 };
 
 impl Checker {
@@ -23,6 +24,7 @@ impl Checker {
         variable: &Variable,
     ) -> (TypeId, Option<Expr>, Option<View>) {
         let span = variable.name.span;
+        self.body.lengths.clear();
         let written =
             variable.ty.as_ref().filter(|ty| ty.as_name() != Some("auto") || self.is_glsl());
         let declared = written.map(|ty| self.declared_type(ty));
@@ -110,7 +112,7 @@ impl Checker {
             }
         };
         let Some(value) = value.filter(|value| value.ty != TypeId::ERROR) else { return };
-        match self.constant(&value) {
+        match self.written_constant(&value) {
             Some(constant) => {
                 self.program[id].init = Some(constant);
                 if modifiers.has("const") {
@@ -142,11 +144,11 @@ impl Checker {
 
     /// Moves an initialiser that needs temporaries into a function of its own.
     fn without_locals(&mut self, value: Expr, name: &str) -> Expr {
-        if let Some(constant) = self.constant(&value) {
-            return constant;
-        }
         if self.body.locals.is_empty() || value.ty == TypeId::ERROR {
             return value;
+        }
+        if let Some(constant) = self.written_constant(&value) {
+            return constant;
         }
         let (ty, span) = (value.ty, value.span);
         let mut function = Function::new(format!("initial_{name}"), ty, span);
@@ -170,6 +172,8 @@ impl Checker {
         let failed = init.as_ref().is_some_and(|init| init.ty == TypeId::ERROR);
         let mut global =
             Global { init: init.filter(|_| !failed), ..Global::new(name, ty, storage, span) };
+        global.lengths = self.written_lengths(ty, false);
+        global.qualifiers = written::qualifiers(modifiers);
         self.dialect().global(self, modifiers, &mut global);
         if failed || global.ty == TypeId::ERROR {
             return Expr::error(span);
@@ -221,6 +225,9 @@ impl Checker {
             value.or_else(|| self.implied_value(ty, true, span)).map(|value| value.convert(ty));
         let (local, _) = self.new_local(&variable.name.name, ty, span);
         self.body.facts[local.index()].view = view;
+        self.body.locals[local.index()].lengths = self.written_lengths(ty, true);
+        self.body.locals[local.index()].qualifiers =
+            Qualifiers { constant, ..written::qualifiers(modifiers) };
         if constant {
             if value.is_none() && ty != TypeId::ERROR && !self.is_slang() {
                 self.error(format!("the constant `{}` needs a value", variable.name.name), span);
@@ -245,7 +252,7 @@ impl Checker {
         let span = variable.name.span;
         let (ty, value) = self.typed_value(variable);
         let value = value.or_else(|| self.implied_value(ty, storage == Storage::Private, span));
-        let constant = value.as_ref().and_then(|value| self.constant(value));
+        let constant = value.as_ref().and_then(|value| self.written_constant(value));
         let late = value.filter(|_| constant.is_none());
         let place = self.add_global(variable, modifiers, storage, ty, constant);
         if let Some(value) = late {

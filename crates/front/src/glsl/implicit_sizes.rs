@@ -33,7 +33,7 @@ impl ImplicitSizes {
                     return;
                 };
                 let needed = match indices[0].kind {
-                    ExprKind::Int(index) => {
+                    ExprKind::Int(index, _) => {
                         u16::try_from(index.value).ok().map(|index| u32::from(index) + 1)
                     }
                     _ => None,
@@ -53,7 +53,7 @@ impl ImplicitSizes {
             let (name, element) = (&variable.name, element.as_name());
             match size.as_ref().map(|size| &size.kind) {
                 None => drop(open.insert(&name.name, element)),
-                Some(ExprKind::Int(size))
+                Some(ExprKind::Int(size, _))
                     if element.is_some() && open.remove(&name.name) == Some(element) =>
                 {
                     sizes.insert(

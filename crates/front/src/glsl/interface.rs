@@ -43,8 +43,16 @@ pub fn requalify(cx: &mut Checker, modifiers: &ast::Modifiers, names: &[ast::Ide
     for name in names {
         let expr = ast::Expr::new(ast::ExprKind::Name(name.name.clone()), name.span);
         if modifiers.has("invariant") || modifiers.has("precise") {
-            if let ExprKind::Global(id) = cx.expression(&expr).kind {
-                cx.program[id].io.invariant |= modifiers.has("invariant");
+            let precise = modifiers.has("precise");
+            match cx.expression(&expr).kind {
+                ExprKind::Global(id) => {
+                    cx.program[id].io.invariant |= modifiers.has("invariant");
+                    cx.program[id].qualifiers.precise |= precise;
+                }
+                ExprKind::Local(local) => {
+                    cx.body.locals[local.index()].qualifiers.precise |= precise
+                }
+                _ => {}
             }
         } else if !variables::specialize_limit(cx, modifiers, name) {
             cx.resolve_type(&expr);
@@ -133,7 +141,7 @@ fn resource(cx: &mut Checker, modifiers: &ast::Modifiers, layouts: &Layouts, glo
 
 fn bind(modifiers: &ast::Modifiers, layouts: &Layouts, global: &mut Global) {
     let (group, binding) = (layouts.number("set"), layouts.number("binding"));
-    global.binding = BindingRequest { group, binding, register: None };
+    global.binding = BindingRequest { group, binding };
     global.coherent = modifiers.keywords.iter().any(|keyword| keyword.name.ends_with("coherent"));
     global.volatile = modifiers.has("volatile");
 }

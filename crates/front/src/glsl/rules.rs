@@ -216,10 +216,10 @@ fn awaits_precision(cx: &mut Checker, decl: &ast::Decl) -> bool {
 
 fn literal(cx: &mut Checker, expr: &ast::Expr) {
     let (requirement, suffix) = match expr.kind {
-        ExprKind::Float(_, FloatSuffix::Half) => (types::FLOAT16, "hf"),
-        ExprKind::Float(_, FloatSuffix::Double) => (types::DOUBLE_LITERAL, "lf"),
-        ExprKind::Int(int) if int.width == IntWidth::Short => (types::INT16, "s"),
-        ExprKind::Int(int) if int.width == IntWidth::Long => (types::INT64, "l"),
+        ExprKind::Float(_, FloatSuffix::Half, _) => (types::FLOAT16, "hf"),
+        ExprKind::Float(_, FloatSuffix::Double, _) => (types::DOUBLE_LITERAL, "lf"),
+        ExprKind::Int(int, _) if int.width == IntWidth::Short => (types::INT16, "s"),
+        ExprKind::Int(int, _) if int.width == IntWidth::Long => (types::INT64, "l"),
         _ => return,
     };
     require(cx, requirement, &format!("1{suffix}"), expr.span);

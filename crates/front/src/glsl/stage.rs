@@ -131,7 +131,7 @@ pub fn name_workgroup_size(
     else {
         return false;
     };
-    let ast::ExprKind::Int(id) = value.kind else { return false };
+    let ast::ExprKind::Int(id, _) = value.kind else { return false };
     let global = u16::try_from(id.value).ok().and_then(|id| override_with_id(cx, id));
     let Some(global) = global.filter(|&global| SIZES.contains(&&*cx.program[global].name)) else {
         return false;

@@ -83,7 +83,7 @@ fn access(cx: &mut Checker, call: Call, _: TypeId) -> Expr {
     }
     let data = args[2].ty;
     if data != element
-        && !matches!(cx.program.types[data], Type::Array(ty, Length::Fixed(_)) if ty == element)
+        && !matches!(cx.program.types[data], Type::Array(ty, Length::Fixed(_) | Length::Override(_)) if ty == element)
     {
         let (element, found) = (cx.type_name(element), cx.type_name(data));
         let message = format!("this tensor takes a `{element}` or an array of them, not `{found}`");

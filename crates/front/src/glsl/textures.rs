@@ -138,7 +138,7 @@ fn sample(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
         args.swap(unbiased - usize::from(offset), unbiased);
     }
     if let Some(last) = args.last_mut().filter(|_| offset) {
-        match cx.constant(last) {
+        match cx.written_constant(last) {
             Some(constant) => *last = constant,
             None if is_specialized(cx, last) => {}
             None => return cx.error("a texel offset must be a constant", last.span),
@@ -153,6 +153,7 @@ fn is_specialized(cx: &Checker, value: &Expr) -> bool {
     use shaderlens_tree::Storage::{Constant, Override};
     let mut holds = match value.kind {
         ExprKind::Global(id) => matches!(cx.program[id].storage, Constant | Override { .. }),
+        ExprKind::Op(Op::Defined(_), _) => true,
         ExprKind::Local(_) | ExprKind::Call(..) | ExprKind::Op(..) => false,
         _ => true,
     };
@@ -200,7 +201,7 @@ fn gather(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
     });
     let Some(offsets) = args.pop_if(|_| name.name.ends_with("Offsets")) else {
         if let Some(last) = args.last_mut().filter(|_| offset) {
-            *last = cx.constant(last).unwrap_or_else(|| last.clone());
+            *last = cx.written_constant(last).unwrap_or_else(|| last.clone());
         }
         return Expr::op(op, args, result, span);
     };

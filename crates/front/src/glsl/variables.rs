@@ -167,7 +167,7 @@ fn value(cx: &mut Checker, variable: &Variable, span: Span) -> Expr {
     match variable.4 {
         Source::Formula(text) => {
             let ty = declared_type(cx, variable, span);
-            builtins::evaluate(cx, text, ty, span)
+            builtins::variable(cx, variable.0, text, ty, span)
         }
         Source::Computed(compute) => compute(cx, span),
         Source::Unsupported => cx.error(format!("`{}` is not supported", variable.0), span),

@@ -7,8 +7,8 @@ use shaderlens_model::reflection::{Access, Attribute, AttributeArgument};
 use shaderlens_model::{Span, TexelFormat};
 use shaderlens_syntax::ast::{self, DeclKind, Modifiers, Semantic};
 use shaderlens_tree::{
-    BufferKind, BufferType, Expr, ExprKind, Global, Io, Literal, Major, Member, Storage, Struct,
-    Type, TypeId,
+    BufferKind, BufferType, Expr, ExprKind, Global, Io, Literal, Major, Member, Register, Storage,
+    Struct, Type, TypeId,
 };
 
 pub(super) fn pragmas(cx: &mut Checker, pragmas: &[ast::Pragma]) {
@@ -205,6 +205,7 @@ pub(super) fn global(cx: &mut Checker, modifiers: &Modifiers, global: &mut Globa
 fn binding(cx: &mut Checker, modifiers: &Modifiers, global: &mut Global) {
     for semantic in &modifiers.semantics {
         let Semantic::Register { slot, space, .. } = semantic else { continue };
+        let mut register = global.register.unwrap_or_default();
         if let Some(slot) = slot {
             let letter = slot.name.chars().next().map(|letter| letter.to_ascii_lowercase());
             if !matches!(letter, Some('b' | 't' | 'u' | 's')) {
@@ -214,18 +215,16 @@ fn binding(cx: &mut Checker, modifiers: &Modifiers, global: &mut Global) {
                 );
                 continue;
             }
-            (global.binding.binding, global.binding.register) =
-                (numbered(cx, slot, 1, "t0"), letter);
+            register.slot = letter.zip(numbered(cx, slot, 1, "t0"));
         }
-        global.binding.group =
-            space.as_ref().and_then(|space| numbered(cx, space, "space".len(), "space0"));
+        let space = space.as_ref().and_then(|space| numbered(cx, space, "space".len(), "space0"));
+        global.register = Some(Register { space, ..register });
     }
     if let Some(binding) = number(cx, modifiers, "binding") {
         let set = vulkan(modifiers, "binding").and_then(|attribute| attribute.args.get(1));
         let group =
             set.and_then(|set| cx.constant_u32(set)).or_else(|| number(cx, modifiers, "set"));
-        global.binding =
-            shaderlens_tree::BindingRequest { group, binding: Some(binding), register: None };
+        global.binding = shaderlens_tree::BindingRequest { group, binding: Some(binding) };
     }
 }
 

@@ -49,6 +49,8 @@ pub(super) fn consider(
     entry.attributes = declarations::reflected(cx, modifiers);
     entry.early_depth_test =
         modifiers.attribute("earlydepthstencil").map(|_| naga::EarlyDepthTest::Force);
+    entry.root_signature =
+        modifiers.attribute("RootSignature").and_then(declarations::text).map(String::from);
     let threads = modifiers.attribute("numthreads");
     if let Some(attribute) = threads {
         workgroup_size(cx, attribute, &mut entry);
@@ -95,6 +97,7 @@ fn workgroup_size(cx: &mut Checker, attribute: &ast::Attribute, entry: &mut Entr
             _ if value.ty == TypeId::ERROR => {}
             _ => entry.workgroup_size[axis] = cx.constant_u32(argument).unwrap_or(1),
         }
+        entry.written_size[axis] = Some(value);
     }
     let threads =
         entry.workgroup_size.iter().fold(1u64, |all, &size| all.saturating_mul(size.into()));

@@ -188,7 +188,7 @@ fn sample(
     args.extend(fit(cx, call, &forms, result)?);
     how.offset = call.args.len() > required;
     for offset in args.iter_mut().skip(required + 1) {
-        *offset = cx.constant(offset).unwrap_or_else(|| offset.clone());
+        *offset = cx.written_constant(offset).unwrap_or_else(|| offset.clone());
     }
     if call.args.len() <= required + 1 {
         return Some(Expr::op(Op::Sample(how), args, result, call.span));

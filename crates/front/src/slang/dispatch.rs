@@ -303,7 +303,7 @@ impl Checker {
                 };
                 let leave = if value.is_some() { StmtKind::Return(value) } else { StmtKind::Break };
                 body.push(Stmt::new(leave, span));
-                cases.push(Case { label: Some(tag as i64), body });
+                cases.push(Case::new(Some(tag as i64), body));
             }
             cx.program[id].locals = std::mem::take(&mut cx.body.locals);
         });

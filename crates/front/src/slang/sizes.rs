@@ -27,6 +27,7 @@ impl Checker {
         };
         let answer = match query {
             _ if ty == TypeId::ERROR => return Expr::error(span),
+            Query::CountOf if let Some(length) = self.required_length(ty) => Some(length),
             Query::CountOf => (self.is_tuple(ty) || self.program.types.element(ty).is_some())
                 .then(|| self.part_count(ty) as u32),
             _ if ty == TypeId::VOID => Some(u32::from(query == Query::AlignOf)),
@@ -72,7 +73,8 @@ impl Checker {
                 let lanes = if layout == Layout::Scalar { 1 } else { length.next_power_of_two() };
                 (bytes(scalar) * u32::from(length), bytes(scalar) * u32::from(lanes))
             }
-            Type::Matrix { .. } | Type::Array(_, Length::Fixed(_)) => {
+            Type::Matrix { .. } | Type::Array(_, Length::Fixed(_) | Length::Override(_)) => {
+                self.required_length(ty);
                 let element = self.program.types.element(ty)?;
                 let (size, alignment) = self.size_and_alignment(element, layout)?;
                 let alignment = alignment.max(least);

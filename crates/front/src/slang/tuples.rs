@@ -173,15 +173,11 @@ impl Checker {
                     .map(|member| Meaning::Type(member.ty))
                     .collect(),
             ),
-            Meaning::Value(tuple)
-                if self.is_tuple(tuple.ty) && !crate::check::body::has_effects(&tuple) =>
-            {
-                Some(
-                    (0..self.part_count(tuple.ty))
-                        .map(|index| Meaning::Value(self.part(tuple.clone(), index)))
-                        .collect(),
-                )
-            }
+            Meaning::Value(tuple) if self.is_tuple(tuple.ty) && !tuple.has_effects() => Some(
+                (0..self.part_count(tuple.ty))
+                    .map(|index| Meaning::Value(self.part(tuple.clone(), index)))
+                    .collect(),
+            ),
             other if other.is_error() => None,
             other => {
                 self.error(

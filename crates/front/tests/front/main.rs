@@ -2,6 +2,7 @@
 
 mod diagnostics;
 mod half_typed;
+mod kept;
 mod limits;
 
 use shaderlens_model::limits::STACK_BYTES;
@@ -15,7 +16,7 @@ fn read(language: Language, source: &str) -> Vec<Diagnostic> {
         let read = || {
             let mut reading = shaderlens_front::read(source, &options, None);
             let lowered = reading.program.and_then(|program| {
-                let lowering = shaderlens_lower::lower(&program, &|span| span);
+                let lowering = shaderlens_lower::lower(&program);
                 reading.diagnostics.extend(lowering.diagnostics);
                 lowering.lowered
             });

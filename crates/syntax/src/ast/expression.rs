@@ -17,8 +17,9 @@ pub enum ExprKind {
     /// The parser has reported an error here.
     Error,
     Bool(bool),
-    Int(IntLiteral),
-    Float(f64, FloatSuffix),
+    /// A number has its spelling last.
+    Int(IntLiteral, Name),
+    Float(f64, FloatSuffix, Name),
     /// With escapes decoded and neighbouring literals joined.
     String(Name),
     /// Also `void`, `this`, `This`, `none` and `auto`. `unsigned int` arrives as `uint`.

@@ -36,6 +36,8 @@ pub struct Module {
     pub extensions: Vec<Extension>,
     /// The pragmas that the preprocessor does not handle itself, such as `pack_matrix`.
     pub pragmas: Vec<Pragma>,
+    /// In order, without those in directives and in skipped text.
+    pub comments: Vec<Span>,
 }
 
 /// `#version 310 es`

@@ -98,7 +98,7 @@ fn expression(expr: &Expr, visit: Visit) {
     use ExprKind::*;
     visit(Node::Expression(expr));
     let (operands, list): (&[&Expr], &[Expr]) = match &expr.kind {
-        Error | Bool(_) | Int(_) | Float(..) | String(_) | Name(_) | Global(_) => return,
+        Error | Bool(_) | Int(..) | Float(..) | String(_) | Name(_) | Global(_) => return,
         Array { .. } | Pointer(_) | Reference(_) | Modified { .. } => return,
         Lambda { body, .. } => return statement(body, visit),
         Member { base, .. } | Scope { base, .. } => (&[base], &[]),

@@ -292,10 +292,12 @@ impl Parser<'_> {
             (Kind::Word, symbol) if !symbol.is_reserved() => self.word()?,
             (Kind::Number, _) => {
                 self.bump();
-                literal::number(self.text(token), self.slang).unwrap_or_else(|message| {
-                    self.report.error(message, token.span);
-                    ExprKind::Error
-                })
+                literal::number(self.symbols.name(token.symbol), self.slang).unwrap_or_else(
+                    |message| {
+                        self.report.error(message, token.span);
+                        ExprKind::Error
+                    },
+                )
             }
             (Kind::Quoted, _) => self.quoted(),
             _ => return Err(self.expected("an expression")),
@@ -362,7 +364,8 @@ impl Parser<'_> {
                 return ExprKind::Error;
             };
             let (value, width) = (letter as u64, IntWidth::Default);
-            return ExprKind::Int(IntLiteral { value, unsigned: false, width, decimal: true });
+            let literal = IntLiteral { value, unsigned: false, width, decimal: true };
+            return ExprKind::Int(literal, value.to_string().into());
         }
         while self.peek().kind == Kind::Quoted {
             let next = self.bump();

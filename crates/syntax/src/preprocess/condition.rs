@@ -164,7 +164,7 @@ impl Evaluator<'_> {
             }
             (Kind::Word, symbol) => Ok((self.has_booleans && symbol == sym::TRUE).into()),
             (Kind::Number, _) => match literal::number(text, false) {
-                Ok(ExprKind::Int(int)) => {
+                Ok(ExprKind::Int(int, _)) => {
                     let bits = int.value as i64;
                     Ok(Value { bits, unsigned: int.unsigned || bits < 0 })
                 }

@@ -6,10 +6,9 @@ use crate::GLSL_EXTENSIONS;
 use crate::ast::{Extension, ExtensionBehavior, Ident, Pragma, Profile, Version};
 use crate::lex::describe_stray;
 use crate::limits::{INCLUDE_DEPTH, INCLUDED_BYTES, MACRO_PARAMETERS};
-use crate::sources::File;
+
 use crate::token::{Kind, Symbol, Token, sym};
 use shaderlens_model::{Diagnostic, Language, Span};
-use std::rc::Rc;
 
 type Outcome<T = ()> = Result<T, (String, Span)>;
 
@@ -82,7 +81,9 @@ impl Preprocessor<'_> {
         let rest = &self.file.tokens[self.file.position..];
         let length = 1 + rest[1..].iter().take_while(|token| !token.starts_line).count();
         self.file.position += length;
-        (rest[..length].to_vec(), rest[0].span.to(rest[length - 1].span))
+        let (line, span) = (rest[..length].to_vec(), rest[0].span.to(rest[length - 1].span));
+        self.drop_comments(span.end);
+        (line, span)
     }
 
     fn holds(&mut self, directive: &str, args: &[Token], span: Span) -> bool {
@@ -245,18 +246,16 @@ impl Preprocessor<'_> {
             }
             // Each file counts for at least a kilobyte, which bounds the number of reads as well.
             Ok(file)
-                if self.next_base as usize
+                if self.out.sources.end() as usize
                     + file.text.len()
-                    + (self.out.sources.files.len() << 10)
+                    + (self.out.sources.files().len() << 10)
                     > INCLUDED_BYTES =>
             {
                 format!("the included files add up to more than {} MiB", INCLUDED_BYTES >> 20)
             }
             Ok(file) => {
-                let (text, directive) = (Rc::<str>::from(file.text), self.out.sources.locate(span));
-                let (name, base) = (file.name.clone(), self.next_base);
-                self.out.sources.files.push(File { name, text: text.clone(), base, directive });
-                let opened = self.open(text, Some(file.name));
+                let base = self.out.sources.include(file.name.clone(), &file.text, span).base;
+                let opened = self.open(&file.text, base, Some(file.name));
                 self.includers.push(std::mem::replace(&mut self.file, opened));
                 return Ok(());
             }

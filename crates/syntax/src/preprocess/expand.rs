@@ -3,7 +3,7 @@
 use super::Preprocessor;
 use crate::lex::lex;
 use crate::limits::{MACRO_TOKENS, TOKEN_BYTES};
-use crate::sources::{Expansion, MACRO_NOTES};
+
 use crate::token::{Kind, Symbol, Token, sym};
 use shaderlens_model::limits::NESTING;
 use shaderlens_model::{Diagnostic, Language, Span};
@@ -110,14 +110,8 @@ impl Preprocessor<'_> {
     }
 
     fn record(&mut self, name: Symbol, definition: &Macro, call: Span) {
-        let expansions = &mut self.out.sources.expansions;
-        let name = self.out.symbols.name(name);
-        let same_call = expansions.iter().rev().take_while(|earlier| earlier.call == call);
-        if let Some(definition) = definition.span
-            && same_call.clone().count() < MACRO_NOTES
-            && same_call.clone().all(|earlier| earlier.name != *name)
-        {
-            expansions.push(Expansion { name: name.clone(), call, definition });
+        if let Some(definition) = definition.span {
+            self.out.sources.expand(self.out.symbols.name(name), call, definition);
         }
     }
 
@@ -248,7 +242,7 @@ impl Preprocessor<'_> {
     fn paste(&mut self, left: Token, right: Token, call: Span) -> Option<Token> {
         let text = format!("{}{}", self.text(left.symbol), self.text(right.symbol));
         self.spend(text.len() / 4, call);
-        match lex(&text, 0, &mut self.out.symbols, &mut Vec::new())[..] {
+        match lex(&text, 0, &mut self.out.symbols, &mut Vec::new()).tokens[..] {
             [Token { kind, symbol, .. }, _] => {
                 Some(Token { kind, symbol, span: call, inert: false, ..left })
             }

@@ -6,11 +6,12 @@ mod expand;
 mod predefined;
 
 use crate::ast::Module;
-use crate::lex::{describe_stray, lex};
+use crate::lex::{Lexed, describe_stray, lex};
 use crate::token::{Kind, Symbol, Symbols, Token, sym};
-use crate::{Options, Report, Sources};
+use crate::{Options, Report};
 use expand::Macro;
-use shaderlens_model::{Language, Span};
+use shaderlens_model::{Language, SourceMap, Span};
+use std::collections::VecDeque;
 use std::rc::Rc;
 
 pub struct Preprocessed {
@@ -20,7 +21,7 @@ pub struct Preprocessed {
     pub symbols: Symbols,
     /// Holds what the directives say, and no declarations.
     pub module: Module,
-    pub sources: Sources,
+    pub sources: SourceMap,
     pub report: Report,
 }
 
@@ -31,12 +32,12 @@ pub fn preprocess(text: &str, options: &Options) -> Preprocessed {
             tokens: Vec::new(),
             symbols: Symbols::new(),
             module: Module::default(),
-            sources: Sources::default(),
+            sources: SourceMap::new(text),
             report: Report::default(),
         },
         file: OpenFile::default(),
         includers: Vec::new(),
-        next_base: 0,
+
         included_once: Vec::new(),
         macros: Vec::new(),
         pending: Vec::new(),
@@ -45,8 +46,9 @@ pub fn preprocess(text: &str, options: &Options) -> Preprocessed {
         counter: 0,
     };
     preprocessor.predefine();
-    preprocessor.file = preprocessor.open(text.into(), None);
+    preprocessor.file = preprocessor.open(text, 0, None);
     preprocessor.run();
+    preprocessor.out.module.comments.sort_by_cached_key(|comment| comment.start);
     preprocessor.out
 }
 
@@ -55,7 +57,7 @@ struct Preprocessor<'a> {
     out: Preprocessed,
     file: OpenFile,
     includers: Vec<OpenFile>,
-    next_base: u32,
+
     included_once: Vec<String>,
     /// Indexed by symbol.
     macros: Vec<Option<Rc<Macro>>>,
@@ -71,13 +73,12 @@ struct Preprocessor<'a> {
 #[derive(Default)]
 struct OpenFile {
     name: Option<String>,
-    text: Rc<str>,
     base: u32,
+    /// Those that reading has not passed yet.
+    comments: VecDeque<Span>,
     tokens: Vec<Token>,
     position: usize,
     conditionals: Vec<Conditional>,
-    /// Where lines start. Filled in when `__LINE__` or `#line` first needs it.
-    line_starts: Vec<u32>,
     /// What `#line` adds to `__LINE__`.
     line_shift: i64,
     /// What `#line` has set `__FILE__` to.
@@ -91,11 +92,27 @@ struct Conditional {
 }
 
 impl Preprocessor<'_> {
-    fn open(&mut self, text: Rc<str>, name: Option<String>) -> OpenFile {
-        let base = self.next_base;
-        self.next_base += text.len() as u32 + 1;
-        let tokens = lex(&text, base, &mut self.out.symbols, &mut self.out.report.diagnostics);
-        OpenFile { name, text, base, tokens, ..OpenFile::default() }
+    fn open(&mut self, text: &str, base: u32, name: Option<String>) -> OpenFile {
+        let Lexed { tokens, comments } =
+            lex(text, base, &mut self.out.symbols, &mut self.out.report.diagnostics);
+        OpenFile { name, base, tokens, comments: comments.into(), ..OpenFile::default() }
+    }
+
+    /// Keeps the open file's comments that start before `offset`.
+    fn keep_comments(&mut self, offset: u32) {
+        let count = self.file.comments.partition_point(|comment| comment.start < offset);
+        self.out.module.comments.extend(self.file.comments.drain(..count));
+    }
+
+    /// Drops those up to the end of the line, which speak of a directive or of skipped text.
+    fn drop_comments(&mut self, offset: u32) {
+        let file = self.out.sources.file_at(self.file.base);
+        while self
+            .file
+            .comments
+            .pop_front_if(|it| file.line(it.start) <= file.line(offset))
+            .is_some()
+        {}
     }
 
     fn run(&mut self) {
@@ -147,11 +164,13 @@ impl Preprocessor<'_> {
                 for open in std::mem::take(&mut self.file.conditionals) {
                     self.error("this conditional has no `#endif`", open.span);
                 }
+                self.keep_comments(u32::MAX);
                 match self.includers.pop() {
                     Some(includer) => self.file = includer,
                     None => return token,
                 }
             } else if token.starts_line && token.symbol == sym::HASH {
+                self.keep_comments(token.span.start);
                 self.directive();
             } else {
                 self.file.position += 1;
@@ -188,13 +207,8 @@ impl Preprocessor<'_> {
     }
 
     /// The line of the open file that holds `offset`, counted from 1.
-    fn line_at(&mut self, offset: u32) -> i64 {
-        let OpenFile { line_starts, text, base, .. } = &mut self.file;
-        if line_starts.is_empty() {
-            line_starts.push(*base);
-            line_starts.extend(text.match_indices('\n').map(|(at, _)| *base + at as u32 + 1));
-        }
-        line_starts.partition_point(|&start| start <= offset) as i64
+    fn line_at(&self, offset: u32) -> i64 {
+        self.out.sources.file_at(self.file.base).line(offset).into()
     }
 
     fn error(&mut self, message: impl Into<String>, span: Span) {

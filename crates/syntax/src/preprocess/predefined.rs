@@ -82,7 +82,7 @@ impl Preprocessor<'_> {
 
     fn define_option(&mut self, name: &str, replacement: &str) {
         let text = format!("{name} {replacement}");
-        let mut tokens = lex(&text, 0, &mut self.out.symbols, &mut Vec::new());
+        let mut tokens = lex(&text, 0, &mut self.out.symbols, &mut Vec::new()).tokens;
         tokens.pop();
         match self.read_macro(&tokens, Span::default()) {
             Ok((symbol, read)) => self.set_macro(symbol, Some(Macro { span: None, ..read })),
