@@ -3,7 +3,7 @@
 mod shaders;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use shaderlens_ir::Program;
+use shaderlens_ir::Lowered;
 use shaderlens_model::options::{ReadOptions, Target, WriteOptions};
 use shaderlens_model::{Language, limits};
 use shaders::{Form, shader};
@@ -143,19 +143,19 @@ fn compile(source: &str, language: Language) -> Result<()> {
     write_panes(&read(source, language)?, source)
 }
 
-fn read(source: &str, language: Language) -> Result<Program> {
+fn read(source: &str, language: Language) -> Result<Lowered> {
     let reading = shaderlens_compiler::read(
         source,
         &ReadOptions { language, ..ReadOptions::default() },
         None,
     );
-    reading.program.with_context(|| format!("{:?}", reading.diagnostics))
+    reading.lowered.with_context(|| format!("{:?}", reading.diagnostics))
 }
 
-fn write_panes(program: &Program, source: &str) -> Result<()> {
+fn write_panes(lowered: &Lowered, source: &str) -> Result<()> {
     let options = WriteOptions { line_map: true, ..WriteOptions::default() };
     for target in [Target::Hlsl, Target::Spirv] {
-        let output = shaderlens_compiler::write(program, source, target, &options)
+        let output = shaderlens_compiler::write(lowered, source, target, &options)
             .map_err(|errors| anyhow!("{errors:?}"))?;
         ensure!(!output.lines.is_empty(), "no line map for {target:?}");
     }
@@ -194,8 +194,8 @@ fn run_once(part: &str, file: &str) -> Result<()> {
             medians(3, [&mut || time(|| Ok(naga::front::wgsl::parse_str(&source).map(drop)?))])?
         }
         WRITERS => {
-            let program = read(&source, language)?;
-            medians(3, [&mut || time(|| write_panes(&program, &source))])?
+            let lowered = read(&source, language)?;
+            medians(3, [&mut || time(|| write_panes(&lowered, &source))])?
         }
         _ => medians(3, [&mut || time(|| compile(&source, language))])?,
     };

@@ -30,7 +30,7 @@ static REFLECTION: LazyLock<Reflection> = LazyLock::new(|| {
         SamplerState smooth;
         [numthreads(4, 1, 1)] void main() { dst[0] = src[0] * dt; }";
     let options = ReadOptions { language: Language::Slang, ..ReadOptions::default() };
-    shaderlens_compiler::read(source, &options, None).program.expect("it compiles").reflection
+    shaderlens_compiler::read(source, &options, None).lowered.expect("it compiles").reflection
 });
 
 pub fn preprocessor(text: &str) {
@@ -49,13 +49,13 @@ pub fn compile(text: &str, language: Language) {
             &ReadOptions { language, ..ReadOptions::default() },
             None,
         );
-        assert_eq!(reading.program.is_none(), reading.diagnostics.iter().any(Diagnostic::is_error));
+        assert_eq!(reading.lowered.is_none(), reading.diagnostics.iter().any(Diagnostic::is_error));
         check_spans(text, &reading.diagnostics);
-        let Some(program) = reading.program else { return };
+        let Some(lowered) = reading.lowered else { return };
         let third = [Target::Msl, Target::Glsl, Target::Wgsl][text.len() % 3];
         let options = WriteOptions { line_map: true, ..WriteOptions::default() };
         for target in [Target::Hlsl, Target::Spirv, third] {
-            let written = shaderlens_compiler::write(&program, text, target, &options);
+            let written = shaderlens_compiler::write(&lowered, text, target, &options);
             check_spans(text, &written.err().unwrap_or_default());
         }
     });

@@ -100,9 +100,9 @@ fn answer(json: &serde_json::Value, bytes: impl IntoIterator<Item = Uint8Array>)
 
 #[wasm_bindgen]
 pub fn reflect(request: &str) -> Result<Vec<JsValue>, JsValue> {
-    let Reading { program, diagnostics, .. } = Request::parse(request)?.read();
+    let Reading { lowered, diagnostics, .. } = Request::parse(request)?.read();
     Ok(answer(
-        &json!({ "reflection": program.map(|program| program.reflection), "diagnostics": diagnostics }),
+        &json!({ "reflection": lowered.map(|lowered| lowered.reflection), "diagnostics": diagnostics }),
         [],
     ))
 }
@@ -111,11 +111,11 @@ pub fn reflect(request: &str) -> Result<Vec<JsValue>, JsValue> {
 pub fn compile(request: &str) -> Result<Vec<JsValue>, JsValue> {
     let request = Request::parse(request)?;
     let target = request.target.ok_or_else(|| js_sys::TypeError::new("`target` is missing"))?;
-    let Reading { program, mut diagnostics, .. } = request.read();
-    let written = program.map(|program| {
-        let safety = request.guards.safety(program.reflection.language);
+    let Reading { lowered, mut diagnostics, .. } = request.read();
+    let written = lowered.map(|lowered| {
+        let safety = request.guards.safety(lowered.reflection.language);
         let options = WriteOptions { entry: request.entry, safety, ..request.write };
-        shaderlens_compiler::write(&program, &request.source, target, &options)
+        shaderlens_compiler::write(&lowered, &request.source, target, &options)
     });
     let mut output =
         written.and_then(|written| written.map_err(|errors| diagnostics.extend(errors)).ok());
@@ -145,8 +145,8 @@ async fn run_on_cpu(
     request: Request,
     inputs: Vec<Uint8Array>,
 ) -> Result<Vec<JsValue>, Vec<Diagnostic>> {
-    let Reading { program, diagnostics, .. } = request.read();
-    let Some(program) = program else { return Err(diagnostics) };
+    let Reading { lowered, diagnostics, .. } = request.read();
+    let Some(lowered) = lowered else { return Err(diagnostics) };
     let inputs = request.inputs.into_iter().zip(inputs).map(|(name, bytes)| Input {
         name,
         bytes: bytes.to_vec().into(),
@@ -160,7 +160,7 @@ async fn run_on_cpu(
     };
     let settings = RunSettings { engine: EngineChoice::Cpu, ..request.settings };
     let mut session =
-        Session::run(request.source.into(), program.into(), settings, options, &CpuOnly).await?;
+        Session::run(request.source.into(), lowered.into(), settings, options, &CpuOnly).await?;
     session.prepend_diagnostics(diagnostics);
 
     let mut summary = session.summary().clone();

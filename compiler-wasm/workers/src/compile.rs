@@ -17,15 +17,15 @@ pub fn receive(json: &str, _: Vec<JsValue>) {
 }
 
 async fn answer(request: Request) {
-    let Reading { program, diagnostics, declarations, .. } =
+    let Reading { lowered, diagnostics, declarations, .. } =
         parts::reader(request.read.language).await(&request.source, &request.read, None);
     let [reflection, declarations] =
-        [program.as_ref().map(|it| &it.reflection), declarations.as_ref()]
+        [lowered.as_ref().map(|it| &it.reflection), declarations.as_ref()]
             .map(|found| serde_json::to_string(found?).ok());
     port::post(&Response::Read { diagnostics, reflection, declarations }, &[]);
-    let Some(program) = program else { return };
+    let Some(lowered) = lowered else { return };
     for &target in &request.targets {
-        let mut result = parts::writer(target).await(&program, &request.source, &request.write);
+        let mut result = parts::writer(target).await(&lowered, &request.source, &request.write);
         let attachments = result.as_mut().map(detach).unwrap_or_default();
         port::post(&Response::Written(result), &attachments);
     }

@@ -2,7 +2,7 @@
 
 use crate::parts;
 use shaderlens_compiler::Reading;
-use shaderlens_ir::Program;
+use shaderlens_ir::Lowered;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::options::ReadOptions;
 use shaderlens_model::results::RunSettings;
@@ -17,14 +17,14 @@ pub async fn session(
     options: PlanOptions,
     host: &dyn Host,
 ) -> Result<Session, Vec<Diagnostic>> {
-    let Reading { program, diagnostics, declarations, .. } =
+    let Reading { lowered, diagnostics, declarations, .. } =
         parts::reader(read.language).await(source, read, None);
     // WGSL that naga refuses may still be taken by the browser.
-    let only_declared = || Some(Program { reflection: declarations?, ..Program::default() });
-    let was_read = program.is_some();
-    let Some(program) = program.or_else(only_declared) else { return Err(diagnostics) };
+    let only_declared = || Some(Lowered { reflection: declarations?, ..Lowered::default() });
+    let was_read = lowered.is_some();
+    let Some(lowered) = lowered.or_else(only_declared) else { return Err(diagnostics) };
     let options = PlanOptions { entry: read.entry.clone(), ..options };
-    match Session::run(source.into(), program.into(), settings, options, host).await {
+    match Session::run(source.into(), lowered.into(), settings, options, host).await {
         Ok(mut session) => {
             if was_read {
                 session.prepend_diagnostics(diagnostics);

@@ -9,15 +9,15 @@ use shaderlens_model::options::{Safety, Target, WriteOptions};
 
 pub fn compile(arguments: &Compile) -> Result<(), Failure> {
     let shader = Shader::open(&arguments.source)?;
-    let Reading { program, mut diagnostics, .. } = shader.read();
+    let Reading { lowered, mut diagnostics, .. } = shader.read();
     let (target, options) = (target(arguments.target), options(arguments, shader.options.language));
     // The process ends before anything could use its memory.
-    let program = std::mem::ManuallyDrop::new(program);
-    let written = program.as_ref().map(|program| match arguments.target {
+    let lowered = std::mem::ManuallyDrop::new(lowered);
+    let written = lowered.as_ref().map(|lowered| match arguments.target {
         TargetName::Spirv if !arguments.json => {
-            shaderlens_compiler::write_spirv_binary(program, &shader.text, &options)
+            shaderlens_compiler::write_spirv_binary(lowered, &shader.text, &options)
         }
-        _ => shaderlens_compiler::write(program, &shader.text, target, &options),
+        _ => shaderlens_compiler::write(lowered, &shader.text, target, &options),
     });
     let output =
         written.and_then(|written| written.map_err(|errors| diagnostics.extend(errors)).ok());

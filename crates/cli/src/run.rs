@@ -55,10 +55,10 @@ pub fn run(arguments: &Run) -> Result<(), Failure> {
     };
     let reading = shader.read();
     let host = Native { start: Instant::now(), baseline: arguments.baseline };
-    let started = match reading.program {
-        Some(program) => pollster::block_on(Session::run(
+    let started = match reading.lowered {
+        Some(lowered) => pollster::block_on(Session::run(
             shader.text.as_str().into(),
-            program.into(),
+            lowered.into(),
             settings(arguments),
             options,
             &host,

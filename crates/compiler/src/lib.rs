@@ -12,23 +12,43 @@ pub use runnable::{Consumer, Runnable, runnable_wgsl, wgsl_for_browser};
 pub use shaderlens_front::Includes;
 pub use targets::{Writer, write, write_spirv_binary, writer};
 
-use shaderlens_ir::Program;
+use shaderlens_ir::Lowered;
 use shaderlens_ir::passes::validate;
 use shaderlens_model::options::ReadOptions;
 use shaderlens_model::pasted::{self, Pasted};
 use shaderlens_model::{Diagnostic, Language, Reflection, limits};
+use shaderlens_tree::Program;
 
-/// What reading a shader gave. There is a program exactly when no diagnostic is an error.
+/// What reading a shader gave. It has a lowered form exactly when no diagnostic is an error.
 #[derive(Debug, Default)]
 pub struct Reading {
-    /// Valid, by `shaderlens_ir::passes::validate`.
+    /// What `lowered` was made from. WGSL has none.
     pub program: Option<Program>,
+    /// Valid, by `shaderlens_ir::passes::validate`.
+    pub lowered: Option<Lowered>,
     pub diagnostics: Vec<Diagnostic>,
     /// The declarations of WGSL that gave no program, so that a browser can still try to run it.
     pub declarations: Option<Reflection>,
 }
 
 impl Reading {
+    /// Lowers what a reader made, unless it found errors.
+    fn of(program: Option<Program>, mut diagnostics: Vec<Diagnostic>) -> Self {
+        let Some(program) = program else { return Self { diagnostics, ..Self::default() } };
+        let lowering = shaderlens_lower::lower(&program);
+        diagnostics.extend(lowering.diagnostics);
+        let Some(mut lowered) = lowering.lowered else {
+            return Self { diagnostics, ..Self::default() };
+        };
+        passes::long_chains::run(&mut lowered.module);
+        if let Err(mut error) = validate(&lowered.module) {
+            error.message = format!("this could not be translated: {}", error.message);
+            diagnostics.push(error);
+            return Self { diagnostics, ..Self::default() };
+        }
+        Self { program: Some(program), lowered: Some(lowered), diagnostics, declarations: None }
+    }
+
     fn failed(error: Diagnostic) -> Self {
         Self { diagnostics: vec![error], ..Self::default() }
     }
@@ -62,20 +82,8 @@ fn within_limit(source: &str, read: impl FnOnce(Pasted) -> Reading) -> Reading {
 fn read_c_family(pasted: &Pasted, options: &ReadOptions, includes: Option<Includes>) -> Reading {
     let stage = options.stage.or(pasted.path.and_then(shaderlens_model::Stage::from_path));
     let options = ReadOptions { stage, ..options.clone() };
-    let shaderlens_front::Reading { program, mut diagnostics } =
-        shaderlens_front::read(&pasted.text, &options, includes);
-    let mut program = program.and_then(|program| {
-        let lowering = shaderlens_lower::lower(&program);
-        diagnostics.extend(lowering.diagnostics);
-        lowering.lowered
-    });
-    program.iter_mut().for_each(|program| passes::long_chains::run(&mut program.module));
-    if let Some(Err(mut error)) = program.as_ref().map(|program| validate(&program.module)) {
-        error.message = format!("this could not be translated: {}", error.message);
-        diagnostics.push(error);
-        program = None;
-    }
-    Reading { program, diagnostics, declarations: None }
+    let read = shaderlens_front::read(&pasted.text, &options, includes);
+    Reading::of(read.program, read.diagnostics)
 }
 
 /// The value 1 for each override without a default, so that there is something to show.

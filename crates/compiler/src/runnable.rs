@@ -2,7 +2,7 @@
 
 use crate::passes::guard_buffers;
 use crate::targets::{Translation, wgsl};
-use shaderlens_ir::Program;
+use shaderlens_ir::Lowered;
 use shaderlens_ir::passes::resolve_overrides;
 use shaderlens_model::options::{Safety, Target, WriteOptions};
 use shaderlens_model::{Diagnostic, Language, pasted};
@@ -30,7 +30,7 @@ pub struct Runnable {
 /// Generates WGSL for one entry point of a program in any language, with the values of its
 /// overrides (given by name) built in.
 pub fn runnable_wgsl(
-    program: &Program,
+    lowered: &Lowered,
     entry: &str,
     overrides: &[(String, f64)],
     consumer: Consumer,
@@ -38,9 +38,9 @@ pub fn runnable_wgsl(
     let options =
         WriteOptions { entry: Some(entry.into()), safety: Safety::WGPU, ..Default::default() };
     let generate = || {
-        let mut translation = Translation::new(program, "", Target::Wgsl, &options)?;
+        let mut translation = Translation::new(lowered, "", Target::Wgsl, &options)?;
         resolve_overrides(&mut translation.module, overrides)?;
-        if program.reflection.language != Language::Wgsl {
+        if lowered.reflection.language != Language::Wgsl {
             guard_buffers::run(&mut translation.module);
         }
         let wgsl = wgsl::listing(&mut translation, consumer)?.into_output(false).text;

@@ -86,7 +86,7 @@ impl Run {
             return Err(Diagnostic::error(message, None));
         }
         let kernel = Rc::new(compile(&Request {
-            program: &job.program,
+            lowered: &job.lowered,
             source: &job.source,
             entry: dispatch.entry,
             overrides: &dispatch.overrides,

@@ -118,7 +118,7 @@ impl Binder<'_> {
     }
 
     fn kind(&self, source: Source) -> &ResourceKind {
-        &self.job.program.reflection.resources[source.resource].kind
+        &self.job.lowered.reflection.resources[source.resource].kind
     }
 
     async fn texture(&mut self, source: Source) -> Result<(BindingType, Bound)> {

@@ -73,7 +73,7 @@ impl GpuEngine {
             *self =
                 Self::on(Rc::new(Gpu::open(self.gpu.baseline).await.map_err(EngineError::new)?));
         }
-        if !self.job.as_ref().is_some_and(|last| Rc::ptr_eq(&last.program, &job.program)) {
+        if !self.job.as_ref().is_some_and(|last| Rc::ptr_eq(&last.lowered, &job.lowered)) {
             self.kernels.clear();
         }
         self.job = Some(job.clone());

@@ -6,7 +6,7 @@ use crate::printf::Printer;
 use crate::slots::{self, Role, Slot};
 use crate::{Result, shader};
 use shaderlens_compiler::{Consumer, runnable_wgsl, wgsl_for_browser};
-use shaderlens_ir::Program;
+use shaderlens_ir::Lowered;
 use shaderlens_ir::passes::{specialize, visit};
 use shaderlens_model::{Diagnostic, Language, Reflection};
 use shaderlens_run::{EngineError, Job};
@@ -37,7 +37,7 @@ pub struct Pipeline {
 
 impl Kernel {
     pub async fn compile(gpu: &Gpu, job: &Job, dispatch: &Dispatch) -> Result<Self> {
-        let Program { module, reflection, .. } = &*job.program;
+        let Lowered { module, reflection, .. } = &*job.lowered;
         let entry = &reflection.entry_points[dispatch.entry];
         let given = || {
             reflection
@@ -55,7 +55,7 @@ impl Kernel {
         let mut adapted = None;
         if !module.entry_points.is_empty() {
             let values: Vec<_> = given().map(|(it, value)| (it.name.clone(), value)).collect();
-            let module = specialize(&job.program, Some(&entry.name), &values)?.module;
+            let module = specialize(&job.lowered, Some(&entry.name), &values)?.module;
             adapted =
                 Some(passes::adapt(gpu, module, reflection, declared.clone(), &dispatch.bindings)?);
         }
@@ -104,7 +104,7 @@ impl Kernel {
         // The language decides what an access past the end of a buffer does.
         let reflection = Reflection { language, ..Reflection::default() };
         let runnable = runnable_wgsl(
-            &Program { module, reflection, ..Program::default() },
+            &Lowered { module, reflection, ..Lowered::default() },
             entry,
             &[],
             consumer,

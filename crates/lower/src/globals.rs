@@ -34,26 +34,21 @@ impl Lowerer<'_> {
             let value = self.builtin(builtin);
             return Place::of_value(self.reshape(value, global.ty));
         }
-        let is_override = matches!(global.storage, Storage::Override { .. });
+
         if !self.globals.in_progress.insert(id) {
             let message = format!("the initial value of '{}' depends on itself", global.name);
             return Place::of_value(self.fail(message, global.ty));
         }
-        let place = if is_override && self.facts.contains(&Fact::Frozen(id)) {
-            Place::of_value(self.frozen(id))
-        } else {
-            if !self.globals.places.contains_key(&id) && !self.globals.expressions.contains_key(&id)
-            {
-                self.at(global.span, |this| match is_override {
-                    true => this.declare_override(id),
-                    false => this.declare_variable(id),
-                });
-            }
-            match (self.globals.places.get(&id), self.globals.expressions.get(&id)) {
-                (Some(place), _) => place.clone(),
-                (_, Some(expression)) => Place::of_value(self.emit(expression.clone(), global.ty)),
-                _ => Place::of_value(self.zero(global.ty)),
-            }
+        if !self.globals.places.contains_key(&id) && !self.globals.expressions.contains_key(&id) {
+            self.at(global.span, |this| match global.storage {
+                Storage::Override { .. } => this.declare_override(id),
+                _ => this.declare_variable(id),
+            });
+        }
+        let place = match (self.globals.places.get(&id), self.globals.expressions.get(&id)) {
+            (Some(place), _) => place.clone(),
+            (_, Some(expression)) => Place::of_value(self.emit(expression.clone(), global.ty)),
+            _ => Place::of_value(self.zero(global.ty)),
         };
         self.globals.in_progress.remove(&id);
         place
@@ -66,18 +61,6 @@ impl Lowerer<'_> {
                 self.override_handle(id);
             }
         }
-    }
-
-    fn frozen(&mut self, id: GlobalId) -> Value {
-        let global = &self.tree[id];
-        if matches!(global.storage, Storage::Override { derived: false, .. }) {
-            let message = format!(
-                "'{}' keeps its default, because it sizes an array that is not in workgroup memory",
-                global.name
-            );
-            self.report(Diagnostic::warning(message, global.span));
-        }
-        self.initial_value(global)
     }
 
     fn initial_value(&mut self, global: &Global) -> Value {
@@ -120,7 +103,15 @@ impl Lowerer<'_> {
 
     fn declare_override(&mut self, id: GlobalId) {
         let global = &self.tree[id];
-        let Storage::Override { id: number, derived } = global.storage else { return };
+        let Storage::Override { id: mut number, mut derived } = global.storage else { return };
+        if !derived && self.facts.contains(&Fact::Frozen(id)) {
+            let message = format!(
+                "`{}` sizes an array of a fixed length, so it keeps its default and cannot be specialised",
+                global.name
+            );
+            self.report(Diagnostic::warning(message, global.span));
+            (number, derived) = (None, true);
+        }
         let (scalar, span) = (self.scalar(global.ty), self.naga_span(global.span));
         let (frame, value) = self.in_new_frame(|this| this.initial_value(global));
         let init = self.lift(&frame, value.handle, true);

@@ -37,7 +37,7 @@ use builder::Frame;
 use held::{HeldId, Holdings};
 use naga::Handle;
 use rustc_hash::{FxHashMap, FxHashSet};
-use shaderlens_ir::Program;
+use shaderlens_ir::Lowered;
 use shaderlens_ir::intrinsics::Intrinsics;
 use shaderlens_ir::variables::SourceVariables;
 use shaderlens_model::{Diagnostic, Reflection, Span};
@@ -51,7 +51,7 @@ const MAX_ERRORS: usize = 20;
 /// What lowering gave. There is a module exactly when no diagnostic is an error.
 #[derive(Debug, Default)]
 pub struct Lowering {
-    pub lowered: Option<Program>,
+    pub lowered: Option<Lowered>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
@@ -173,7 +173,7 @@ impl<'a> Lowerer<'a> {
         let Self { tree, module, reflection, variables, diagnostics, .. } = self;
         let succeeded = !diagnostics.iter().any(Diagnostic::is_error);
         Lowering {
-            lowered: succeeded.then_some(Program { module, reflection, variables }),
+            lowered: succeeded.then_some(Lowered { module, reflection, variables }),
             diagnostics: diagnostics.into_iter().map(|found| tree.sources.trace(found)).collect(),
         }
     }

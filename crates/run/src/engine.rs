@@ -1,6 +1,6 @@
 //! What the driver asks of an engine.
 
-use shaderlens_ir::Program;
+use shaderlens_ir::Lowered;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::debug::Observations;
 use shaderlens_model::results::{EngineInfo, Memory, MemoryId, Printed, RunSettings};
@@ -24,7 +24,7 @@ pub struct Job {
     /// The text as pasted, which the program's spans point into.
     pub source: Rc<str>,
     /// As the compiler read it: valid, with overrides unresolved and intrinsics still calls.
-    pub program: Rc<Program>,
+    pub lowered: Rc<Lowered>,
     pub memories: Rc<[Memory]>,
     pub settings: RunSettings,
 }

@@ -2,7 +2,7 @@
 
 use crate::lane::{self, Halt, Lane};
 use crate::{Engine, EngineError, Host, Job, compare};
-use shaderlens_ir::Program;
+use shaderlens_ir::Lowered;
 use shaderlens_model::diagnostic::Origin;
 use shaderlens_model::results::{
     EngineChoice, Memory, MemoryId, PRINTED_LINES, RunSettings, Summary,
@@ -57,13 +57,13 @@ struct Start {
 impl Start {
     fn new(
         source: Rc<str>,
-        program: Rc<Program>,
+        lowered: Rc<Lowered>,
         settings: RunSettings,
         options: PlanOptions,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let planning = shaderlens_script::plan(&source, &program.reflection, &options);
+        let planning = shaderlens_script::plan(&source, &lowered.reflection, &options);
         let Some(plan) = planning.plan else { return Err(planning.diagnostics) };
-        let job = Job { source, program, memories: plan.memories.as_slice().into(), settings };
+        let job = Job { source, lowered, memories: plan.memories.as_slice().into(), settings };
         Ok(Self { job, options, plan, diagnostics: planning.diagnostics })
     }
 }
@@ -74,16 +74,16 @@ impl Session {
     /// A program whose module is empty is WGSL that only a browser can read.
     pub async fn run(
         source: Rc<str>,
-        program: Rc<Program>,
+        lowered: Rc<Lowered>,
         settings: RunSettings,
         options: PlanOptions,
         host: &dyn Host,
     ) -> Result<Self, Vec<Diagnostic>> {
-        let mut start = Start::new(source, program, settings, options)?;
+        let mut start = Start::new(source, lowered, settings, options)?;
         let settings = &start.job.settings;
         let needs_cpu = settings.checks || settings.heat_map;
         let choice = match settings.engine {
-            _ if start.job.program.module.entry_points.is_empty() => EngineChoice::Gpu,
+            _ if start.job.lowered.module.entry_points.is_empty() => EngineChoice::Gpu,
             choice => choice,
         };
         let mut fallback = None;
@@ -328,10 +328,10 @@ impl Session {
 
     /// Runs the script again from its start, with the sliders where they are now.
     pub async fn restart(self, host: &dyn Host) -> Result<Self, Vec<Diagnostic>> {
-        let (Job { source, program, settings, .. }, options) =
+        let (Job { source, lowered, settings, .. }, options) =
             (self.job.clone(), self.options.clone());
         drop(self);
-        Self::run(source, program, settings, options, host).await
+        Self::run(source, lowered, settings, options, host).await
     }
 
     /// Takes over from the demo that was playing before an edit: its frame count, and the contents

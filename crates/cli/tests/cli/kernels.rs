@@ -11,9 +11,9 @@ impl Kernel {
     }
 
     fn input(&self, name: &str) -> Vec<u8> {
-        let program =
-            shaderlens_compiler::read(&self.0, &Default::default(), None).program.unwrap();
-        let plan = shaderlens_script::plan(&self.0, &program.reflection, &PlanOptions::default())
+        let lowered =
+            shaderlens_compiler::read(&self.0, &Default::default(), None).lowered.unwrap();
+        let plan = shaderlens_script::plan(&self.0, &lowered.reflection, &PlanOptions::default())
             .plan
             .unwrap();
         plan.initial_contents(plan.locate(name).unwrap().0)

@@ -66,11 +66,11 @@ fn compile(source: &str, language: Language, validate: bool) {
         &ReadOptions { language, ..ReadOptions::default() },
         None,
     );
-    let Some(program) = reading.program else { return assert_sound(&reading.diagnostics, source) };
-    shaderlens_script::check(source, &program.reflection);
+    let Some(lowered) = reading.lowered else { return assert_sound(&reading.diagnostics, source) };
+    shaderlens_script::check(source, &lowered.reflection);
     for target in TARGETS {
         match shaderlens_compiler::write(
-            &program,
+            &lowered,
             source,
             target,
             &WriteOptions { line_map: true, ..WriteOptions::default() },

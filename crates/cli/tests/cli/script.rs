@@ -36,7 +36,7 @@ fn shader(script: &str) -> Shader {
 }
 
 fn reflection() -> Reflection {
-    shaderlens_compiler::read(SHADER, &Default::default(), None).program.unwrap().reflection
+    shaderlens_compiler::read(SHADER, &Default::default(), None).lowered.unwrap().reflection
 }
 
 fn initial(script: &str, name: &str) -> Vec<u8> {

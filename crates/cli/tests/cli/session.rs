@@ -101,10 +101,10 @@ impl TestHost {
         options: PlanOptions,
     ) -> Result<Session, String> {
         let source = format!("//! {}{SHADER}", script.replace("; ", "\n//! "));
-        let program =
-            shaderlens_compiler::read(&source, &Default::default(), None).program.unwrap();
+        let lowered =
+            shaderlens_compiler::read(&source, &Default::default(), None).lowered.unwrap();
         let settings = RunSettings { engine, ..RunSettings::default() };
-        block_on(Session::run(source.into(), program.into(), settings, options, self))
+        block_on(Session::run(source.into(), lowered.into(), settings, options, self))
             .map_err(|errors| errors[0].message.clone())
     }
 

@@ -8,7 +8,7 @@ pub mod wgsl;
 
 pub use translation::Translation;
 
-use shaderlens_ir::Program;
+use shaderlens_ir::Lowered;
 use shaderlens_ir::passes::validate;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::options::{Target, WriteOptions};
@@ -17,18 +17,18 @@ use shaderlens_model::output::Output;
 type Written = Result<Output, Vec<Diagnostic>>;
 
 /// Translates `program`, which was read from `source`.
-pub fn write(program: &Program, source: &str, target: Target, options: &WriteOptions) -> Written {
-    writer(target)(program, source, options)
+pub fn write(lowered: &Lowered, source: &str, target: Target, options: &WriteOptions) -> Written {
+    writer(target)(lowered, source, options)
 }
 
-pub type Writer = fn(&Program, &str, &WriteOptions) -> Written;
+pub type Writer = fn(&Lowered, &str, &WriteOptions) -> Written;
 
 /// [`write`] for one target. Called in a constant, it links in that target's code alone.
 pub const fn writer(target: Target) -> Writer {
     macro_rules! text {
         ($target:ident, $write:path) => {
-            |program, source, options| {
-                let translation = Translation::new(program, source, Target::$target, options);
+            |lowered, source, options| {
+                let translation = Translation::new(lowered, source, Target::$target, options);
                 translation.and_then($write).map_err(|error| vec![error])
             }
         };
@@ -39,27 +39,27 @@ pub const fn writer(target: Target) -> Writer {
         Target::Glsl => text!(Glsl, glsl::write),
         Target::Wgsl => text!(Wgsl, wgsl::write),
         Target::Spirv => {
-            |program, source, options| spirv(program, source, options, shaderlens_spirv::write)
+            |lowered, source, options| spirv(lowered, source, options, shaderlens_spirv::write)
         }
         Target::Reflection => {
-            |program, _, options| reflection(program, options).map_err(|error| vec![error])
+            |lowered, _, options| reflection(lowered, options).map_err(|error| vec![error])
         }
     }
 }
 
 /// SPIR-V without its disassembly.
-pub fn write_spirv_binary(program: &Program, source: &str, options: &WriteOptions) -> Written {
-    spirv(program, source, options, shaderlens_spirv::write_binary)
+pub fn write_spirv_binary(lowered: &Lowered, source: &str, options: &WriteOptions) -> Written {
+    spirv(lowered, source, options, shaderlens_spirv::write_binary)
 }
 
 fn spirv(
-    program: &Program,
+    lowered: &Lowered,
     source: &str,
     options: &WriteOptions,
     writer: fn(naga::Module, shaderlens_spirv::Input, &WriteOptions) -> Written,
 ) -> Written {
     let prepare = || {
-        let mut translation = Translation::new(program, source, Target::Spirv, options)?;
+        let mut translation = Translation::new(lowered, source, Target::Spirv, options)?;
         // Dropping what is unused keeps a module valid. The values of overrides may not.
         if !translation.module.overrides.is_empty() {
             let notes = shaderlens_spirv::keep_overrides(&mut translation.module);
@@ -71,14 +71,14 @@ fn spirv(
         Ok(translation)
     };
     let Translation { module, notes, .. } = prepare().map_err(|error| vec![error])?;
-    let input = shaderlens_spirv::Input { reflection: &program.reflection, source };
+    let input = shaderlens_spirv::Input { reflection: &lowered.reflection, source };
     let mut output = writer(module, input, options)?;
     output.notes.extend(notes);
     Ok(output)
 }
 
-fn reflection(program: &Program, options: &WriteOptions) -> Result<Output, Diagnostic> {
-    let mut reflection = program.reflection.clone();
+fn reflection(lowered: &Lowered, options: &WriteOptions) -> Result<Output, Diagnostic> {
+    let mut reflection = lowered.reflection.clone();
     if let Some(name) = &options.entry {
         reflection.entry_points.retain(|entry| entry.name == *name);
         if reflection.entry_points.is_empty() {

@@ -9,7 +9,7 @@ use naga::{GlobalVariable, Module, Scalar};
 use rustc_hash::FxHashMap;
 use shaderlens_ir::intrinsics::Native;
 use shaderlens_ir::passes::{narrow, resolve_overrides, sentence, validate, validate_with, visit};
-use shaderlens_ir::{Program, from_naga_span, to_naga_span};
+use shaderlens_ir::{Lowered, from_naga_span, to_naga_span};
 use shaderlens_model::options::{Target, WriteOptions};
 use shaderlens_model::output::{Output, OutputBinding};
 use shaderlens_model::reflection::{Binding, Resource, ResourceKind};
@@ -34,7 +34,7 @@ const NAME_BYTES: usize = 64 << 10;
 const OUTPUT_BYTES: usize = 256 << 20;
 
 pub struct Translation<'a> {
-    pub program: &'a Program,
+    pub lowered: &'a Lowered,
     pub source: &'a str,
     pub target: Target,
     pub options: &'a WriteOptions,
@@ -49,12 +49,12 @@ pub struct Translation<'a> {
 
 impl<'a> Translation<'a> {
     pub fn new(
-        program: &'a Program,
+        lowered: &'a Lowered,
         source: &'a str,
         target: Target,
         options: &'a WriteOptions,
     ) -> Result<Self, Diagnostic> {
-        let module = narrow(&program.module, options.entry.as_deref())?;
+        let module = narrow(&lowered.module, options.entry.as_deref())?;
         check_size(&module)?;
         let taken = source.match_indices("shaderlens").map(|(at, word)| {
             source[at + word.len()..].bytes().take_while(|&byte| byte == b'x').count() + 1
@@ -62,7 +62,7 @@ impl<'a> Translation<'a> {
         let unique = format!("shaderlens{}", "x".repeat(taken.max().unwrap_or(0)));
         let stand_ins = StandIns::new(&unique);
         let (notes, bound) = (Vec::new(), OnceCell::new());
-        Ok(Self { program, source, target, options, module, notes, stand_ins, unique, bound })
+        Ok(Self { lowered, source, target, options, module, notes, stand_ins, unique, bound })
     }
 
     pub fn note(&mut self, message: impl Into<String>, span: impl Into<Option<Span>>) {
@@ -89,7 +89,7 @@ impl<'a> Translation<'a> {
     pub fn resolve_overrides(&mut self) -> Result<(), Diagnostic> {
         let values = crate::placeholder_values(&self.module);
         for (name, _) in &values {
-            let reflected = self.program.reflection.overrides.iter().find(|it| it.name == *name);
+            let reflected = self.lowered.reflection.overrides.iter().find(|it| it.name == *name);
             let message = format!("the override `{name}` has no default, so it is 1 here");
             self.notes.push(Diagnostic::warning(message, reflected.map(|it| it.span)));
         }
@@ -104,7 +104,7 @@ impl<'a> Translation<'a> {
     /// For a writer that leaves indices unclamped. wgpu leaves those to the driver.
     pub fn clamp_indices(&mut self) {
         if self.options.safety.clamp_indices && self.is_for_reading() {
-            let is_wgsl = self.program.reflection.language == Language::Wgsl;
+            let is_wgsl = self.lowered.reflection.language == Language::Wgsl;
             clamp_indices::run(&mut self.module, is_wgsl);
         }
     }
@@ -135,7 +135,7 @@ impl<'a> Translation<'a> {
 
     fn note_portable_forms(&mut self) {
         let target = self.target.title();
-        let mut resources = self.program.reflection.resources.iter();
+        let mut resources = self.lowered.reflection.resources.iter();
         if let Some(tensor) = resources.find(|it| matches!(it.kind, ResourceKind::Tensor(_))) {
             let message = format!(
                 "{target} has no tensors, so each is a buffer of words that holds its shape and then its elements"
@@ -178,7 +178,7 @@ impl<'a> Translation<'a> {
         writer: &mut dyn FnMut(&Module, &ModuleInfo) -> Result<String, String>,
     ) -> Result<Listing, Diagnostic> {
         let marks =
-            Marks::insert(&mut self.module, &self.program.reflection, self.source, &self.unique);
+            Marks::insert(&mut self.module, &self.lowered.reflection, self.source, &self.unique);
         let optional =
             FEATURES.iter().fold(Capabilities::empty(), |all, (feature, _)| all | *feature);
         let info = validate_with(&self.module, !optional | supported)
@@ -208,7 +208,7 @@ impl<'a> Translation<'a> {
 
     fn by_binding(&self) -> FxHashMap<Option<Binding>, Vec<&'a Resource>> {
         let mut bound = FxHashMap::<_, Vec<_>>::default();
-        for resource in &self.program.reflection.resources {
+        for resource in &self.lowered.reflection.resources {
             let companion = match &resource.kind {
                 ResourceKind::Buffer(buffer) => buffer.counter,
                 ResourceKind::Texture(texture) => texture.sampler,

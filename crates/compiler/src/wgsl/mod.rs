@@ -26,7 +26,7 @@ use naga::front::wgsl::ParseError;
 use naga::valid::ModuleInfo;
 use patched::Patched;
 use shaderlens_ir::passes::{bind_arguments, is_global_pointer, rewrite, sentence, validate};
-use shaderlens_ir::{Program, from_naga_span};
+use shaderlens_ir::{Lowered, from_naga_span};
 use shaderlens_model::{Diagnostic, Span};
 use tokens::Tokens;
 
@@ -68,7 +68,7 @@ pub fn read(text: &str) -> Reading {
             };
             let reflection =
                 reflect::reflect(&module, &declared_types, &alignments, &tokens, &uses);
-            reading.program = Some(Program { module, reflection, ..Program::default() });
+            reading.lowered = Some(Lowered { module, reflection, ..Lowered::default() });
         }
         Err(mut error) => {
             patched.restore_diagnostic(&mut error);

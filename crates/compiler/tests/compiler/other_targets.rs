@@ -7,7 +7,7 @@ const PADDED: &str = "struct S { a: i32, @align(16) b: i32 } @group(0) @binding(
 
 fn trap_as_wgsl(name: &str) -> String {
     let text = output(&project_shader(&format!("traps/{name}.wgsl")), Target::Wgsl).text;
-    assert!(reading(&text).program.is_some(), "{text}");
+    assert!(reading(&text).lowered.is_some(), "{text}");
     text
 }
 
@@ -37,9 +37,9 @@ fn wgsl_and_glsl_keep_offsets() {
 #[test]
 fn runnable_wgsl_suits_its_consumer() {
     let source = kernel("override n = 1;", "o[0] = subgroupAdd(n);").replace("fn main", "fn step2");
-    let program = reading(&source).program.unwrap();
+    let lowered = reading(&source).lowered.unwrap();
     let runnable =
-        |consumer| runnable_wgsl(&program, "step2", &[("n".into(), 7.0)], consumer).unwrap();
+        |consumer| runnable_wgsl(&lowered, "step2", &[("n".into(), 7.0)], consumer).unwrap();
     let (browser, native) = (runnable(Consumer::Browser), runnable(Consumer::Native));
     assert_has(&browser.wgsl, &["enable subgroups;", "= 7i;", &format!("fn {}(", browser.entry)]);
     naga::front::wgsl::parse_str(&native.wgsl).unwrap();
@@ -114,5 +114,5 @@ fn reflection_reads_back() {
     let source = project_shader("kernels/nbody.wgsl");
     let parsed: Reflection =
         serde_json::from_str(&output(&source, Target::Reflection).text).unwrap();
-    assert_eq!(parsed.resources, reading(&source).program.unwrap().reflection.resources);
+    assert_eq!(parsed.resources, reading(&source).lowered.unwrap().reflection.resources);
 }

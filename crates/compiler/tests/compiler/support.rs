@@ -33,9 +33,9 @@ pub fn try_write(
     target: Target,
     options: &WriteOptions,
 ) -> Result<Output, Diagnostic> {
-    let Reading { program, diagnostics, .. } = reading(source);
-    let program = program.unwrap_or_else(|| panic!("{diagnostics:?}"));
-    on_large_stack(move || write(&program, source, target, options))
+    let Reading { lowered, diagnostics, .. } = reading(source);
+    let lowered = lowered.unwrap_or_else(|| panic!("{diagnostics:?}"));
+    on_large_stack(move || write(&lowered, source, target, options))
         .map_err(|mut errors| errors.remove(0))
 }
 

@@ -15,7 +15,7 @@ fn as_wgsl(declarations: &str, body: &str) -> String {
 fn a_retired_directive_gets_a_note_and_is_kept_from_the_browser() {
     let source = kernel("enable f16, subgroups_f16, subgroups;", "o[0] = subgroupAdd(1);");
     let reading = reading(&source);
-    assert!(reading.program.is_some());
+    assert!(reading.lowered.is_some());
     assert_eq!(reading.diagnostics[0].severity, Severity::Note);
     assert!(wgsl_for_browser(&source).starts_with("enable f16,                subgroups;"));
 }
@@ -36,7 +36,7 @@ fn a_let_is_a_run_time_value_and_a_const_is_not() {
         "let a = 2147483647; o[0] = a + 1;",
         "let s = 40u; o[0] = 1 << s;",
     ] {
-        assert!(reading(&kernel("", body)).program.is_some(), "{body}");
+        assert!(reading(&kernel("", body)).lowered.is_some(), "{body}");
     }
     assert_eq!(error(&kernel("", "const z = 0; let a = 1; o[0] = a / z;")).1, "a / z");
 }
@@ -82,7 +82,7 @@ fn statements_take_diagnostic_attributes() {
 
 #[test]
 fn a_function_may_end_in_a_loop_but_must_return() {
-    assert!(reading("fn f() -> i32 { loop { return 1; } }").program.is_some());
+    assert!(reading("fn f() -> i32 { loop { return 1; } }").lowered.is_some());
     let (message, place) = error("fn f(a: bool) -> i32 { loop { if a { break; } return 1; } }");
     assert_eq!((&*message, place), ("`f` must return a value here", "}"));
 }
@@ -135,7 +135,7 @@ fn a_view_of_an_untyped_buffer_reaches_its_words() {
 fn a_uniform_buffer_may_be_packed_like_a_storage_buffer() {
     let declarations = "@group(0) @binding(1) var<uniform> u: array<i32, 6>;";
     assert_has(&as_wgsl(declarations, "o[0] = u[5];"), &["u: array<vec4<u32>, 2>", "u[1].y"]);
-    let reflection = reading(&kernel(declarations, "")).program.unwrap().reflection;
+    let reflection = reading(&kernel(declarations, "")).lowered.unwrap().reflection;
     assert_eq!(reflection.resources[0].type_name, "array<i32, 6>");
 }
 
@@ -144,7 +144,7 @@ fn reflection_has_the_layout_and_the_default_workgroup_size() {
     let source = "override n = 4; struct S { a: f32, m: mat2x3f, rest: array<vec3u> }
         @group(1) @binding(2) var<storage> s: S;
         @compute @workgroup_size(n * 2) fn main() { _ = s.a; }";
-    let reflection = reading(source).program.unwrap().reflection;
+    let reflection = reading(source).lowered.unwrap().reflection;
     assert_eq!(reflection.entry_points[0].workgroup_size, [8, 1, 1]);
     assert_eq!(reflection.overrides[0].default, Some(4.0));
     let ResourceKind::Buffer(buffer) = &reflection.resources[0].kind else { panic!() };

@@ -25,7 +25,7 @@ fn offsets_and_alignments(ty: &Type) -> Vec<(u32, u32)> {
 #[test]
 fn an_aligned_member_aligns_whatever_holds_its_struct() {
     let expected = [(0, 4), (64, 64), (320, 4), (384, 128), (576, 4)];
-    let reflection = reading(NESTED).program.unwrap().reflection;
+    let reflection = reading(NESTED).lowered.unwrap().reflection;
     let outer = buffer_type(&reflection);
     assert_eq!(offsets_and_alignments(outer), expected);
     assert_eq!((outer.size, outer.align), (640, 128));

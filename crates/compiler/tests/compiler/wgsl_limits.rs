@@ -27,7 +27,7 @@ fn long_chains_compile_to_text_that_is_not_deep() {
 #[test]
 fn a_sum_at_the_limit_fits_the_stack() {
     let source = format!("fn f(a: f32) -> f32 {{ return a{}; }}", " + a".repeat(1499));
-    assert!(reading(&source).program.is_some());
+    assert!(reading(&source).lowered.is_some());
 }
 
 #[test]
@@ -55,7 +55,7 @@ fn a_character_from_a_web_page_is_named_outside_comments() {
     assert_eq!(error(&kernel("", "o[0] = \u{201c}1;")).1, "\u{201c}");
     assert!(
         reading(&kernel("// it\u{2019}s\u{a0}fine /* \u{201c}", "/* a /* \u{a0} */ \u{a0} */"))
-            .program
+            .lowered
             .is_some()
     );
 }

@@ -33,7 +33,7 @@ pub struct Call<'a> {
 
 impl<'a> Builder<'a> {
     pub(super) fn entry_point(&mut self, entry: &'a EntryPoint) -> Result<()> {
-        let name = self.request.program.reflection.entry_points.get(self.request.entry);
+        let name = self.request.lowered.reflection.entry_points.get(self.request.entry);
         let function = name.map_or(&entry.name, |entry| &entry.name).clone();
         self.symbols.frames.push(Frame { function, caller: None, depth: 0 });
         let end = self.open_label();

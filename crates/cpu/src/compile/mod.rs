@@ -25,7 +25,7 @@ use naga::{AddressSpace, Module, Scalar, TypeInner};
 use pointers::Pointer;
 use rustc_hash::FxHashMap;
 use scopes::Survey;
-use shaderlens_ir::Program;
+use shaderlens_ir::Lowered;
 use shaderlens_ir::passes::{Specialized, specialize};
 use shaderlens_model::{Diagnostic, Language, Span};
 use std::rc::Rc;
@@ -36,7 +36,7 @@ const BATCH_LANES: u32 = 256;
 const BATCH_WORDS: u32 = 512;
 
 pub struct Request<'a> {
-    pub program: &'a Program,
+    pub lowered: &'a Lowered,
     pub source: &'a str,
     pub entry: usize,
     pub overrides: &'a [Option<f64>],
@@ -49,7 +49,7 @@ pub fn compile(request: &Request) -> Result<Kernel> {
     let module = Rc::new(module);
     let missing = || Diagnostic::error("there is no such entry point", None);
     let entry = module.entry_points.first().ok_or_else(missing)?;
-    let span = request.program.reflection.entry_points.get(request.entry).map(|entry| entry.span);
+    let span = request.lowered.reflection.entry_points.get(request.entry).map(|entry| entry.span);
 
     let size = entry.workgroup_size.iter().fold(1u32, |size, &side| size.saturating_mul(side));
     if size == 0 || size as usize > MAX_LANES {
@@ -109,14 +109,14 @@ pub fn compile(request: &Request) -> Result<Kernel> {
 }
 
 fn specialized(request: &Request) -> Result<Specialized> {
-    let reflection = &request.program.reflection;
+    let reflection = &request.lowered.reflection;
     let values: Vec<(String, f64)> = (reflection.overrides.iter().zip(request.overrides))
         .filter_map(|(declared, value)| Some((declared.name.clone(), (*value)?)))
         .collect();
     let name = reflection.entry_points.get(request.entry).map_or("", |entry| &entry.name);
     match symbols::tagged(request) {
-        Some(program) => specialize(&program, Some(name), &values),
-        None => specialize(request.program, Some(name), &values),
+        Some(lowered) => specialize(&lowered, Some(name), &values),
+        None => specialize(request.lowered, Some(name), &values),
     }
 }
 
@@ -263,7 +263,7 @@ impl<'a> Builder<'a> {
             .iter()
             .any(|word| request.source.contains(word));
         let source_types =
-            request.program.variables.types.iter().filter(|_| request.instrument.variables);
+            request.lowered.variables.types.iter().filter(|_| request.instrument.variables);
         let mut builder = Self {
             request,
             module,
@@ -271,7 +271,7 @@ impl<'a> Builder<'a> {
             layouts,
             survey,
             instrument: request.instrument,
-            infers_atomics: request.program.reflection.language != Language::Wgsl
+            infers_atomics: request.lowered.reflection.language != Language::Wgsl
                 && !spells_atomic_access,
             code: Vec::new(),
             registers: VirtualRegisters::default(),
@@ -300,7 +300,7 @@ impl<'a> Builder<'a> {
     }
 
     fn language(&self) -> Language {
-        self.request.program.reflection.language
+        self.request.lowered.reflection.language
     }
 
     fn span(&self) -> Option<Span> {

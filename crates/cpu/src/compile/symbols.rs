@@ -7,7 +7,7 @@ use crate::code::{Home, Op, Operands, Site, Symbol};
 use crate::lanes::Reg;
 use naga::{AddressSpace, Expression, Function, Handle, LocalVariable, Statement, TypeInner};
 use shaderlens_ir::variables::{self, SourceVariable};
-use shaderlens_ir::{Program, from_naga_span};
+use shaderlens_ir::{Lowered, from_naga_span};
 use shaderlens_model::{Language, Span};
 
 /// A function's variables that have yet to come into scope, the last to be declared first.
@@ -31,12 +31,12 @@ enum Named {
 
 /// Specialising renumbers handles but keeps names, so each source variable travels in the name of
 /// its home: a line of `start end type name` for each.
-pub fn tagged(request: &Request) -> Option<Program> {
-    if !request.instrument.variables || request.program.reflection.language == Language::Wgsl {
+pub fn tagged(request: &Request) -> Option<Lowered> {
+    if !request.instrument.variables || request.lowered.reflection.language == Language::Wgsl {
         return None;
     }
-    let mut program = request.program.clone();
-    let Program { module, variables, .. } = &mut program;
+    let mut lowered = request.lowered.clone();
+    let Lowered { module, variables, .. } = &mut lowered;
     let tag = |name: &mut Option<String>, variable: &SourceVariable| {
         let SourceVariable { name: text, ty, scope, .. } = variable;
         *name.get_or_insert_default() += &format!("\n{} {} {ty} {text}", scope.start, scope.end);
@@ -66,7 +66,7 @@ pub fn tagged(request: &Request) -> Option<Program> {
     for (handle, list) in variables
         .functions
         .iter()
-        .filter(|(handle, _)| handle.index() < request.program.module.functions.len())
+        .filter(|(handle, _)| handle.index() < request.lowered.module.functions.len())
     {
         tag_all(&mut module.functions[*handle], list);
     }
@@ -80,7 +80,7 @@ pub fn tagged(request: &Request) -> Option<Program> {
             tag(&mut module.global_variables[global].name, variable);
         }
     }
-    Some(program)
+    Some(lowered)
 }
 
 impl<'a> Builder<'a> {

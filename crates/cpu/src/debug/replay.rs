@@ -21,7 +21,7 @@ impl Recording {
     /// The run may have been on either engine.
     pub fn of(session: &Session) -> Result<Self, String> {
         let (job, plan) = (session.job(), session.plan());
-        if job.program.module.entry_points.is_empty() {
+        if job.lowered.module.entry_points.is_empty() {
             return Err(
                 "only the browser can read this shader, so the CPU engine cannot repeat its run"
                     .into(),

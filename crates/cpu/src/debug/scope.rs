@@ -42,7 +42,7 @@ struct Resource {
 
 impl Catalog {
     pub fn new(kernel: &Kernel, job: &Job, dispatch: &Dispatch) -> Self {
-        let reflection = &job.program.reflection;
+        let reflection = &job.lowered.reflection;
         let mut resources = Vec::new();
         for &index in
             reflection.entry_points.get(dispatch.entry).map_or(&[][..], |entry| &entry.resources)
@@ -237,7 +237,7 @@ impl<'a> Scope<'a> {
 
     /// A scalar constant or override of the module.
     pub fn constant(&self, name: &str) -> Option<Value> {
-        [&*self.machine.kernel.module, &self.world.job.program.module].into_iter().find_map(
+        [&*self.machine.kernel.module, &self.world.job.lowered.module].into_iter().find_map(
             |module| {
                 let (_, constant) = module
                     .constants

@@ -94,7 +94,7 @@ fn find_resource(
     world: &World,
     binding: &mut Binding,
 ) {
-    let reflection = &world.job.program.reflection;
+    let reflection = &world.job.lowered.reflection;
     let wanted =
         global.binding.map(|at| reflection::Binding { group: at.group, binding: at.binding });
     // Entry points may give one binding to different resources, so those that this one uses go first.

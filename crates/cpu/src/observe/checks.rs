@@ -120,7 +120,7 @@ impl Observer {
             None if binding.shared => (Class::Shared, declared.granule),
             None => (Class::Buffer, declared.granule),
         };
-        let is_wgsl = self.job.program.reflection.language == Language::Wgsl;
+        let is_wgsl = self.job.lowered.reflection.language == Language::Wgsl;
         let coherent = !is_wgsl
             || !machine.kernel.module.global_variables[declared.global]
                 .memory_decorations

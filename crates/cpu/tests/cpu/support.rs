@@ -28,11 +28,11 @@ impl Host for CpuOnly {
 #[track_caller]
 pub fn run_with(source: &str, settings: RunSettings) -> Session {
     let reading = shaderlens_compiler::read(source, &Default::default(), None);
-    let program = reading.program.unwrap_or_else(|| panic!("{:#?}", reading.diagnostics));
+    let lowered = reading.lowered.unwrap_or_else(|| panic!("{:#?}", reading.diagnostics));
     let settings = RunSettings { engine: EngineChoice::Cpu, ..settings };
     pollster::block_on(Session::run(
         source.into(),
-        Rc::new(program),
+        Rc::new(lowered),
         settings,
         Default::default(),
         &CpuOnly,

@@ -190,7 +190,7 @@ fn specialised_sizes_until_lowering() {
     assert_eq!(locals[0].ty, locals[1].ty);
     let lowering = shaderlens_lower::lower(&program);
     let [warning] = &lowering.diagnostics[..] else { panic!("{:?}", lowering.diagnostics) };
-    assert!(warning.message.starts_with("'N' keeps its default"));
+    assert!(warning.message.starts_with("`N` sizes an array of a fixed length"));
     let settable = lowering.lowered.unwrap().reflection.overrides;
     assert_eq!(settable.iter().map(|it| &*it.name).collect::<Vec<_>>(), ["M"]);
 }

@@ -2,7 +2,7 @@
 
 use super::retype::retype;
 use super::validate::{describe, sentence, validate};
-use crate::{Program, from_naga_span};
+use crate::{Lowered, from_naga_span};
 use naga::back::PipelineConstants;
 use naga::back::pipeline_constants::{PipelineConstantError, process_overrides};
 use naga::compact::{KeepUnused, compact};
@@ -22,11 +22,11 @@ pub struct Specialized {
 /// Keeps `entry` (every entry point when `None`) and only what it uses. `values` are overrides'
 /// values by name; the others keep their defaults. Handles change; names, bindings and spans stay.
 pub fn specialize(
-    program: &Program,
+    lowered: &Lowered,
     entry: Option<&str>,
     values: &[(String, f64)],
 ) -> Result<Specialized, Diagnostic> {
-    let mut module = narrow(&program.module, entry)?;
+    let mut module = narrow(&lowered.module, entry)?;
     resolve_overrides(&mut module, values)?;
     let info = validate(&module)?;
     Ok(Specialized { module, info })

@@ -20,7 +20,7 @@ pub fn adapt(translation: &mut Translation, model: Version) {
         stand_ins: &mut translation.stand_ins,
         model,
         has_rare_types,
-        is_hlsl: translation.program.reflection.language == Language::Hlsl,
+        is_hlsl: translation.lowered.reflection.language == Language::Hlsl,
         prints: Vec::new(),
     };
     rewrite(&mut translation.module, &mut pass);

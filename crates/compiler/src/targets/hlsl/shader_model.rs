@@ -105,7 +105,7 @@ fn needs(translation: &Translation) -> Vec<Need> {
         }
     }
     for (index, entry) in module.entry_points.iter().enumerate() {
-        let reflection = &translation.program.reflection;
+        let reflection = &translation.lowered.reflection;
         let span = shaderlens_ir::entry_point_span(reflection, index, &entry.name);
         let span = span.map_or(Span::UNDEFINED, to_naga_span);
         if matches!(entry.stage, ShaderStage::Mesh | ShaderStage::Task) {

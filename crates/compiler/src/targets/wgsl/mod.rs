@@ -115,7 +115,7 @@ fn check_browser_has_built_ins(translation: &Translation) -> Result<(), Diagnost
                 }
                 _ => continue,
             };
-            let reflected = translation.program.reflection.entry_point_named(&entry.name);
+            let reflected = translation.lowered.reflection.entry_point_named(&entry.name);
             return Err(translation
                 .lacks(what, reflected.map_or(naga::Span::UNDEFINED, |it| to_naga_span(it.span))));
         }

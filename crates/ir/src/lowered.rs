@@ -1,9 +1,9 @@
 use crate::variables::SourceVariables;
 use shaderlens_model::{Reflection, Span};
 
-/// A shader in naga's IR, with what naga does not record about its source.
+/// A program lowered to naga's IR, with what naga does not record about its source.
 #[derive(Clone, Debug, Default)]
-pub struct Program {
+pub struct Lowered {
     /// Its spans are byte offsets into the user's text. Generated code has none.
     pub module: naga::Module,
     pub reflection: Reflection,
