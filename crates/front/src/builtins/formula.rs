@@ -12,10 +12,11 @@
 //! - `wide(x)` extends an integer to at least 32 bits.
 
 use super::{How, Row, build_row, pattern, rows};
-use crate::check::{Call, Checker};
+use crate::check::{Call, Checker, Dialect};
+use crate::slang::Slang;
 use naga::MathFunction as Math;
 use rustc_hash::FxHashMap;
-use shaderlens_model::{Language, Scalar, Span};
+use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast;
 use shaderlens_tree::{
     BinaryOp, Definition, Expr, ExprKind, Literal, Mode, Op, Type, TypeId, UnaryOp,
@@ -325,10 +326,8 @@ impl<'a> Formula<'a> {
     /// Uses the first row with as many parameters as there are arguments.
     fn call_row(&mut self, name: &str, args: Vec<Expr>) -> Expr {
         let private = PRIVATE.iter().filter(|row| row.0 == name);
-        for Row(_, signature, how) in
-            private.chain(rows(Language::Slang, name).iter().map(|row| row.1))
-        {
-            let (params, result) = pattern::fit(self.cx, signature, &args, &[], Language::Hlsl);
+        for Row(_, signature, how) in private.chain(rows(&Slang, name).iter().map(|row| row.1)) {
+            let (params, result) = pattern::fit(self.cx, signature, &args, &[], Slang.rules());
             if params.len() != args.len() {
                 continue;
             }

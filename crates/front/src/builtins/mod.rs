@@ -4,17 +4,16 @@
 //! is built from the tree's operations.
 
 mod formula;
-mod glsl;
-mod hlsl;
+pub(crate) mod glsl;
+pub(crate) mod hlsl;
 mod pattern;
-mod slang;
+pub(crate) mod slang;
 mod special;
 
-use crate::check::{Call, Checker, Signature};
+use crate::check::{Call, Checker, Dialect, Signature};
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Language, Scalar, Span};
 use shaderlens_tree::{AtomicOp, Block, Expr, ExprKind, Mode, Op, Stmt, TypeId};
-use std::sync::OnceLock;
 
 /// Names with spaces between them, a signature, and the way to build a call.
 pub(crate) struct Row(pub &'static str, pub &'static str, pub How);
@@ -48,55 +47,47 @@ pub(crate) type Group = (&'static str, &'static [Row]);
 
 const PRELUDE: &str = include_str!("prelude.hlsl");
 
-type Table = FxHashMap<&'static str, Vec<(&'static str, &'static Row)>>;
+pub(crate) type Table = FxHashMap<&'static str, Vec<(&'static str, &'static Row)>>;
 
-fn table(language: Language) -> &'static Table {
-    static TABLES: [OnceLock<Table>; 3] = [const { OnceLock::new() }; 3];
-    let (slot, groups): (usize, &[&[Group]]) = match language {
-        Language::Hlsl | Language::Wgsl => (0, &[hlsl::GROUPS]),
-        Language::Slang => (1, &[slang::GROUPS, hlsl::GROUPS]),
-        Language::Glsl => (2, &[glsl::GROUPS, crate::glsl::FUNCTIONS]),
-    };
-    TABLES[slot].get_or_init(|| {
-        let mut table = Table::with_capacity_and_hasher(300, Default::default());
-        for &(requirement, rows) in groups.iter().copied().flatten() {
-            for row in rows {
-                for name in row.0.split_ascii_whitespace() {
-                    table.entry(name).or_default().push((requirement, row));
-                }
+pub(crate) fn table(groups: &[&[Group]]) -> Table {
+    let mut table = Table::with_capacity_and_hasher(300, Default::default());
+    for &(requirement, rows) in groups.iter().copied().flatten() {
+        for row in rows {
+            for name in row.0.split_ascii_whitespace() {
+                table.entry(name).or_default().push((requirement, row));
             }
         }
-        table
-    })
+    }
+    table
 }
 
-fn rows(language: Language, name: &str) -> &'static [(&'static str, &'static Row)] {
-    table(language).get(name).map_or(&[], Vec::as_slice)
+fn rows(dialect: &dyn Dialect, name: &str) -> &'static [(&'static str, &'static Row)] {
+    dialect.functions().get(name).map_or(&[], Vec::as_slice)
 }
 
 pub fn exists(cx: &Checker, name: &str) -> bool {
-    !rows(cx.language, name).is_empty()
+    !rows(cx.dialect(), name).is_empty()
 }
 
 pub fn names(cx: &Checker) -> Vec<&'static str> {
-    let mut names: Vec<_> = table(cx.language).keys().copied().collect();
+    let mut names: Vec<_> = cx.dialect().functions().keys().copied().collect();
     names.sort_unstable();
     names
 }
 
 /// Every overload of the function, each made to fit the arguments as well as it can.
 pub fn signatures(cx: &mut Checker, call: &Call) -> Vec<Signature> {
-    let (rows, mut signatures) = (rows(cx.language, &call.name.name), Vec::new());
+    let (rows, mut signatures) = (rows(cx.dialect(), &call.name.name), Vec::new());
     for (row, (_, Row(_, signature, how))) in rows.iter().enumerate() {
         let overloads = match how {
             How::Custom(overloads, _) => overloads(cx, call),
             How::Unsupported(_) => vec![(as_given(&call.args), TypeId::ERROR)],
-            _ => vec![pattern::fit(cx, signature, &call.args, &call.generics, cx.language)],
+            _ => vec![pattern::fit(cx, signature, &call.args, &call.generics, cx.rules())],
         };
-        // Slang declares these for doubles too, but no target has them.
+
         let is_double =
             |arg: &Expr| !arg.untyped && cx.program.types.scalar_of(arg.ty) == Some(Scalar::F64);
-        if cx.language == Language::Slang
+        if cx.rules().declares_double_transcendentals
             && signature.starts_with("real")
             && rows.len() == 1
             && call.args.iter().any(is_double)
@@ -117,7 +108,7 @@ pub fn signatures(cx: &mut Checker, call: &Call) -> Vec<Signature> {
 
 /// `call` has its arguments converted for `signature`.
 pub fn build(cx: &mut Checker, signature: &Signature, call: Call) -> Expr {
-    let (requirement, row) = rows(cx.language, &call.name.name)[signature.row];
+    let (requirement, row) = rows(cx.dialect(), &call.name.name)[signature.row];
     if !requirement.is_empty() {
         crate::glsl::require(cx, requirement, &call.name.name, call.name.span);
     }

@@ -14,8 +14,8 @@
 //! | `>T`, `&T` | an `out` parameter, and a place in memory |
 
 use super::Overload;
-use crate::check::{Checker, GenericArg};
-use shaderlens_model::{Language, Scalar};
+use crate::check::{Checker, GenericArg, Rules};
+use shaderlens_model::Scalar;
 use shaderlens_tree::{Expr, ExprKind, Mode, Type, TypeId, Types};
 
 /// The types of `signature` that suit these arguments best. They may still not convert.
@@ -24,7 +24,7 @@ pub fn fit(
     signature: &str,
     args: &[Expr],
     generics: &[GenericArg],
-    language: Language,
+    rules: &Rules,
 ) -> Overload {
     let (constraint, rest) = signature.split_once(':').unwrap_or(("", signature));
     let (params, result) = rest.split_once("->").unwrap_or((rest, "void"));
@@ -42,9 +42,11 @@ pub fn fit(
             pairs().filter(|(word, _)| word.starts_with(['T', 'S'])).map(|pair| pair.1);
         let common =
             fixed.or(common_scalar(types, &mut generic_args.clone())).unwrap_or(Scalar::F32);
-        let scalar = match language {
+        let scalar = match () {
             _ if fixed.is_some() && in_class(class, common) => common,
-            Language::Glsl => widen(cx, class, common, &generic_args.collect::<Vec<_>>()),
+            _ if rules.widens_built_in_arguments => {
+                widen(cx, class, common, &generic_args.collect::<Vec<_>>())
+            }
             _ => nearest(class, common),
         };
         let shaped =

@@ -75,9 +75,8 @@ pub fn select(_: &mut Checker, call: Call, result: TypeId) -> Expr {
 }
 
 pub fn transpose_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
-    let signature =
-        if cx.language == shaderlens_model::Language::Glsl { "float m: T" } else { "any m: T" };
-    let (params, _) = pattern::fit(cx, signature, &call.args, &[], cx.language);
+    let signature = if cx.rules().transposes_any_matrix { "any m: T" } else { "float m: T" };
+    let (params, _) = pattern::fit(cx, signature, &call.args, &[], cx.rules());
     match cx.program.types[params[0].0] {
         Type::Matrix { scalar, outer, inner } => {
             vec![(params, cx.program.types.matrix(scalar, inner, outer))]
@@ -91,7 +90,7 @@ pub fn transpose(_: &mut Checker, call: Call, result: TypeId) -> Expr {
 }
 
 pub fn outer_product_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
-    let (params, _) = pattern::fit(cx, "float s: S S", &call.args, &[], cx.language);
+    let (params, _) = pattern::fit(cx, "float s: S S", &call.args, &[], cx.rules());
     let types = &mut cx.program.types;
     let scalar = types.scalar_of(params[0].0).unwrap_or(Scalar::F32);
     let [inner, outer] = [0, 1].map(|index| match call.args.get(index).map(|arg| types[arg.ty]) {

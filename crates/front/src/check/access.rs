@@ -109,7 +109,7 @@ impl Checker {
                 ..Overloads::new(name.clone(), Vec::new(), Some(value))
             });
         }
-        let is_length = !self.is_glsl() && &*name.name == "Length";
+        let is_length = self.rules().length_member == Some(&name.name);
         let length = if is_length { self.length_of(&value, name.span) } else { None };
         Meaning::Value(length.unwrap_or_else(|| self.report_no_member(ty, name)))
     }
@@ -136,11 +136,11 @@ impl Checker {
     fn swizzle(&mut self, value: &Expr, name: &str) -> Option<(TypeId, Selection)> {
         let (scalar, shape) = self.numeric(value.ty)?;
         let (count, selection): (usize, Selection) = if let Shape::Matrix(outer, inner) = shape {
-            let picks = matrix_swizzle(name).filter(|_| !self.is_glsl())?;
+            let picks = matrix_swizzle(name).filter(|_| self.rules().swizzles_matrices)?;
             picks.iter().all(|&(row, column)| row < outer && column < inner).then_some(())?;
             (picks.len(), Box::new(|base| ExprKind::MatrixSwizzle(base, picks)))
         } else {
-            let sets = &["xyzw", "rgba", "stpq"][..if self.is_glsl() { 3 } else { 2 }];
+            let sets = self.rules().swizzle_sets;
             let pick = |set: &&str| {
                 name.chars().map(|letter| set.find(letter).map(|at| at as u8)).collect()
             };
@@ -182,7 +182,7 @@ impl Checker {
         match self.program.types[value.ty] {
             Type::Buffer(buffer)
                 if matches!(buffer.kind, BufferKind::Structured | BufferKind::Typed)
-                    && !self.is_glsl() =>
+                    && self.rules().resources_are_values =>
             {
                 Ok(value.contents(buffer.contents))
             }
@@ -237,7 +237,7 @@ impl Checker {
         let is_integer = |index: &Expr| self.program.types.components(index.ty) == Some(1);
         let is_plain = matches!(&indices[..], [index] if is_integer(index))
             && !self.structs.contains_key(&value.ty);
-        let name = if self.is_slang() { "__subscript" } else { "operator[]" };
+        let name = self.rules().subscript;
         let value = match if is_plain { Err(value) } else { self.methods(value, name, span) } {
             Ok(overloads) => return self.call_overloads(overloads, indices, span),
             Err(value) => self.elements_of(value).unwrap_or_else(|value| value),
@@ -285,7 +285,7 @@ impl Checker {
                 let ty = self.program.types.scalar(scalar);
                 self.convert_number(index, ty)
             }
-            Some(scalar) if !self.is_glsl() => self.convert_number(
+            Some(scalar) if self.rules().loose_scalars => self.convert_number(
                 index,
                 if scalar == Scalar::Bool { TypeId::U32 } else { TypeId::I32 },
             ),

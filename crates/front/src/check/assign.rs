@@ -51,9 +51,9 @@ impl Checker {
         })
     }
 
-    /// Slang's `a op= b` converts `b` to the scalar of `a` first, so `i *= 0.5` gives zero.
     fn compound_operand(&mut self, op: BinaryOp, target: TypeId, value: Expr) -> Expr {
-        let converts = self.is_slang() && !matches!(op, BinaryOp::ShiftLeft | BinaryOp::ShiftRight);
+        let converts = self.rules().compound_converts_first
+            && !matches!(op, BinaryOp::ShiftLeft | BinaryOp::ShiftRight);
         let Some(((scalar, _), (own, shape))) =
             self.numeric(target).zip(self.numeric(value.ty)).filter(|_| converts)
         else {
@@ -107,7 +107,7 @@ impl Checker {
             return Expr::error(span);
         }
         let ty = place.ty;
-        if self.is_glsl() && self.program.types.is_resource(ty)
+        if !self.rules().resources_are_values && self.program.types.is_resource(ty)
             || matches!(self.program.types[ty], Type::Array(_, shaderlens_tree::Length::Runtime))
         {
             return self
@@ -165,7 +165,7 @@ impl Checker {
                     fixed(&self.program[*id].name, "it is constant")
                 }
                 Storage::Input => fixed(&self.program[*id].name, "it is an input"),
-                Storage::Uniform if self.is_glsl() => {
+                Storage::Uniform if !self.rules().has_statics => {
                     fixed(&self.program[*id].name, "it is a uniform")
                 }
                 Storage::Uniform => {

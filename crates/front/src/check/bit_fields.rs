@@ -165,7 +165,7 @@ impl Checker {
     }
 
     /// A value of `ty` from what `next` gives for each part that a list names.
-    pub(super) fn assemble_parts(&mut self, ty: TypeId, span: Span, next: &mut NextPart) -> Expr {
+    pub(crate) fn assemble_parts(&mut self, ty: TypeId, span: Span, next: &mut NextPart) -> Expr {
         let parts = (0..self.part_count(ty)).map_while(|index| {
             let part = self.part_type(ty, index);
             let Some(fields) = self.fields_in_unit(ty, index).map(<[_]>::to_vec) else {
@@ -190,14 +190,14 @@ impl Checker {
         self.structs.get(&ty)?.units.get(&(index as u32)).map(Vec::as_slice)
     }
 
-    pub(super) fn holds_bit_fields(&self, ty: TypeId) -> bool {
+    pub(crate) fn holds_bit_fields(&self, ty: TypeId) -> bool {
         match self.program.types[ty] {
             Type::Array(element, _) => self.holds_bit_fields(element),
             _ => self.structs.get(&ty).is_some_and(|info| info.holds_bit_fields),
         }
     }
 
-    pub(super) fn refuse_flattening(&mut self, ty: TypeId, span: Span) -> Expr {
+    pub(crate) fn refuse_flattening(&mut self, ty: TypeId, span: Span) -> Expr {
         let name = self.type_name(ty);
         let message = format!(
             "`{name}` has bit fields, which compilers convert differently; copy its members one by one"

@@ -14,7 +14,7 @@ use shaderlens_tree::{Expr, ExprKind, Mode, TypeId};
 
 impl Checker {
     pub(super) fn call(&mut self, callee: &ast::Expr, args: &[ast::Expr], span: Span) -> Meaning {
-        if let Some(meaning) = self.slang_syntax_call(callee, args, span) {
+        if let Some(meaning) = self.dialect().syntax_call(self, callee, args, span) {
             return meaning;
         }
         let target = match self.meaning_as(callee, Role::Callee) {
@@ -97,7 +97,7 @@ impl Checker {
         if overloads.built_in && fits.is_none() {
             let special = match &overloads.receiver {
                 Some(receiver) => self.built_in_method(receiver, &call),
-                None => self.slang_intrinsic(&call),
+                None => self.dialect().intrinsic(self, &call),
             };
             if let Some(result) = special {
                 return result;
@@ -136,17 +136,14 @@ impl Checker {
     }
 
     fn built_in_method(&mut self, receiver: &Expr, call: &Call) -> Option<Expr> {
-        let is_length = if self.is_glsl() { "length" } else { "getCount" } == &*call.name.name;
+        let is_length = self.rules().length_method == &*call.name.name;
         if is_length
             && call.args.is_empty()
             && let Some(length) = self.length_of(receiver, call.span)
         {
             return Some(length);
         }
-        if self.program.types.is_resource(receiver.ty) {
-            return self.dialect().method(self, receiver, call);
-        }
-        self.slang_method(receiver, call)
+        self.dialect().method(self, receiver, call)
     }
 
     fn open_arguments(

@@ -56,7 +56,7 @@ impl Checker {
     pub(crate) fn required_int(&mut self, value: &Expr) -> Option<i64> {
         match self.required_literal(value)? {
             Literal::Int(value) => Some(value),
-            Literal::Bool(value) if !self.is_glsl() => Some(value.into()),
+            Literal::Bool(value) if self.rules().loose_scalars => Some(value.into()),
             _ => {
                 self.error(
                     format!("expected an integer, found `{}`", self.type_name(value.ty)),

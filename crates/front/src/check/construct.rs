@@ -4,7 +4,7 @@ use super::Checker;
 use super::body::{any_error, sequence, zero};
 use super::generics::count;
 use super::types::Shape;
-use shaderlens_model::{Language, Scalar, Span};
+use shaderlens_model::{Scalar, Span};
 use shaderlens_tree::{Expr, ExprKind, Type, TypeId};
 
 impl Checker {
@@ -13,41 +13,15 @@ impl Checker {
         if ty == TypeId::ERROR || any_error(&args) {
             return Expr::error(span);
         }
-        if self.program.types.is_resource(ty)
-            && let Some(value) = self.dialect().construct(self, ty, &args, span)
-        {
-            return value;
-        }
-        let mut args = match self.is_slang() {
-            true => match self.slang_construct(ty, args, span) {
-                Ok(value) => return value,
-                Err(args) => args,
-            },
-            false => args,
-        };
-        let shape = self.numeric(ty);
-        match (self.program.types[ty], args.len()) {
-            (_, 0) if !self.is_glsl() && !self.program.types.is_resource(ty) => {
-                self.default_value(ty, span)
-            }
-            (Type::Array(..), _) if self.language != Language::Hlsl => {
-                self.construct_by_parts(ty, args, span)
-            }
-            (_, 1) if !self.is_glsl() => self.cast(args.remove(0), ty, span),
-            _ if let Some((scalar, shape)) = shape => {
-                self.construct_number(scalar, shape, args, span)
-            }
-            (Type::Struct(_), _) if self.is_glsl() => self.construct_by_parts(ty, args, span),
-            _ => {
-                let hint =
-                    if self.language == Language::Hlsl { "; use an initialiser list" } else { "" };
-                self.error(format!("`{}` has no such constructor{hint}", self.type_name(ty)), span)
-            }
-        }
+        self.dialect().construct(self, ty, args, span)
+    }
+
+    pub(crate) fn report_no_constructor(&mut self, ty: TypeId, hint: &str, span: Span) -> Expr {
+        self.error(format!("`{}` has no such constructor{hint}", self.type_name(ty)), span)
     }
 
     /// An array or struct from exactly its elements or members.
-    pub(super) fn construct_by_parts(
+    pub(crate) fn construct_by_parts(
         &mut self,
         mut ty: TypeId,
         args: Vec<Expr>,
@@ -96,7 +70,7 @@ impl Checker {
         }
     }
 
-    fn construct_number(
+    pub(crate) fn construct_number(
         &mut self,
         scalar: Scalar,
         shape: Shape,
@@ -111,7 +85,7 @@ impl Checker {
                 self.program.types.scalar_of(arg.ty).map(|scalar| (scalar, Shape::Scalar))
             }) {
                 Some((_, shape)) => shapes.push(shape),
-                None if self.language == Language::Hlsl && self.part_count(arg.ty) > 0 => {
+                None if self.rules().flattens_arguments && self.part_count(arg.ty) > 0 => {
                     return self.initialise(
                         ty,
                         Expr::new(ExprKind::Construct(args), self.list_type, span),
@@ -133,8 +107,10 @@ impl Checker {
         }
         let total: usize = shapes.iter().map(|shape| usize::from(shape.components())).sum();
         let last = shapes.last().map_or(0, |shape| usize::from(shape.components()));
-        // GLSL lets the last argument be used in part.
-        if total != wanted && !(self.is_glsl() && total > wanted && total - last < wanted) {
+
+        if total != wanted
+            && !(self.rules().drops_last_components && total > wanted && total - last < wanted)
+        {
             let (name, wanted) = (self.type_name(ty), count(wanted, "component"));
             return self
                 .error(format!("`{name}` has {wanted}, but the arguments have {total}"), span);

@@ -4,7 +4,7 @@ use super::Checker;
 use super::body::zero;
 use super::types::Shape;
 use shaderlens_model::reflection::Access;
-use shaderlens_model::{Language, Scalar, Span};
+use shaderlens_model::{Scalar, Span};
 use shaderlens_tree::fold;
 use shaderlens_tree::{
     BufferType, Expr, ExprKind, Length, Literal, Mode, TextureType, Type, TypeId, Written,
@@ -62,7 +62,9 @@ impl Checker {
         if self.resource_converts(from, to) || self.same_by_default(from, to) {
             return Some(cost::TRIVIAL);
         }
-        if let Some(contents) = self.seen_through(from).filter(|_| !self.is_glsl()) {
+        if let Some(contents) =
+            self.seen_through(from).filter(|_| self.rules().resources_are_values)
+        {
             return Some(cost::TRIVIAL + self.conversion_cost(&zero(contents, value.span), to)?);
         }
         self.conversion_operator(value, to).or_else(|| self.implicit_constructor_cost(value, to))
@@ -83,7 +85,7 @@ impl Checker {
         }
         let (shape, param_shape) = (self.numeric(place.ty)?.1, self.numeric(param)?.1);
         if shape.components() != param_shape.components()
-            && (mode == Mode::InOut || self.is_slang())
+            && (mode == Mode::InOut || !self.rules().out_arguments_reshape)
         {
             return None;
         }
@@ -102,85 +104,28 @@ impl Checker {
     }
 
     fn scalar_cost(&self, value: &Expr, from: Scalar, to: Scalar) -> Option<u32> {
-        let gap = from.size().abs_diff(to.size());
-        if from == to {
-            return Some(0);
-        }
-        if self.is_glsl() {
-            let kind = match () {
-                _ if !from.is_float() && to.is_float() => cost::TO_FLOAT,
-                _ if from.is_signed_integer() != to.is_signed_integer() => cost::TO_UNSIGNED,
-                _ => cost::WIDEN,
-            };
-            return (self.implicit_conversions && glsl_converts(from, to)).then_some(kind + gap);
-        }
-        let is_exotic = |scalar| matches!(scalar, Scalar::E4M3 | Scalar::E5M2 | Scalar::BF16);
-        let in_range = matches!(value.kind, ExprKind::Literal(Literal::Int(n)) if fold::wrap(n, to) == n && (n >= 0 || to.is_signed_integer()));
-        let kind = match () {
-            _ if is_exotic(to) => 2 * cost::NARROW,
-            _ if value.untyped && from.is_float() && to.is_float() => {
-                cost::LITERAL + u32::from(to == Scalar::F16) * 8
-            }
-            _ if value.untyped && from.is_integer() && to.is_integer() => cost::LITERAL,
-            _ if from == Scalar::I32 && to.is_integer() && in_range => {
-                cost::LITERAL + u32::from(to.size() < 4) * cost::BASE
-            }
-            _ if from == Scalar::Bool && to.is_integer() => {
-                cost::FROM_BOOL + u32::from(to != Scalar::I32)
-            }
-            _ if !from.is_float() && to.is_float() => {
-                return Some(cost::TO_FLOAT + [100, 0, 10][(to.size() / 4).min(2) as usize]);
-            }
-            _ if to == Scalar::Bool || from.is_float() != to.is_float() => {
-                cost::NARROW + 20 + u32::from(to != Scalar::I32)
-            }
-            _ if to.size() < from.size() => {
-                cost::NARROW + u32::from(from.is_signed_integer() != to.is_signed_integer())
-            }
-            _ if from.is_signed_integer() == to.is_signed_integer() => cost::WIDEN,
-            _ if from.is_signed_integer() => cost::TO_UNSIGNED,
-            _ if gap > 0 => cost::TO_WIDER_SIGNED,
-            _ => cost::TO_SIGNED,
-        };
-        Some(kind + gap)
+        if from == to { Some(0) } else { self.dialect().scalar_cost(self, value, from, to) }
     }
 
     fn shape_cost(&self, from: Shape, to: Shape) -> Option<u32> {
-        let hlsl = self.language == Language::Hlsl;
-        let is_line = |shape| !matches!(shape, Shape::Matrix(2.., 2..));
-        let (have, want) = (from.components(), to.components());
-        match (from, to) {
-            _ if from == to => Some(0),
-            _ if self.is_glsl() => None,
-            _ if have == 1 && want == 1 => Some(cost::TRIVIAL),
-            _ if have == 1 => {
-                Some(if hlsl { cost::HLSL_SPLAT } else { 2 * cost::TRIVIAL } + u32::from(want))
-            }
-            (Shape::Matrix(outer, inner), Shape::Matrix(to_outer, to_inner)) => (to_outer <= outer
-                && to_inner <= inner)
-                .then(|| cost::TRUNCATE + u32::from(have - want)),
-            _ if have == want && hlsl => Some(cost::HLSL_SPLAT),
-            _ if have > want && hlsl && (want == 1 || is_line(from) && is_line(to)) => {
-                Some(cost::TRUNCATE + u32::from(have - want))
-            }
-            _ => None,
-        }
+        if from == to { Some(0) } else { self.dialect().shape_cost(from, to) }
     }
 
     /// Whether two resources differ only in qualifiers that the second may drop or add.
     fn resource_converts(&self, from: TypeId, to: TypeId) -> bool {
+        let drops = self.rules().resources_drop_qualifiers;
         let allows = |have: Access, want: Access| have == want || have == Access::ReadWrite;
         match (self.program.types[from], self.program.types[to]) {
             (Type::Buffer(a), Type::Buffer(b)) => {
                 let same =
                     BufferType { access: b.access, layout: b.layout, major: b.major, ..a } == b;
-                same && (a.access == b.access || self.is_glsl() && allows(a.access, b.access))
+                same && (a.access == b.access || drops && allows(a.access, b.access))
             }
-            (Type::Texture(a), Type::Texture(b)) if self.is_glsl() => {
+            (Type::Texture(a), Type::Texture(b)) if drops => {
                 TextureType { storage: b.storage, ..a } == b
                     && a.storage.zip(b.storage).is_some_and(|(a, b)| allows(a, b))
             }
-            (Type::Sampler { .. }, Type::Sampler { .. }) => self.is_glsl(),
+            (Type::Sampler { .. }, Type::Sampler { .. }) => drops,
             (
                 Type::Tensor { element, rank, access },
                 Type::Tensor { element: to_element, rank: to_rank, access: want },
@@ -194,7 +139,7 @@ impl Checker {
         }
     }
 
-    /// HLSL's `operator float()`.
+    /// `operator float()`, in a language without constructors to convert by.
     fn conversion_operator(&mut self, value: &Expr, to: TypeId) -> Option<u32> {
         self.conversion_instance(value.ty, to, value.span).map(|_| cost::CONSTRUCTOR)
     }
@@ -205,7 +150,7 @@ impl Checker {
         to: TypeId,
         span: Span,
     ) -> Option<super::functions::InstanceId> {
-        self.structs.get(&from).filter(|_| self.language == Language::Hlsl)?;
+        self.structs.get(&from).filter(|_| !self.rules().has_constructors)?;
         let super::scope::Entity::Callables(all) =
             self.find_member(from, "operator", super::scope::Want::Anything)?
         else {
@@ -366,13 +311,7 @@ impl Checker {
         if self.numeric(ty).is_none() && value.ty == ty || value.ty == self.list_type {
             return self.coerce(value, ty);
         }
-        if self.is_slang() {
-            return self.slang_cast(value, ty, span);
-        }
-        if self.converts(&value, ty) && self.numeric(value.ty).is_none() {
-            return self.coerce(value, ty);
-        }
-        self.flat_cast(value, ty, span)
+        self.dialect().cast(self, value, ty, span)
     }
 
     pub(crate) fn report_bad_cast(&mut self, from: TypeId, to: TypeId, span: Span) -> Expr {
@@ -394,34 +333,7 @@ impl Checker {
 
     pub(super) fn common_scalar(&self, left: &Expr, right: &Expr) -> Option<Scalar> {
         let (a, b) = (self.number_of(left.ty)?.0, self.number_of(right.ty)?.0);
-        if a == b {
-            return Some(a);
-        }
-        if self.is_glsl() {
-            let reaches =
-                |to: &Scalar| [a, b].iter().all(|from| from == to || glsl_converts(*from, *to));
-            return [a, b, Scalar::F32, Scalar::F64]
-                .into_iter()
-                .find(reaches)
-                .filter(|_| self.implicit_conversions);
-        }
-        let follows = |literal: &Expr, own: Scalar, other: Scalar| {
-            literal.untyped
-                && (other.is_float()
-                    || own.is_integer() && other.is_integer() && own.size() <= other.size().max(4))
-        };
-        Some(match () {
-            _ if !right.untyped && follows(left, a, b) => b,
-            _ if !left.untyped && follows(right, b, a) => a,
-            _ => std::cmp::max_by_key(a, b, |scalar| {
-                (
-                    scalar.is_float(),
-                    *scalar != Scalar::Bool,
-                    scalar.size(),
-                    !scalar.is_signed_integer(),
-                )
-            }),
-        })
+        if a == b { Some(a) } else { self.dialect().common_scalar(self, (left, a), (right, b)) }
     }
 
     pub(super) fn common_shape(&self, left: TypeId, right: TypeId) -> Option<Shape> {
@@ -429,27 +341,7 @@ impl Checker {
         match (a, b) {
             _ if a == b => Some(a),
             (Shape::Scalar, other) | (other, Shape::Scalar) => Some(other),
-            _ if self.is_glsl() => None,
-            _ if a.components() == 1 => Some(b),
-            _ if b.components() == 1 => Some(a),
-            _ if self.is_slang() => None,
-            (Shape::Matrix(outer, inner), Shape::Matrix(other_outer, other_inner)) => {
-                Some(Shape::Matrix(outer.min(other_outer), inner.min(other_inner)))
-            }
-            _ => [(a, b), (b, a)]
-                .into_iter()
-                .find_map(|(from, to)| self.shape_cost(from, to).map(|_| to)),
+            _ => self.dialect().common_shape(a, b),
         }
-    }
-}
-
-/// The implicit conversions of GLSL and its explicit arithmetic types.
-fn glsl_converts(from: Scalar, to: Scalar) -> bool {
-    match (from, to) {
-        (Scalar::Bool, _) | (_, Scalar::Bool | Scalar::E4M3 | Scalar::E5M2) => false,
-        _ if from.is_float() => to.is_float() && to.size() > from.size(),
-        (_, Scalar::BF16) => false,
-        _ if to.is_float() => to.size() >= from.size(),
-        _ => to.size() > from.size() || to.size() == from.size() && from.is_signed_integer(),
     }
 }

@@ -40,7 +40,7 @@ impl Checker {
     pub(crate) fn declare_all(&mut self, declarations: &[ast::Decl]) {
         for decl in declarations {
             self.declare(decl);
-            if !self.is_slang() && !self.in_prelude() {
+            if !self.rules().declares_in_any_order && !self.in_prelude() {
                 self.settle_waiting();
                 self.check_queued();
             }
@@ -58,7 +58,7 @@ impl Checker {
     pub(crate) fn declare(&mut self, decl: &ast::Decl) {
         let in_type = self.scopes[self.scope.0].owner.is_some();
         // Slang's blocks may use types that are declared further down.
-        if self.is_slang() && matches!(decl.kind, DeclKind::Block(_)) {
+        if self.rules().declares_in_any_order && matches!(decl.kind, DeclKind::Block(_)) {
             return self.wait(Waiting::Other(decl.clone(), self.scope));
         }
         if !in_type && self.dialect().declaration(self, decl) {
@@ -223,7 +223,7 @@ impl Checker {
         match &decl.kind {
             DeclKind::Variable(variable) => {
                 // Other variables may have been declared since the dialect saw this one.
-                if self.is_slang() {
+                if self.rules().declares_in_any_order {
                     self.dialect().declaration(self, decl);
                 }
                 self.define_global(variable, &decl.modifiers)

@@ -1,24 +1,59 @@
 //! What a dialect adds to the checker.
 
-use super::Checker;
-use shaderlens_model::Span;
+use super::generics::Arg;
+use super::meaning::Meaning;
+use super::scope::ScopeId;
+use super::types::Shape;
+use super::{Checker, Rules};
+use crate::builtins::Table;
+use crate::{glsl, hlsl, slang};
+use shaderlens_model::{Language, Scalar, Span};
 use shaderlens_syntax::ast;
-use shaderlens_tree::{Expr, FunctionId, Global, Literal, Member, Mode, TypeId};
+use shaderlens_tree::{Expr, FunctionId, Global, Literal, Member, Mode, Storage, TypeId};
 
-/// The hooks through which a language declares its resources, stage variables and entry points.
+pub(crate) fn of(language: Language) -> &'static dyn Dialect {
+    match language {
+        Language::Glsl => &glsl::Glsl,
+        Language::Slang => &slang::Slang,
+        Language::Hlsl | Language::Wgsl => &hlsl::Hlsl,
+    }
+}
+
+/// All that is particular to a language: a table for plain choices, and hooks for the rest.
 ///
 /// A dialect keeps its state in a field of [`Checker`]. A hook that returns `None` leaves the
 /// construct to the checker, which reports it if it means nothing. A hook that has reported a fault
 /// returns `TypeId::ERROR` or `Expr::error`. No hook is given an operand of the error type.
-pub trait Dialect {
+pub(crate) trait Dialect {
+    fn rules(&self) -> &'static Rules;
+
+    /// The built-in functions.
+    fn functions(&self) -> &'static Table;
+
+    /// The scope around every file and prelude.
+    fn outer_scope(&self, _cx: &mut Checker) -> Option<ScopeId> {
+        None
+    }
+
     /// Before any declaration: versions, extensions and pragmas.
     fn begin(&self, _cx: &mut Checker, _module: &ast::Module) {}
 
     /// After every function body is checked.
     fn finish(&self, _cx: &mut Checker) {}
 
+    /// A built-in type that is asked for before `type_named`, and sees its arguments unresolved.
+    fn data_type(
+        &self,
+        _cx: &mut Checker,
+        _name: &str,
+        _args: Option<&[Arg]>,
+        _span: Span,
+    ) -> Option<TypeId> {
+        None
+    }
+
     /// A built-in type, for a name that the source does not declare. `args` is `None` without angle
-    /// brackets. The checker knows `void`, and the scalars, vectors and matrices of HLSL and Slang.
+    /// brackets. The checker knows `void`.
     fn type_named(
         &self,
         _cx: &mut Checker,
@@ -29,8 +64,8 @@ pub trait Dialect {
         None
     }
 
-    /// A built-in variable or constant, for a name that the source does not declare.
-    fn value_named(&self, _cx: &mut Checker, _name: &str, _span: Span) -> Option<Expr> {
+    /// Anything else that is built in, such as a variable.
+    fn named(&self, _cx: &mut Checker, _name: &ast::Ident) -> Option<Meaning> {
         None
     }
 
@@ -45,9 +80,15 @@ pub trait Dialect {
         false
     }
 
-    /// Completes a global or static variable before it is added. It arrives with its name, type and
-    /// initialiser, and the storage that `static`, `const`, `groupshared`, `shared`, `uniform`,
-    /// `in` and `out` imply.
+    fn storage(
+        &self,
+        cx: &Checker,
+        variable: &ast::Variable,
+        modifiers: &ast::Modifiers,
+    ) -> Storage;
+
+    /// Completes a global or static variable before it is added. It arrives with its name, type,
+    /// initialiser and storage.
     fn global(&self, _cx: &mut Checker, _modifiers: &ast::Modifiers, _global: &mut Global) {}
 
     /// Completes a member of a struct or block.
@@ -75,7 +116,28 @@ pub trait Dialect {
         None
     }
 
-    /// A method of a resource.
+    /// A call whose arguments need not be values.
+    fn syntax_call(
+        &self,
+        _cx: &mut Checker,
+        _callee: &ast::Expr,
+        _args: &[ast::Expr],
+        _span: Span,
+    ) -> Option<Meaning> {
+        None
+    }
+
+    /// Whether `intrinsic` knows a function that the table does not.
+    fn has_intrinsic(&self, _name: &str) -> bool {
+        false
+    }
+
+    /// Sees a call that no declared function fits, before the table does.
+    fn intrinsic(&self, _cx: &mut Checker, _call: &Call) -> Option<Expr> {
+        None
+    }
+
+    /// A built-in method.
     fn method(&self, _cx: &mut Checker, _receiver: &Expr, _call: &Call) -> Option<Expr> {
         None
     }
@@ -85,16 +147,33 @@ pub trait Dialect {
         None
     }
 
-    /// A construction of a resource, such as `sampler2D(texture, sampler)`.
-    fn construct(
+    /// `T(args)`.
+    fn construct(&self, cx: &mut Checker, ty: TypeId, args: Vec<Expr>, span: Span) -> Expr;
+
+    /// A cast that is no conversion of numbers.
+    fn cast(&self, cx: &mut Checker, value: Expr, ty: TypeId, span: Span) -> Expr;
+
+    /// A value from an initialiser list.
+    fn initialise(&self, cx: &mut Checker, ty: TypeId, items: Vec<Expr>, span: Span) -> Expr;
+
+    /// The length that an initialiser list gives an array without one.
+    fn list_length(&self, cx: &Checker, element: TypeId, items: &[Expr]) -> u64;
+
+    /// What an implicit conversion between two different scalars costs, if there is one.
+    fn scalar_cost(&self, cx: &Checker, value: &Expr, from: Scalar, to: Scalar) -> Option<u32>;
+
+    fn shape_cost(&self, from: Shape, to: Shape) -> Option<u32>;
+
+    /// The scalar in which an operator works on two different ones.
+    fn common_scalar(
         &self,
-        _cx: &mut Checker,
-        _ty: TypeId,
-        _args: &[Expr],
-        _span: Span,
-    ) -> Option<Expr> {
-        None
-    }
+        cx: &Checker,
+        left: (&Expr, Scalar),
+        right: (&Expr, Scalar),
+    ) -> Option<Scalar>;
+
+    /// Likewise for two different shapes, of which neither is a scalar.
+    fn common_shape(&self, left: Shape, right: Shape) -> Option<Shape>;
 
     /// A place is about to be written. The checker itself refuses constants, uniforms, inputs and
     /// resources with `Access::Read`.

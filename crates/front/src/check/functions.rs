@@ -7,7 +7,7 @@ use super::meaning::Meaning;
 use super::scope::{Entity, Ranked, ScopeId};
 use crate::slang::{InterfaceId, NEW_VALUE};
 use rustc_hash::FxHashMap;
-use shaderlens_model::{Language, Span};
+use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, FunctionKind, Ident, Modifiers};
 use shaderlens_tree::{Function, FunctionId, Length, Local, Mode, Type, TypeId};
 use std::rc::Rc;
@@ -84,7 +84,7 @@ impl Checker {
             _ if owner.is_none() || modifiers.has("static") => Receiver::None,
             _ if decl.kind == FunctionKind::Constructor => Receiver::None,
             _ if marked("mutating") || marked("__ref") => Receiver::Written,
-            _ if self.is_slang() || decl.is_const => Receiver::Read,
+            _ if self.rules().methods_are_const || decl.is_const => Receiver::Read,
             _ => Receiver::Inferred,
         };
         self.callables.push(Callable {
@@ -111,7 +111,10 @@ impl Checker {
 
     pub(super) fn declare_function(&mut self, decl: &Rc<ast::Function>, modifiers: &Modifiers) {
         let id = self.new_callable(decl.clone(), modifiers);
-        if decl.kind == FunctionKind::Constructor && self.language == Language::Hlsl {
+        if decl.kind == FunctionKind::Constructor
+            && !self.rules().has_constructors
+            && self.rules().has_methods
+        {
             self.error("HLSL has no constructors", decl.name.span);
         }
         if decl.kind == FunctionKind::Operator && !self.in_prelude() {
@@ -345,7 +348,8 @@ impl Checker {
                 };
                 let ty = if in_pack { ty } else { self.storable(ty, param.span) };
                 let is_unsized = matches!(self.program.types[ty], Type::Array(element, Length::Runtime) if !self.program.types.is_resource(element));
-                let open = interface.is_some() || is_unsized && self.is_slang();
+                let open =
+                    interface.is_some() || is_unsized && self.rules().sizes_parameters_by_argument;
                 params.push(Param {
                     ty: self.qualify(&param.modifiers, ty),
                     mode,
@@ -359,7 +363,7 @@ impl Checker {
         let result = match &decl.result {
             None if decl.kind == FunctionKind::Constructor => self.callables[id.0].owner,
             None => Some(TypeId::VOID),
-            Some(ty) if ty.as_name() == Some("auto") && !self.is_glsl() => None,
+            Some(ty) if ty.as_name() == Some("auto") && self.rules().has_auto => None,
             Some(ty) => match self.declared_type(ty) {
                 Meaning::Interface(_) => None,
                 meaning => Some(self.as_type(meaning, ty.span)),

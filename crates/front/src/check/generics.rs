@@ -167,7 +167,9 @@ impl Checker {
         let inner = &mut self.scopes[scope.0];
         inner.setting.depth = asker.depth.max(inner.setting.depth) + 1;
         inner.setting.site = if asker.prelude { asker.site } else { site };
-        if inner.setting.language == shaderlens_model::Language::Slang && !inner.setting.prelude {
+        if super::dialect::of(inner.setting.language).rules().constrains_generics
+            && !inner.setting.prelude
+        {
             inner.constraints = Some(generics.constraints[..].into());
         }
         let named = generics.params.iter().zip(args);

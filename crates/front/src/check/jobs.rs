@@ -67,7 +67,7 @@ impl Checker {
             if !self.enter_closure(callable) {
                 self.define_local(&Ident { name: "this".into(), span }, this);
             }
-            let reason = if self.is_slang() {
+            let reason = if self.rules().methods_are_const {
                 "the method is not marked `[mutating]`"
             } else {
                 "the method is `const`"

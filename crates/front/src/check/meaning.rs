@@ -6,7 +6,7 @@ use super::generics::{Arg, GenericId};
 use super::scope::{Ranked, ScopeId, Want};
 use crate::builtins;
 use crate::slang::InterfaceId;
-use shaderlens_model::{Language, Scalar, Span};
+use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast::{self, ExprKind as Syntax, FloatSuffix, Ident, IntWidth};
 use shaderlens_tree::{Expr, ExprKind, Literal, Stmt, Type, TypeId, Written};
 
@@ -235,7 +235,7 @@ impl Checker {
         self.cast(value, ty, span)
     }
 
-    /// In Slang, the least `int` and `int64_t` can be written although their magnitudes do not fit.
+    /// The least `int` or `int64_t`, whose magnitude does not fit its type.
     fn least_integer(&mut self, magnitude: &ast::Expr) -> Option<Expr> {
         let Syntax::Int(ast::IntLiteral { value, unsigned: false, decimal: true, width }, _) =
             magnitude.kind
@@ -243,7 +243,7 @@ impl Checker {
             return None;
         };
         let scalar = match value {
-            _ if !self.is_slang() => return None,
+            _ if !self.rules().negates_least_integer => return None,
             0x8000_0000 if width == IntWidth::Default => Scalar::I32,
             0x8000_0000_0000_0000 => Scalar::I64,
             _ => return None,
@@ -269,14 +269,16 @@ impl Checker {
         let is_member = found.as_ref().is_some_and(|(_, is_member)| *is_member);
         let found = found.map(|(entity, _)| self.refer(entity, name, None));
         let built_in = role == Role::Callee
-            && (builtins::exists(self, &name.name) || self.is_slang_intrinsic(&name.name));
+            && (builtins::exists(self, &name.name) || self.dialect().has_intrinsic(&name.name));
         match found {
             Some(Meaning::Overloads(overloads)) => {
-                let built_in = built_in && (!is_member || self.is_slang());
+                let built_in = built_in && (!is_member || self.rules().overloads_across_scopes);
                 return Meaning::Overloads(Overloads { built_in, ..overloads });
             }
             Some(Meaning::Value(value))
-                if built_in && self.is_slang() && self.numeric(value.ty).is_some() => {}
+                if built_in
+                    && self.rules().overloads_across_scopes
+                    && self.numeric(value.ty).is_some() => {}
             Some(meaning) => return meaning,
             None => {}
         }
@@ -287,15 +289,12 @@ impl Checker {
         if let Some(ty) = self.built_in_type(&name.name, None, name.span) {
             return Meaning::Type(ty);
         }
-        if let Some(value) = self.dialect().value_named(self, &name.name, name.span) {
-            return Meaning::Value(value);
-        }
-        if let Some(meaning) = self.slang_name(name) {
+        if let Some(meaning) = self.dialect().named(self, name) {
             return meaning;
         }
         if role == Role::Type && self.find(&name.name, Want::Anything).is_some() {
             self.error(format!("`{}` is not a type", name.name), name.span);
-        } else if &*name.name == "this" && !self.is_glsl() {
+        } else if &*name.name == "this" && self.rules().has_methods {
             self.error("`this` is only available in a method that is not static", name.span);
         } else if builtins::exists(self, &name.name) {
             self.error(format!("`{}` is a function, and needs arguments", name.name), name.span);
@@ -317,8 +316,12 @@ impl Checker {
             (IntWidth::Short, false) => Scalar::I16,
             (IntWidth::Short, true) => Scalar::U16,
             (IntWidth::Default, true) if fits_uint => Scalar::U32,
-            (IntWidth::Default, false) if fits_int || fits_uint && self.is_glsl() => Scalar::I32,
-            (IntWidth::Default, _) if self.is_glsl() => {
+            (IntWidth::Default, false)
+                if fits_int || fits_uint && !self.rules().widens_literals =>
+            {
+                Scalar::I32
+            }
+            (IntWidth::Default, _) if !self.rules().widens_literals => {
                 return self.error("this integer does not fit in 32 bits", span);
             }
             (IntWidth::Default, false) if fits_uint && !decimal => Scalar::U32,
@@ -326,7 +329,7 @@ impl Checker {
             _ => Scalar::I64,
         };
         let value = Literal::Int(value as i64);
-        if self.language == Language::Hlsl
+        if self.rules().untyped_literals
             && width == IntWidth::Default
             && !unsigned
             && scalar != Scalar::U64
@@ -340,7 +343,7 @@ impl Checker {
     fn float(&mut self, value: f64, suffix: FloatSuffix, span: Span) -> Expr {
         let value = Literal::Float(value);
         let scalar = match suffix {
-            FloatSuffix::None if self.language == Language::Hlsl => {
+            FloatSuffix::None if self.rules().untyped_literals => {
                 return self.untyped(value, span);
             }
             FloatSuffix::None | FloatSuffix::Float => Scalar::F32,

@@ -13,7 +13,7 @@ mod constant;
 pub(crate) mod construct;
 pub(crate) mod convert;
 mod declare;
-mod dialect;
+pub(crate) mod dialect;
 
 pub(crate) mod functions;
 pub(crate) mod generics;
@@ -28,6 +28,7 @@ mod operators;
 mod overload;
 mod overloaded_operators;
 mod prelude;
+mod rules;
 pub(crate) mod scope;
 mod statements;
 pub(crate) mod structs;
@@ -35,7 +36,9 @@ pub(crate) mod types;
 mod variables;
 pub(crate) mod written;
 
-pub use dialect::{Call, Dialect, GenericArg, Signature};
+pub(crate) use dialect::Dialect;
+pub use dialect::{Call, GenericArg, Signature};
+pub use rules::Rules;
 pub use scope::suggest;
 
 use crate::{glsl, hlsl, slang};
@@ -67,9 +70,6 @@ pub fn check(syntax: &ast::Module, options: &ReadOptions) -> (Program, Vec<Diagn
 fn checked(syntax: &ast::Module, options: &ReadOptions, dispatches: bool) -> Checker {
     let mut cx = Checker::new(options);
     cx.slang.dispatch.enabled = dispatches;
-    if options.language == Language::Slang {
-        cx.begin_slang(syntax);
-    }
     cx.dialect().begin(&mut cx, syntax);
     cx.declare_all(&syntax.declarations);
     cx.settle_waiting();
@@ -87,8 +87,6 @@ pub struct Checker {
     pub options: ReadOptions,
     /// Of the code being checked, which in a prelude may differ from the user's.
     pub language: Language,
-    /// Cleared by GLSL ES, where every conversion must be written out.
-    pub implicit_conversions: bool,
     pub hlsl: hlsl::State,
     pub glsl: glsl::State,
     pub(crate) slang: slang::State,
@@ -130,7 +128,7 @@ impl Checker {
             program,
             options: options.clone(),
             language,
-            implicit_conversions: true,
+
             hlsl: Default::default(),
             glsl: Default::default(),
             slang: Default::default(),
@@ -156,7 +154,16 @@ impl Checker {
     }
 
     pub(crate) fn dialect(&self) -> &'static dyn Dialect {
-        if self.language == Language::Glsl { &glsl::Glsl } else { &hlsl::Hlsl }
+        dialect::of(self.language)
+    }
+
+    pub(crate) fn rules(&self) -> &'static Rules {
+        self.dialect().rules()
+    }
+
+    /// The rules of the user's language, whichever prelude is being checked.
+    pub(crate) fn file_rules(&self) -> &'static Rules {
+        dialect::of(self.program.language).rules()
     }
 
     pub fn report(&mut self, diagnostic: Diagnostic) {
@@ -225,13 +232,5 @@ impl Checker {
     /// Whether the code being checked is a prelude's.
     pub fn in_prelude(&self) -> bool {
         self.setting().prelude
-    }
-
-    pub(crate) fn is_slang(&self) -> bool {
-        self.language == Language::Slang
-    }
-
-    pub(crate) fn is_glsl(&self) -> bool {
-        self.language == Language::Glsl
     }
 }

@@ -62,7 +62,7 @@ impl Checker {
                 self.shift(tree_op(op), left, right, span)
             }
             BinaryOp::Equal | BinaryOp::NotEqual
-                if self.is_glsl()
+                if !self.rules().operators_by_component
                     && self.numeric(left.ty).is_none_or(|(_, shape)| shape != Shape::Scalar) =>
             {
                 self.whole_equality(op, left, right, span)
@@ -80,7 +80,7 @@ impl Checker {
 
     fn logical(&mut self, op: BinaryOp, left: Expr, right: Expr, span: Span) -> Option<Expr> {
         let shape = self.common_shape(left.ty, right.ty)?;
-        if self.is_glsl() && (left.ty, right.ty) != (TypeId::BOOL, TypeId::BOOL) {
+        if !self.rules().loose_scalars && (left.ty, right.ty) != (TypeId::BOOL, TypeId::BOOL) {
             return None;
         }
         let ty = self.shaped(Scalar::Bool, shape);
@@ -103,7 +103,7 @@ impl Checker {
             return Some(folded);
         }
         let promoted = |(scalar, _): (Scalar, Shape)| {
-            if scalar == Scalar::Bool && !self.is_glsl() { Scalar::I32 } else { scalar }
+            if scalar == Scalar::Bool && self.rules().loose_scalars { Scalar::I32 } else { scalar }
         };
         let (value, count) =
             (promoted(self.number_of(left.ty)?), promoted(self.number_of(right.ty)?));
@@ -111,7 +111,8 @@ impl Checker {
         let is_matrix = matches!(shape, Shape::Matrix(..));
         if !value.is_integer()
             || !count.is_integer()
-            || self.is_glsl() && (is_matrix || self.numeric(left.ty)?.1 != shape)
+            || !self.rules().operators_by_component
+                && (is_matrix || self.numeric(left.ty)?.1 != shape)
         {
             return None;
         }
@@ -159,7 +160,7 @@ impl Checker {
         let is_bitwise = matches!(op, And | Or | Xor);
         if let Type::Enum(_, scalar) = self.program.types[left.ty]
             && left.ty == right.ty
-            && (op.is_comparison() || is_bitwise && self.is_slang())
+            && (op.is_comparison() || is_bitwise && self.rules().enums_are_scoped_numbers)
         {
             let (enumeration, ty) = (left.ty, self.program.types.scalar(scalar));
             (left, right) = (self.convert_number(left, ty), self.convert_number(right, ty));
@@ -171,7 +172,7 @@ impl Checker {
             });
         }
         let mut scalar = self.common_scalar(&left, &right)?;
-        if self.is_glsl()
+        if !self.rules().operators_by_component
             && op == Multiply
             && let Some(shape) = product_shape(self.numeric(left.ty)?.1, self.numeric(right.ty)?.1)
         {
@@ -184,10 +185,12 @@ impl Checker {
         }
         let shape = self.common_shape(left.ty, right.ty)?;
         let is_equality = matches!(op, Equal | NotEqual);
-        let refused = match self.is_glsl() {
-            true if op.is_comparison() && shape != Shape::Scalar => true,
-            true if scalar == Scalar::Bool => !is_equality,
-            true if op == Remainder => scalar.is_float(),
+        let refused = match () {
+            _ if op.is_comparison() && shape != Shape::Scalar => {
+                !self.rules().operators_by_component
+            }
+            _ if scalar == Scalar::Bool => !is_equality && !self.rules().loose_scalars,
+            _ if op == Remainder => scalar.is_float() && !self.rules().float_remainder,
             _ => is_bitwise && scalar.is_float(),
         };
         if refused {
@@ -272,11 +275,11 @@ impl Checker {
         if !matches!(op, UnaryOp::Plus | UnaryOp::Negate | UnaryOp::Not | UnaryOp::Complement) {
             return self.increment(op, operand, span);
         }
-        let (from, glsl) = (operand.ty, self.is_glsl());
+        let (from, loose) = (operand.ty, self.rules().loose_scalars);
         let allowed = self.number_of(from).filter(|&(scalar, shape)| match op {
-            UnaryOp::Not => !glsl || (scalar, shape) == (Scalar::Bool, Shape::Scalar),
+            UnaryOp::Not => loose || (scalar, shape) == (Scalar::Bool, Shape::Scalar),
             UnaryOp::Complement if scalar.is_float() => false,
-            _ => !glsl || scalar != Scalar::Bool,
+            _ => loose || scalar != Scalar::Bool,
         });
         let Some((scalar, shape)) = allowed else {
             return self.error(
@@ -286,7 +289,7 @@ impl Checker {
         };
         let (tree_op, scalar) = match (op, scalar) {
             (UnaryOp::Not, _) => (tree::UnaryOp::Not, Scalar::Bool),
-            (UnaryOp::Complement, Scalar::Bool) if self.is_slang() => {
+            (UnaryOp::Complement, Scalar::Bool) if self.rules().complement_of_bool_is_not => {
                 (tree::UnaryOp::Not, Scalar::Bool)
             }
             (UnaryOp::Complement, _) => (tree::UnaryOp::BitNot, scalar),
@@ -318,8 +321,9 @@ impl Checker {
             UnaryOp::Plus => self.rvalue(operand),
             _ => folded_to(folded, Expr::new(ExprKind::Unary(tree_op, operand.into()), ty, span)),
         };
-        let keeps_enum =
-            op == UnaryOp::Complement && self.is_slang() && self.numeric(from).is_none();
+        let keeps_enum = op == UnaryOp::Complement
+            && self.rules().enums_are_scoped_numbers
+            && self.numeric(from).is_none();
         if keeps_enum { self.convert_number(result, from) } else { result }
     }
 
@@ -357,7 +361,7 @@ impl Checker {
         if let (Some((_, shape)), Some((scalar, _))) =
             (self.numeric(condition.ty), self.numeric(ty))
             && shape.components() > 1
-            && !self.is_glsl()
+            && self.rules().operators_by_component
         {
             let (mask, ty) = (self.shaped(Scalar::Bool, shape), self.shaped(scalar, shape));
             let operands = vec![

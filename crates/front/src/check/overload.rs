@@ -5,7 +5,7 @@ use super::generics::{Arg, count};
 use super::meaning::Overloads;
 use super::scope::Ranked;
 use super::{Call, Checker, Signature};
-use shaderlens_model::{Diagnostic, Language, Span};
+use shaderlens_model::{Diagnostic, Span};
 use shaderlens_tree::{Expr, Mode, Type, TypeId};
 
 /// More notes than this would bury the message.
@@ -192,7 +192,7 @@ impl Checker {
             self.detached(scope, |cx| cx.constraints_hold(&decl.generics.constraints))
                 .map_err(Misfit::Generic)?;
         }
-        if !has_rivals || self.language == Language::Slang {
+        if !has_rivals || self.rules().constrains_generics {
             return Ok(self.instance(id, args, span));
         }
         // As in C++, a template whose signature fails for these arguments steps aside.

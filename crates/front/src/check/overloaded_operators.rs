@@ -10,9 +10,9 @@ use shaderlens_tree::Expr;
 impl Checker {
     pub(super) fn may_be_overloaded(&self, operands: &[Expr]) -> bool {
         let is_declared = |operand: &Expr| self.structs.contains_key(&operand.ty);
-        !self.is_glsl()
+        self.rules().has_methods
             && (operands.iter().any(is_declared)
-                || self.is_slang() && !self.overloaded_operators.is_empty())
+                || self.rules().overloads_any_operator && !self.overloaded_operators.is_empty())
     }
 
     /// Calls an overload of an operator, or gives the operands back.
@@ -26,7 +26,7 @@ impl Checker {
         let is_user_defined = self.overloaded_operators.contains(name);
         let is_built_in =
             operands.iter().all(|operand| self.program.types.scalar_of(operand.ty).is_some());
-        if !is_user_defined && (is_built_in || !self.is_slang()) {
+        if !is_user_defined && (is_built_in || !self.rules().overloads_any_operator) {
             return Err(operands);
         }
         // Where the language has the operator, an overload must fit exactly.
@@ -93,8 +93,10 @@ impl Checker {
         }
         let name = format!("operator{}", op.symbol());
         let mut operands = operands;
-        // As in C++, an unused `int` marks the postfix form.
-        if matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement) && !self.is_slang() {
+
+        if matches!(op, UnaryOp::PostIncrement | UnaryOp::PostDecrement)
+            && self.rules().marks_postfix_operators
+        {
             operands.push(Expr::int(0, span));
         }
         self.overloaded(&name, operands, span, span)

@@ -18,7 +18,7 @@ impl Checker {
         args: Vec<Expr>,
         span: Span,
     ) -> Expr {
-        let parent = (language == Language::Slang).then(|| self.slang_prelude());
+        let parent = super::dialect::of(language).outer_scope(self);
         let scope = self.prelude(language, source, parent, span);
         let Some(Entity::Callables(found)) = self.find_own(scope, name, Want::Anything) else {
             return self.error(format!("the built-in `{name}` has no definition"), span);

@@ -209,8 +209,7 @@ impl Checker {
                 Some(Entity::Callables(found)) => {
                     let (all, _) = overloads.get_or_insert((Vec::new(), is_member));
                     all.extend(found.into_iter().map(|ranked| Ranked { distance, ..ranked }));
-                    // Only in Slang do functions overload those of outer scopes.
-                    if self.language != Language::Slang {
+                    if !self.rules().overloads_across_scopes {
                         break;
                     }
                 }
@@ -315,9 +314,7 @@ impl Checker {
         self.spend(visible.len().min(1000), name.span);
         let mut built_in = self.dialect().names(self);
         built_in.extend(builtins::names(self));
-        if self.language != Language::Glsl {
-            built_in.extend(super::types::COMMON_NAMES);
-        }
+
         let known = visible.iter().map(|name| &**name).chain(built_in);
         let message = format!("unknown {what} `{}`{}", name.name, suggest(&name.name, known));
         self.report_even_in_trial(Diagnostic::error(message, name.span));

@@ -16,8 +16,11 @@ impl Checker {
         name: &ast::Ident,
         out: &mut Block,
     ) -> TypeId {
-        // Slang lets a local hide a parameter.
-        let scope = if self.is_slang() { self.new_scope(self.scope) } else { self.scope };
+        let scope = if self.rules().locals_hide_parameters {
+            self.new_scope(self.scope)
+        } else {
+            self.scope
+        };
         self.within(scope, |cx| cx.statements(&block.statements, out));
         let result = match self.body.result {
             Some(Returns::Constructed(local)) => {
@@ -143,7 +146,7 @@ impl Checker {
                 let DeclKind::Variable(variable) = &decl.kind else {
                     return Expr::error(decl.span);
                 };
-                if self.is_slang() && variable.ty.is_none() {
+                if variable.ty.is_none() {
                     return self.unwrap_optional(variable, before, then);
                 }
                 self.local_declaration(decl, before);
@@ -170,10 +173,10 @@ impl Checker {
             let (mut before, mut accept) = (Vec::new(), Vec::new());
             self.within(scope, |cx| {
                 let condition = cx.condition(&branch.condition, &mut before, &mut accept);
-                // In a Slang generic, a branch may be valid only for the arguments that take it.
-                let decided = cx
-                    .literal(&condition)
-                    .filter(|_| cx.is_slang() && cx.setting().depth > 0 && !declares);
+                // In such a generic, a branch may be valid only for the arguments that take it.
+                let decided = cx.literal(&condition).filter(|_| {
+                    cx.rules().constrains_generics && cx.setting().depth > 0 && !declares
+                });
                 cx.body.has_returned |= decided.is_some();
                 if decided != Some(Literal::Bool(false)) {
                     accept.extend(cx.scoped(&branch.body));
@@ -249,7 +252,9 @@ impl Checker {
     fn switch(&mut self, selector: &ast::Expr, cases: &[ast::Case]) -> StmtKind {
         let selector = self.expression(selector);
         let selector = match self.program.types[selector.ty] {
-            Type::Scalar(Scalar::Bool) | Type::Enum(_, Scalar::Bool) if !self.is_glsl() => {
+            Type::Scalar(Scalar::Bool) | Type::Enum(_, Scalar::Bool)
+                if self.rules().loose_scalars =>
+            {
                 self.convert_number(selector, TypeId::I32)
             }
             Type::Scalar(scalar) | Type::Enum(_, scalar) if scalar.is_integer() => {

@@ -8,7 +8,7 @@ use super::scope::{Entity, ScopeId, Want, merge};
 use super::{Checker, written};
 use crate::slang::InterfaceId;
 use rustc_hash::FxHashMap;
-use shaderlens_model::{Language, Scalar, Span, limits};
+use shaderlens_model::{Scalar, Span, limits};
 use shaderlens_syntax::ast::{self, DeclKind};
 use shaderlens_tree::{Expr, Literal, Member, Struct, Type, TypeId, Written};
 use std::rc::Rc;
@@ -100,7 +100,7 @@ impl Checker {
                 }
                 unit = None;
                 cx.warn_of_named_width(&member);
-                if field.init.is_some() && cx.language != Language::Slang {
+                if field.init.is_some() && !cx.rules().has_constructors {
                     cx.error("a member cannot have an initialiser", field.name.span);
                 }
                 let index = cx.add_member(ty, member, Some(field.clone()));
@@ -115,7 +115,7 @@ impl Checker {
         let constructs = members.iter().any(is_default_constructor);
         self.update_info(ty, |info| info.initialises |= constructs);
         self.complete_struct(ty, aggregate.name.span);
-        if self.is_slang() && self.setting().depth == 0 && !self.in_prelude() {
+        if self.rules().has_interfaces && self.setting().depth == 0 && !self.in_prelude() {
             self.check_later(super::jobs::Job::Struct(ty, aggregate.name.span));
         }
     }
@@ -234,7 +234,7 @@ impl Checker {
                     if let Some(first) = seen.insert(&variable.name.name, variable.name.span) {
                         self.report_redefinition(&variable.name, first);
                     }
-                    if variable.init.is_some() && self.is_glsl() {
+                    if variable.init.is_some() && !self.rules().has_statics {
                         self.error("a member cannot have an initialiser", variable.name.span);
                     }
                     if let Some(bits) = &variable.bits {
@@ -270,8 +270,8 @@ impl Checker {
         let (scope, base) = self.structs.get(&ty).map(|info| (info.scope, info.base)).unzip();
         let mut found = scope.and_then(|scope| self.find_own(scope, name, want));
         let is_open = |found: &Option<Entity>| matches!(found, None | Some(Entity::Callables(_)));
-        let slang = self.program.language == Language::Slang;
-        if slang && is_open(&found) {
+        let extends = self.file_rules().has_interfaces;
+        if extends && is_open(&found) {
             for (scope, rank) in self.added_scopes(ty) {
                 let more = self.find_own(scope, name, want);
                 merge(&mut found, more, rank);
@@ -279,7 +279,7 @@ impl Checker {
         }
         if let Some(base) = base.flatten()
             && name != "__init"
-            && (found.is_none() || slang && is_open(&found))
+            && (found.is_none() || extends && is_open(&found))
         {
             let more = self.find_member(base, name, want);
             merge(&mut found, more, BASE_RANK);
@@ -330,7 +330,7 @@ impl Checker {
     pub(super) fn is_unscoped(&self, enumeration: &ast::Enum, modifiers: &ast::Modifiers) -> bool {
         let marked = modifiers.attribute("UnscopedEnum").is_some()
             || enumeration.name.name.starts_with("__anonymous");
-        !enumeration.scoped && (marked || !self.is_slang())
+        !enumeration.scoped && (marked || !self.rules().enums_are_scoped_numbers)
     }
 
     pub(super) fn new_enum(&mut self, enumeration: &ast::Enum) -> TypeId {
@@ -379,7 +379,8 @@ impl Checker {
                 );
             }
         });
-        let converts = self.is_slang() || self.is_unscoped(enumeration, modifiers);
+        let converts =
+            self.rules().enums_are_scoped_numbers || self.is_unscoped(enumeration, modifiers);
         self.update_info(ty, |info| info.converts = converts);
     }
 }

@@ -8,13 +8,6 @@ use shaderlens_model::{Scalar, Span, limits};
 use shaderlens_syntax::ast;
 use shaderlens_tree::{Expr, Length, Literal, Type, TypeId};
 
-/// Worth suggesting for a misspelt name.
-pub(super) const COMMON_NAMES: [&str; 22] = [
-    "void", "bool", "int", "int2", "int3", "int4", "uint", "uint2", "uint3", "uint4", "half",
-    "double", "float", "float2", "float3", "float4", "float3x3", "float4x4", "vector", "matrix",
-    "true", "false",
-];
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Shape {
     Scalar,
@@ -93,7 +86,7 @@ impl Checker {
 
     pub(crate) fn array_length(&mut self, size: &Expr) -> Option<u32> {
         let length = self.required_int(size)?;
-        let least = i64::from(!self.is_slang());
+        let least = i64::from(!self.rules().allows_empty_arrays);
         let length = u32::try_from(length).ok().filter(|_| length >= least);
         if length.is_none() {
             self.error("the length of an array must be positive and fit in 32 bits", size.span);
@@ -125,19 +118,8 @@ impl Checker {
         if name == "void" && args.is_none() {
             return Some(TypeId::VOID);
         }
-        if !self.is_glsl() {
-            let ty = match (name, args) {
-                ("vector" | "matrix", _) => {
-                    Some(self.shaped_type(name, args.unwrap_or_default(), span))
-                }
-                (_, None) => {
-                    numeric_name(name, self.is_slang()).map(|(s, shape)| self.shaped(s, shape))
-                }
-                (_, Some(args)) => self.slang_type(name, args, span),
-            };
-            if ty.is_some() {
-                return ty;
-            }
+        if let Some(ty) = self.dialect().data_type(self, name, args, span) {
+            return Some(ty);
         }
         let args = match args {
             Some(args) => match self.plain_args(args, span) {
@@ -164,66 +146,4 @@ impl Checker {
         };
         args.iter().map(plain).collect()
     }
-
-    /// `vector<T, N>` and `matrix<T, R, C>`.
-    fn shaped_type(&mut self, name: &str, args: &[Arg], span: Span) -> TypeId {
-        let (element, sizes) = args.split_first().unwrap_or((&Arg::Type(TypeId::F32), &[]));
-        let Some((scalar, Shape::Scalar)) = element.ty().and_then(|ty| self.numeric(ty)) else {
-            return self.error(format!("the elements of a {name} must be scalars"), span).ty;
-        };
-        let size = |index: usize| match sizes.get(index) {
-            None => Some(4),
-            Some(&Arg::Value(size @ 1..=4, _)) => Some(size as u8),
-            Some(_) => None,
-        };
-        match (name, size(0), size(1), sizes.len()) {
-            ("vector", Some(length), _, ..=1) => self.program.types.vector(scalar, length),
-            ("matrix", Some(outer), Some(inner), ..=2) => {
-                self.program.types.matrix(scalar, outer, inner)
-            }
-            _ => self.error(format!("each dimension of a {name} must be from 1 to 4"), span).ty,
-        }
-    }
-}
-
-/// Reads names such as `uint`, `half3` and `int16_t2x4`.
-fn numeric_name(name: &str, slang: bool) -> Option<(Scalar, Shape)> {
-    let digit = |byte: u8| byte - b'0';
-    let whole = scalar_named(name, slang).map(|scalar| (scalar, Shape::Scalar));
-    whole.or_else(|| match *name.as_bytes() {
-        [.., outer @ b'1'..=b'4', b'x', inner @ b'1'..=b'4'] => {
-            let scalar = scalar_named(&name[..name.len() - 3], slang)?;
-            Some((scalar, Shape::Matrix(digit(outer), digit(inner))))
-        }
-        [.., length @ b'1'..=b'4'] => {
-            Some((scalar_named(&name[..name.len() - 1], slang)?, Shape::Vector(digit(length))))
-        }
-        _ => None,
-    })
-}
-
-/// The `min` types promise only a least precision, and get 32 bits.
-fn scalar_named(name: &str, slang: bool) -> Option<Scalar> {
-    Some(match name {
-        "bool" => Scalar::Bool,
-        "int" | "int32_t" | "min16int" | "min12int" => Scalar::I32,
-        "uint" | "uint32_t" | "dword" | "min16uint" => Scalar::U32,
-        "uint8_t4_packed" | "int8_t4_packed" => Scalar::U32,
-        "float" | "float32_t" | "min16float" | "min10float" => Scalar::F32,
-        "half" | "float16_t" => Scalar::F16,
-        "double" | "float64_t" => Scalar::F64,
-        "int16_t" => Scalar::I16,
-        "uint16_t" => Scalar::U16,
-        "int64_t" => Scalar::I64,
-        "uint64_t" => Scalar::U64,
-        _ if !slang => return None,
-        "int8_t" => Scalar::I8,
-        "uint8_t" => Scalar::U8,
-        "intptr_t" => Scalar::I64,
-        "uintptr_t" | "size_t" => Scalar::U64,
-        "FloatE4M3" => Scalar::E4M3,
-        "FloatE5M2" => Scalar::E5M2,
-        "BFloat16" => Scalar::BF16,
-        _ => return None,
-    })
 }

@@ -25,8 +25,10 @@ impl Checker {
     ) -> (TypeId, Option<Expr>, Option<View>) {
         let span = variable.name.span;
         self.body.lengths.clear();
-        let written =
-            variable.ty.as_ref().filter(|ty| ty.as_name() != Some("auto") || self.is_glsl());
+        let written = variable
+            .ty
+            .as_ref()
+            .filter(|ty| ty.as_name() != Some("auto") || !self.rules().has_auto);
         let declared = written.map(|ty| self.declared_type(ty));
         let value = variable.init.as_ref().map(|init| self.expression(init));
         let view = match (&declared, written) {
@@ -50,28 +52,11 @@ impl Checker {
         (ty, value.map(|value| self.coerce(value, ty)), view)
     }
 
-    fn storage_of(&self, variable: &Variable, modifiers: &Modifiers) -> Storage {
-        let constant = modifiers.has("const") || modifiers.has("constexpr") || variable.immutable;
-        let own = modifiers.has("static") || self.is_glsl() || !self.body.is_detached();
-        match () {
-            _ if modifiers.has(if self.is_glsl() { "shared" } else { "groupshared" }) => {
-                Storage::Workgroup
-            }
-            _ if modifiers.has("uniform") => Storage::Uniform,
-            _ if self.is_glsl() && modifiers.has("in") => Storage::Input,
-            _ if self.is_glsl() && modifiers.has("out") => Storage::Output,
-            _ if constant && (own || self.is_slang() && variable.init.is_some()) => {
-                Storage::Constant
-            }
-            _ if own => Storage::Private,
-            _ => Storage::Uniform,
-        }
-    }
-
     pub(super) fn define_global(&mut self, variable: &Variable, modifiers: &Modifiers) -> Entity {
-        let mut storage = self.storage_of(variable, modifiers);
+        let mut storage = self.dialect().storage(self, variable, modifiers);
         // Its value may follow outside the struct, so until then nothing may count on it.
-        let is_member = self.scopes[self.scope.0].owner.is_some() && !self.is_slang();
+        let is_member =
+            self.scopes[self.scope.0].owner.is_some() && !self.rules().declares_in_any_order;
         if is_member && storage == Storage::Constant && variable.init.is_none() {
             storage = Storage::Private;
         }
@@ -179,7 +164,7 @@ impl Checker {
             return Expr::error(span);
         }
         match (global.storage, &global.init) {
-            (Storage::Constant, None) if self.is_glsl() => {
+            (Storage::Constant, None) if !self.rules().has_statics => {
                 return self.error(format!("the constant `{name}` needs a value"), span);
             }
             (Storage::Constant, None) => global.init = Some(self.default_value(global.ty, span)),
@@ -211,9 +196,9 @@ impl Checker {
         out: &mut Block,
     ) {
         let span = variable.name.span;
-        let constant = modifiers.has("const") || modifiers.has("constexpr") || variable.immutable;
-        let storage = self.storage_of(variable, modifiers);
-        if self.is_glsl() && !matches!(storage, Storage::Private | Storage::Constant) {
+        let constant = variable.is_constant(modifiers);
+        let storage = self.dialect().storage(self, variable, modifiers);
+        if !self.rules().has_statics && !matches!(storage, Storage::Private | Storage::Constant) {
             self.error("this storage qualifier is not allowed in a function", span);
         } else if storage == Storage::Workgroup || modifiers.has("static") && !constant {
             return self.declare_static(variable, modifiers, storage, out);
@@ -229,7 +214,7 @@ impl Checker {
         self.body.locals[local.index()].qualifiers =
             Qualifiers { constant, ..written::qualifiers(modifiers) };
         if constant {
-            if value.is_none() && ty != TypeId::ERROR && !self.is_slang() {
+            if value.is_none() && ty != TypeId::ERROR && self.rules().constants_need_values {
                 self.error(format!("the constant `{}` needs a value", variable.name.name), span);
             }
             let known = value.as_ref().and_then(|value| self.evaluator().known(value));

@@ -7,12 +7,14 @@ use shaderlens_syntax::ast::{self, ExtensionBehavior, Profile};
 pub struct Features {
     pub version: u32,
     pub es: bool,
+    /// Cleared in GLSL ES, where every conversion must be written out.
+    pub converts: bool,
     extensions: Vec<ast::Name>,
 }
 
 impl Default for Features {
     fn default() -> Self {
-        Self { version: 450, es: false, extensions: Vec::new() }
+        Self { version: 450, es: false, converts: true, extensions: Vec::new() }
     }
 }
 
@@ -46,7 +48,7 @@ pub fn read(cx: &mut Checker, module: &ast::Module) {
             || name.starts_with(SUBGROUP_TYPES)
             || name.ends_with("_conversions")
     };
-    cx.implicit_conversions = !es || extensions.iter().any(converts);
+    cx.glsl.features.converts = !es || extensions.iter().any(converts);
 }
 
 impl Features {

@@ -2,6 +2,7 @@
 //! built-in variables, and the functions of textures, images and tensors.
 
 mod features;
+mod forbidden;
 mod images;
 mod implicit_sizes;
 mod interface;
@@ -16,12 +17,15 @@ mod variables;
 
 pub(crate) use features::require;
 
-use crate::builtins::Group;
-use crate::check::{Checker, Dialect, GenericArg};
+use crate::builtins::{self, Group, Table};
+use crate::check::meaning::Meaning;
+use crate::check::types::Shape;
+use crate::check::{Checker, Dialect, GenericArg, Rules};
 use rustc_hash::{FxHashMap, FxHashSet};
-use shaderlens_model::Span;
+use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast;
-use shaderlens_tree::{Expr, FunctionId, Global, GlobalId, Member, TypeId};
+use shaderlens_tree::{Expr, FunctionId, Global, GlobalId, Member, Storage, TypeId};
+use std::sync::OnceLock;
 
 pub struct Glsl;
 
@@ -38,7 +42,7 @@ pub struct State {
     unreadable: FxHashSet<GlobalId>,
 }
 
-pub(crate) const FUNCTIONS: &[Group] = &[
+const FUNCTIONS: &[Group] = &[
     ("430 310es GL_ARB_compute_shader GL_ARB_shader_storage_buffer_object", memory::ROWS),
     ("GL_KHR_memory_scope_semantics", memory::SCOPED_ROWS),
     ("", textures::ROWS),
@@ -48,10 +52,65 @@ pub(crate) const FUNCTIONS: &[Group] = &[
 ];
 
 impl Dialect for Glsl {
+    fn rules(&self) -> &'static Rules {
+        &rules::RULES
+    }
+
+    fn functions(&self) -> &'static Table {
+        static TABLE: OnceLock<Table> = OnceLock::new();
+        TABLE.get_or_init(|| builtins::table(&[builtins::glsl::GROUPS, FUNCTIONS]))
+    }
+
+    fn storage(
+        &self,
+        _: &Checker,
+        variable: &ast::Variable,
+        modifiers: &ast::Modifiers,
+    ) -> Storage {
+        rules::storage(variable, modifiers)
+    }
+
+    fn construct(&self, cx: &mut Checker, ty: TypeId, args: Vec<Expr>, span: Span) -> Expr {
+        rules::construct(cx, ty, args, span)
+    }
+
+    fn cast(&self, cx: &mut Checker, value: Expr, ty: TypeId, span: Span) -> Expr {
+        cx.report_bad_cast(value.ty, ty, span)
+    }
+
+    fn initialise(&self, cx: &mut Checker, ty: TypeId, items: Vec<Expr>, span: Span) -> Expr {
+        rules::initialise(cx, ty, items, span)
+    }
+
+    fn list_length(&self, _: &Checker, _: TypeId, items: &[Expr]) -> u64 {
+        items.len() as u64
+    }
+
+    fn scalar_cost(&self, cx: &Checker, _: &Expr, from: Scalar, to: Scalar) -> Option<u32> {
+        rules::scalar_cost(cx, from, to)
+    }
+
+    fn shape_cost(&self, _: Shape, _: Shape) -> Option<u32> {
+        None
+    }
+
+    fn common_scalar(
+        &self,
+        cx: &Checker,
+        left: (&Expr, Scalar),
+        right: (&Expr, Scalar),
+    ) -> Option<Scalar> {
+        rules::common_scalar(cx, left.1, right.1)
+    }
+
+    fn common_shape(&self, _: Shape, _: Shape) -> Option<Shape> {
+        None
+    }
+
     fn begin(&self, cx: &mut Checker, module: &ast::Module) {
         features::read(cx, module);
         stage::begin(cx, module);
-        rules::check(cx, module);
+        forbidden::check(cx, module);
         cx.glsl.implicit_sizes = implicit_sizes::ImplicitSizes::gather(module);
     }
 
@@ -73,8 +132,8 @@ impl Dialect for Glsl {
         }
     }
 
-    fn value_named(&self, cx: &mut Checker, name: &str, span: Span) -> Option<Expr> {
-        variables::named(cx, name, span)
+    fn named(&self, cx: &mut Checker, name: &ast::Ident) -> Option<Meaning> {
+        variables::named(cx, &name.name, name.span).map(Meaning::Value)
     }
 
     fn names(&self, _: &Checker) -> Vec<&'static str> {
@@ -120,10 +179,6 @@ impl Dialect for Glsl {
         function: &ast::Function,
     ) {
         stage::function(cx, id, modifiers, function);
-    }
-
-    fn construct(&self, cx: &mut Checker, ty: TypeId, args: &[Expr], span: Span) -> Option<Expr> {
-        Some(textures::combine(cx, ty, args, span))
     }
 
     fn written(&self, cx: &mut Checker, place: &Expr) {

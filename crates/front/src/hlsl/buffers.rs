@@ -140,8 +140,7 @@ fn byte_address(cx: &mut Checker, receiver: &Expr, is_writable: bool, call: &Cal
         return Some(cx.error(format!("a buffer cannot hold '{}'", cx.type_name(ty)), call.span));
     }
     let mut forms = vec![if stores { vec![TypeId::U32, ty] } else { vec![TypeId::U32] }];
-    if cx.language == shaderlens_model::Language::Slang {
-        // Slang lets a last argument promise an alignment.
+    if cx.hlsl.flavour.takes_alignment_arguments {
         forms.push([&forms[0][..], &[TypeId::U32]].concat());
     }
     let Some(args) = fit(cx, call, &forms, if stores { TypeId::VOID } else { ty }) else {
@@ -185,8 +184,7 @@ fn interlocked(cx: &mut Checker, receiver: &Expr, operation: &str, call: &Call) 
             .is_some_and(|value| matches!(value, shaderlens_tree::Literal::Int(..0))),
     };
     let scalar = match suffix {
-        // Slang declares these for `uint` alone.
-        "" if is_signed && !cx.is_slang() => Scalar::I32,
+        "" if is_signed && cx.hlsl.flavour.has_signed_byte_atomics => Scalar::I32,
         "" => Scalar::U32,
         "64" if is_signed => Scalar::I64,
         "64" | "U64" => Scalar::U64,

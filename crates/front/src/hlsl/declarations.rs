@@ -1,6 +1,6 @@
 //! `cbuffer`, and what modifiers, attributes and semantics say about globals and members.
 
-use super::{default_major, types};
+use super::types;
 use crate::check::Checker;
 use naga::{BuiltIn, Interpolation, Sampling};
 use shaderlens_model::reflection::{Access, Attribute, AttributeArgument};
@@ -53,7 +53,7 @@ pub(super) fn declaration(cx: &mut Checker, decl: &ast::Decl) -> bool {
             };
             if stated_major(&decl.modifiers)
                 .or(inner)
-                .is_some_and(|major| major != default_major(cx.language))
+                .is_some_and(|major| major != cx.hlsl.flavour.major)
             {
                 cx.error(
                     "a matrix order in a type alias is not supported; put it on the member",
@@ -79,8 +79,7 @@ fn element_modifiers(ty: &ast::TypeExpr) -> Option<Modifiers> {
 }
 
 fn constant_block(cx: &mut Checker, block: &ast::InterfaceBlock, modifiers: &Modifiers) {
-    let (name, span, language) =
-        (block.name.name.to_string(), block.name.span, cx.program.language);
+    let (name, span, flavour) = (block.name.name.to_string(), block.name.span, cx.hlsl.flavour);
     let members = cx.block_members(&block.members);
     let contents =
         cx.program.types.structure(Struct { name: name.clone(), members: members.clone(), span });
@@ -89,7 +88,7 @@ fn constant_block(cx: &mut Checker, block: &ast::InterfaceBlock, modifiers: &Mod
         () if modifiers.has("buffer") => (BufferKind::Block, Access::ReadWrite),
         () => (BufferKind::Constant, Access::Read),
     };
-    let (layout, major) = (types::default_layout(kind, language), default_major(language));
+    let (layout, major) = (types::default_layout(kind, flavour), flavour.major);
     let ty =
         cx.program.types.intern(Type::Buffer(BufferType { kind, contents, access, layout, major }));
     let mut declared = Global::new(name, ty, Storage::Uniform, span);
@@ -176,20 +175,19 @@ pub(super) fn global(cx: &mut Checker, modifiers: &Modifiers, global: &mut Globa
     global.attributes = reflected(cx, modifiers);
     let is_pushed = vulkan(modifiers, "push_constant").is_some()
         || modifiers.layout.iter().any(|item| &*item.name.name == "push_constant");
-    let language = cx.program.language;
+    let flavour = cx.hlsl.flavour;
     let mut buffer = match cx.program.types[global.ty] {
         Type::Buffer(buffer) => buffer,
         Type::Struct(_) if is_pushed => {
-            let (kind, contents, major) =
-                (BufferKind::Constant, global.ty, default_major(language));
-            let layout = types::default_layout(kind, language);
+            let (kind, contents, major) = (BufferKind::Constant, global.ty, flavour.major);
+            let layout = types::default_layout(kind, flavour);
             BufferType { kind, contents, access: Access::Read, layout, major }
         }
         _ => return,
     };
     if is_pushed {
         buffer.kind = BufferKind::PushConstant;
-        buffer.layout = types::default_layout(buffer.kind, language);
+        buffer.layout = types::default_layout(buffer.kind, flavour);
     }
     // Members have taken up any pragma already.
     let mut held = buffer.contents;

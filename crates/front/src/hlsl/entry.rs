@@ -125,18 +125,20 @@ pub(super) fn choose(cx: &mut Checker) {
         let inferred = inferred_stage(cx, candidate.entry.function);
         let stage = match candidate.stated {
             Some(stage) => stage,
-            None if is_named(&candidate) => match cx.options.stage.or(inferred) {
-                Some(stage) => stage,
-                None if cx.language == shaderlens_model::Language::Slang => Stage::Compute,
-                None => {
-                    let message = format!(
-                        "'{}' has no stage: give it [numthreads(x, y, z)], or an SV_Position or SV_Target result",
-                        candidate.entry.name
-                    );
-                    cx.error(message, candidate.entry.span);
-                    continue;
+            None if is_named(&candidate) => {
+                match cx.options.stage.or(inferred).or(cx.hlsl.flavour.default_stage) {
+                    Some(stage) => stage,
+
+                    None => {
+                        let message = format!(
+                            "'{}' has no stage: give it [numthreads(x, y, z)], or an SV_Position or SV_Target result",
+                            candidate.entry.name
+                        );
+                        cx.error(message, candidate.entry.span);
+                        continue;
+                    }
                 }
-            },
+            }
             None if has_certain && !candidate.entry.name.to_ascii_lowercase().contains("main") => {
                 continue;
             }
@@ -192,7 +194,7 @@ fn inferred_stage(cx: &Checker, id: FunctionId) -> Option<Stage> {
         false,
         &["sv_dispatchthreadid", "sv_groupthreadid", "sv_groupid", "sv_groupindex"],
     ) {
-        (cx.language == shaderlens_model::Language::Slang).then_some(Stage::Compute)
+        cx.hlsl.flavour.default_stage
     } else {
         (function.result == TypeId::VOID && has(false, &["sv_position"])).then_some(Stage::Fragment)
     }

@@ -4,22 +4,71 @@ mod buffers;
 mod declarations;
 mod entry;
 
+pub(crate) mod lists;
+mod numbers;
+mod rules;
 mod textures;
 mod types;
 
+pub(crate) use rules::construct;
 pub(crate) use types::layout_named;
 
-use crate::check::{Call, Checker, Dialect, GenericArg, Signature};
-use shaderlens_model::{Language, Span};
+use crate::builtins::{self, Table};
+use crate::check::generics::Arg;
+use crate::check::types::Shape;
+use crate::check::{Call, Checker, Dialect, GenericArg, Rules, Signature};
+use shaderlens_model::{Scalar, Span, Stage};
 use shaderlens_syntax::ast;
 use shaderlens_tree::{
-    Block, Expr, ExprKind, FunctionId, Global, Major, Member, Mode, Stmt, Type, TypeId,
+    Block, Expr, ExprKind, FunctionId, Global, Layout, Major, Member, Mode, Stmt, Storage, Type,
+    TypeId,
 };
+use std::sync::OnceLock;
 
 pub struct Hlsl;
 
+/// What HLSL and Slang each make of the declarations that they share.
+pub(crate) struct Flavour {
+    /// How matrices are stored when the source does not say.
+    pub major: Major,
+    pub constant_layout: Layout,
+    /// Of `tbuffer` and `TextureBuffer`.
+    pub block_layout: Layout,
+    pub structured_layout: Layout,
+    pub texture_prefixes: &'static [&'static str],
+    pub has_parameter_blocks: bool,
+    /// As in `StructuredBuffer<T, Std140DataLayout>`.
+    pub takes_layout_arguments: bool,
+    /// A last argument of `Load` and `Store` may promise an alignment.
+    pub takes_alignment_arguments: bool,
+    /// The 32-bit atomics of a byte-address buffer take `int` too.
+    pub has_signed_byte_atomics: bool,
+    pub more_scalars: &'static [(&'static str, Scalar)],
+    /// Of an entry point without `[numthreads]` or the semantics of another stage.
+    pub default_stage: Option<Stage>,
+}
+
+impl Default for &'static Flavour {
+    fn default() -> Self {
+        &Flavour {
+            major: Major::Inner,
+            constant_layout: Layout::Registers,
+            block_layout: Layout::Registers,
+            structured_layout: Layout::Scalar,
+            texture_prefixes: &["Texture", "RWTexture"],
+            has_parameter_blocks: false,
+            takes_layout_arguments: false,
+            takes_alignment_arguments: false,
+            has_signed_byte_atomics: true,
+            more_scalars: &[],
+            default_stage: None,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct State {
+    pub(crate) flavour: &'static Flavour,
     /// Where each `#pragma pack_matrix` stands, and what it says.
     packing: Vec<(u32, Major)>,
     /// What qualifies the element type of the global being declared: `RWTexture2D<unorm float4>`.
@@ -27,18 +76,81 @@ pub struct State {
     candidates: Vec<entry::Candidate>,
 }
 
-/// How matrices are stored when the source does not say.
-pub(crate) fn default_major(language: Language) -> Major {
-    if language == Language::Slang { Major::Outer } else { Major::Inner }
-}
-
 impl Dialect for Hlsl {
+    fn rules(&self) -> &'static Rules {
+        &rules::RULES
+    }
+
+    fn functions(&self) -> &'static Table {
+        static TABLE: OnceLock<Table> = OnceLock::new();
+        TABLE.get_or_init(|| builtins::table(&[builtins::hlsl::GROUPS]))
+    }
+
+    fn storage(
+        &self,
+        cx: &Checker,
+        variable: &ast::Variable,
+        modifiers: &ast::Modifiers,
+    ) -> Storage {
+        rules::storage(cx, variable, modifiers)
+    }
+
+    fn construct(&self, cx: &mut Checker, ty: TypeId, args: Vec<Expr>, span: Span) -> Expr {
+        construct(cx, ty, args, "; use an initialiser list", span)
+    }
+
+    fn cast(&self, cx: &mut Checker, value: Expr, ty: TypeId, span: Span) -> Expr {
+        if cx.converts(&value, ty) && cx.numeric(value.ty).is_none() {
+            return cx.coerce(value, ty);
+        }
+        cx.flat_cast(value, ty, span)
+    }
+
+    fn initialise(&self, cx: &mut Checker, ty: TypeId, items: Vec<Expr>, span: Span) -> Expr {
+        cx.flat_list(ty, items, span)
+    }
+
+    fn list_length(&self, cx: &Checker, element: TypeId, items: &[Expr]) -> u64 {
+        cx.flat_length(element, items)
+    }
+
+    fn scalar_cost(&self, _: &Checker, value: &Expr, from: Scalar, to: Scalar) -> Option<u32> {
+        rules::scalar_cost(value, from, to)
+    }
+
+    fn shape_cost(&self, from: Shape, to: Shape) -> Option<u32> {
+        rules::shape_cost(from, to)
+    }
+
+    fn common_scalar(
+        &self,
+        _: &Checker,
+        left: (&Expr, Scalar),
+        right: (&Expr, Scalar),
+    ) -> Option<Scalar> {
+        rules::common_scalar(left, right)
+    }
+
+    fn common_shape(&self, left: Shape, right: Shape) -> Option<Shape> {
+        rules::common_shape(left, right)
+    }
+
     fn begin(&self, cx: &mut Checker, module: &ast::Module) {
         declarations::pragmas(cx, &module.pragmas);
     }
 
     fn finish(&self, cx: &mut Checker) {
         entry::choose(cx);
+    }
+
+    fn data_type(
+        &self,
+        cx: &mut Checker,
+        name: &str,
+        args: Option<&[Arg]>,
+        span: Span,
+    ) -> Option<TypeId> {
+        numbers::named(cx, name, args, span)
     }
 
     fn type_named(
@@ -52,7 +164,7 @@ impl Dialect for Hlsl {
     }
 
     fn names(&self, _: &Checker) -> Vec<&'static str> {
-        types::NAMES.split_ascii_whitespace().collect()
+        types::NAMES.split_ascii_whitespace().chain(numbers::COMMON_NAMES).collect()
     }
 
     fn declaration(&self, cx: &mut Checker, decl: &ast::Decl) -> bool {

@@ -1,9 +1,9 @@
 //! The resource types.
 
-use super::default_major;
+use super::Flavour;
 use crate::check::{Checker, GenericArg};
 use shaderlens_model::reflection::{Access, Dimension};
-use shaderlens_model::{Language, Scalar, Span};
+use shaderlens_model::{Scalar, Span};
 use shaderlens_tree::{BufferKind, BufferType, Layout, Length, TextureType, Type, TypeId};
 
 pub(super) const NAMES: &str = "
@@ -19,7 +19,7 @@ pub(super) fn named(
     args: Option<&[GenericArg]>,
     span: Span,
 ) -> Option<TypeId> {
-    let (args, is_slang) = (args.unwrap_or_default(), cx.language == Language::Slang);
+    let (args, flavour) = (args.unwrap_or_default(), cx.hlsl.flavour);
     let ty = match name {
         "SamplerState" | "sampler" => Type::Sampler { comparison: false },
         "SamplerComparisonState" => Type::Sampler { comparison: true },
@@ -30,10 +30,10 @@ pub(super) fn named(
                         .ty,
                 );
             }
-            if let Some((kind, access)) = buffer_kind(name, is_slang) {
+            if let Some((kind, access)) = buffer_kind(name, flavour) {
                 return Some(buffer(cx, name, kind, access, args, span));
             }
-            let mut texture = texture_shape(name, is_slang)?;
+            let mut texture = texture_shape(name, flavour)?;
             texture.texel = element(cx, name, args, true, span);
             if texture.texel == TypeId::ERROR {
                 return Some(TypeId::ERROR);
@@ -58,7 +58,7 @@ fn unsupported(name: &str) -> Option<&'static str> {
     })
 }
 
-fn buffer_kind(name: &str, is_slang: bool) -> Option<(BufferKind, Access)> {
+fn buffer_kind(name: &str, flavour: &Flavour) -> Option<(BufferKind, Access)> {
     use Access::{Read, ReadWrite};
     Some(match name {
         "Buffer" => (BufferKind::Typed, Read),
@@ -71,7 +71,7 @@ fn buffer_kind(name: &str, is_slang: bool) -> Option<(BufferKind, Access)> {
         "RWByteAddressBuffer" => (BufferKind::ByteAddress, ReadWrite),
         "ConstantBuffer" => (BufferKind::Constant, Read),
         "TextureBuffer" => (BufferKind::Block, Read),
-        "ParameterBlock" if is_slang => (BufferKind::ParameterBlock, Read),
+        "ParameterBlock" if flavour.has_parameter_blocks => (BufferKind::ParameterBlock, Read),
         _ => return None,
     })
 }
@@ -87,15 +87,14 @@ pub(crate) fn layout_named(name: &str) -> Option<Option<Layout>> {
     })
 }
 
-pub(super) fn default_layout(kind: BufferKind, language: Language) -> Layout {
+pub(super) fn default_layout(kind: BufferKind, flavour: &Flavour) -> Layout {
     use BufferKind::*;
-    match (kind, language) {
-        (Typed | ByteAddress, _) => Layout::Scalar,
-        (PushConstant, _) => Layout::Std430,
-        (Constant | ParameterBlock, Language::Slang) => Layout::Std140,
-        (_, Language::Slang) => Layout::Std430,
-        (Constant | ParameterBlock | Block, _) => Layout::Registers,
-        (Structured | Append | Consume, _) => Layout::Scalar,
+    match kind {
+        Typed | ByteAddress => Layout::Scalar,
+        PushConstant => Layout::Std430,
+        Constant | ParameterBlock => flavour.constant_layout,
+        Block => flavour.block_layout,
+        Structured | Append | Consume => flavour.structured_layout,
     }
 }
 
@@ -138,7 +137,9 @@ fn buffer(
         _ => element(cx, name, args, kind == BufferKind::Typed, span),
     };
     let marker = args.get(1).map(|arg| match *arg {
-        GenericArg::Type(ty) if cx.is_slang() => layout_named(&cx.type_name(ty)),
+        GenericArg::Type(ty) if cx.hlsl.flavour.takes_layout_arguments => {
+            layout_named(&cx.type_name(ty))
+        }
         _ => None,
     });
     let layout = match marker {
@@ -150,17 +151,16 @@ fn buffer(
         BufferKind::Constant | BufferKind::ParameterBlock | BufferKind::Block => element,
         _ => cx.program.types.array(element, Length::Runtime),
     };
-    let language = cx.program.language;
-    let (layout, major) =
-        (layout.unwrap_or(default_layout(kind, language)), default_major(language));
+    let flavour = cx.hlsl.flavour;
+    let (layout, major) = (layout.unwrap_or(default_layout(kind, flavour)), flavour.major);
     cx.program.types.intern(Type::Buffer(BufferType { kind, contents, access, layout, major }))
 }
 
-fn texture_shape(name: &str, is_slang: bool) -> Option<TextureType> {
-    let prefixes = ["Texture", "RWTexture", "WTexture", "Sampler", "DepthTexture"];
-    let known = &prefixes[..if is_slang { prefixes.len() } else { 2 }];
-    let (prefix, mut rest) =
-        known.iter().find_map(|&prefix| Some((prefix, name.strip_prefix(prefix)?)))?;
+fn texture_shape(name: &str, flavour: &Flavour) -> Option<TextureType> {
+    let (prefix, mut rest) = flavour
+        .texture_prefixes
+        .iter()
+        .find_map(|&prefix| Some((prefix, name.strip_prefix(prefix)?)))?;
     let mut take = |word| rest.strip_prefix(word).map(|after| rest = after).is_some();
     let dimensions = [
         ("1D", Dimension::D1),

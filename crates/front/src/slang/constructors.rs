@@ -17,7 +17,11 @@ impl Checker {
     }
 
     fn any_constructors(&mut self, ty: TypeId, span: Span) -> Option<Overloads> {
-        match self.is_slang().then(|| self.find_member(ty, "__init", Want::Anything))?? {
+        match self
+            .rules()
+            .has_constructors
+            .then(|| self.find_member(ty, "__init", Want::Anything))??
+        {
             Entity::Callables(found) => {
                 Some(Overloads::new(Ident { name: "__init".into(), span }, found, None))
             }

@@ -6,7 +6,6 @@ use crate::check::generics::Arg;
 use crate::check::jobs::Job;
 use crate::check::meaning::Meaning;
 use crate::check::scope::{Entity, ScopeId};
-use shaderlens_model::Language;
 use shaderlens_syntax::ast::{self, AggregateKind, DeclKind};
 use shaderlens_tree::{Type, TypeId};
 use std::rc::Rc;
@@ -78,7 +77,7 @@ impl Checker {
     fn facets(&mut self, ty: TypeId) -> &Facets {
         if !self.slang.facets.contains_key(&ty)
             && ty != TypeId::ERROR
-            && self.program.language == Language::Slang
+            && self.file_rules().has_interfaces
         {
             self.slang.facets.insert(ty, Facets::default());
             self.nested_declaration(self.setting().site, |cx| cx.find_facets(ty));

@@ -348,7 +348,7 @@ impl Checker {
             self.type_name(earlier),
             self.type_name(given)
         );
-        let is_interface = self.is_slang() && self.body.closure.is_none();
+        let is_interface = self.rules().has_interfaces && self.body.closure.is_none();
         self.slang.dispatch.needed |= is_interface;
         self.error(if is_interface { format!("{DISPATCH}: {both}") } else { both }, span).ty
     }

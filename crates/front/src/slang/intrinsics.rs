@@ -9,7 +9,7 @@ use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast::{self, Ident, UnaryOp};
 use shaderlens_tree::{AtomicOp, BinaryOp, Expr, Layout, Length, Mode, Op, Type, TypeId};
 
-const INTRINSICS: [&str; 10] = [
+pub(super) const INTRINSICS: [&str; 10] = [
     "makeTuple",
     "concat",
     "bit_cast",
@@ -35,13 +35,8 @@ const AUTODIFF: [&str; 10] = [
 ];
 
 impl Checker {
-    pub(crate) fn is_slang_intrinsic(&self, name: &str) -> bool {
-        self.is_slang() && INTRINSICS.contains(&name)
-    }
-
     pub(crate) fn slang_name(&mut self, name: &Ident) -> Option<Meaning> {
         match &*name.name {
-            _ if !self.is_slang() => None,
             "This" => self.setting().this_type.map(Meaning::Type),
             "none" if let Some(Entity::Type(ty)) = self.prelude_entity("__None") => {
                 Some(Meaning::Value(zero(ty, name.span)))
@@ -67,7 +62,6 @@ impl Checker {
 
     pub(crate) fn slang_type(&mut self, name: &str, args: &[Arg], span: Span) -> Option<TypeId> {
         match (name, args) {
-            _ if !self.is_slang() => None,
             ("Array", &[Arg::Type(element)]) => Some(self.array_of(element, Length::Runtime, span)),
             ("Array", &[Arg::Type(element), Arg::Value(length, ty)]) => {
                 let length = self.array_length(&Expr { span, ..Arg::literal(length, ty) });
@@ -86,7 +80,7 @@ impl Checker {
         args: &[ast::Expr],
         span: Span,
     ) -> Option<Meaning> {
-        let name = callee.as_name().filter(|_| self.is_slang())?;
+        let name = callee.as_name()?;
         if let ("static_assert", [condition, rest @ ..]) = (name, args) {
             let message = rest.first().and_then(|text| {
                 if let ast::ExprKind::String(text) = &text.kind { Some(&**text) } else { None }
@@ -113,8 +107,7 @@ impl Checker {
     pub(crate) fn slang_intrinsic(&mut self, call: &Call) -> Option<Expr> {
         let (name, span) = (&*call.name.name, call.span);
         let on_structs = call.args.first().is_some_and(|arg| self.structs.contains_key(&arg.ty));
-        if self.is_slang()
-            && on_structs
+        if on_structs
             && matches!(name, "min" | "max" | "clamp")
             && let Some(Entity::Callables(found)) = self.prelude_entity(&format!("__{name}"))
         {
@@ -124,7 +117,7 @@ impl Checker {
                 span,
             ));
         }
-        if !self.is_slang_intrinsic(name) {
+        if !INTRINSICS.contains(&name) {
             return None;
         }
         let target =

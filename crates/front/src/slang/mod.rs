@@ -2,18 +2,22 @@
 //! and errors. All of it is resolved while checking, and leaves only structs and calls in the tree.
 
 mod constructors;
+mod dialect;
 mod dispatch;
 mod errors;
 mod extensions;
 mod interfaces;
 mod intrinsics;
 mod lambdas;
+mod lists;
 mod optional;
 mod properties;
+mod rules;
 mod sizes;
 mod tuples;
 mod views;
 
+pub(crate) use dialect::Slang;
 pub(crate) use interfaces::InterfaceId;
 pub(crate) use lambdas::Closure;
 pub(crate) use properties::NEW_VALUE;

@@ -1,11 +1,11 @@
 //! The sizes of types, as expressions ask for them.
 //!
-//! These are not the sizes in a buffer, which `lower::layout` works out: in Slang, `sizeof` counts
+//! These are not the sizes in a buffer, which lowering works out: in Slang, `sizeof` counts
 //! a `bool` as one byte and leaves out the padding at the end.
 
 use crate::check::Checker;
 use crate::check::meaning::Meaning;
-use shaderlens_model::{Language, Scalar, Span};
+use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast::{self, Query};
 use shaderlens_tree::{Expr, Layout, Length, Type, TypeId};
 
@@ -35,7 +35,7 @@ impl Checker {
             Query::AlignOf => self.size_and_alignment(ty, layout).map(|(_, alignment)| alignment),
         };
         match answer {
-            Some(answer) if self.is_slang() => Expr::int(answer as i32, span),
+            Some(answer) if self.rules().signed_sizes => Expr::int(answer as i32, span),
             Some(answer) => Expr::uint(answer, span),
             None => self.error(format!("`{}` has no known size", self.type_name(ty)), span),
         }
@@ -58,8 +58,8 @@ impl Checker {
         }
         self.measure(ty)?;
         let least = if layout == Layout::Std140 { 16 } else { 1 };
-        // Slang's sizes leave out the padding at the end.
-        let is_padded = self.program.language != Language::Slang;
+
+        let is_padded = self.file_rules().padded_sizes;
         let bytes = |scalar: Scalar| {
             if scalar == Scalar::Bool && !is_padded && layout == Layout::Scalar {
                 1

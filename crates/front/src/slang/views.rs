@@ -24,7 +24,9 @@ impl Checker {
     /// How something declared with this type, or each element of it, is seen.
     pub(crate) fn view_of_type(&self, scope: ScopeId, ty: &ast::TypeExpr) -> Option<View> {
         match &ty.kind {
-            _ if !self.is_slang() || self.scopes[scope.0].setting.depth == 0 => None,
+            _ if !self.rules().constrains_generics || self.scopes[scope.0].setting.depth == 0 => {
+                None
+            }
             ast::ExprKind::Array { element, .. } => self.view_of_type(scope, element),
             ast::ExprKind::Name(name) => {
                 let home = self
@@ -109,7 +111,11 @@ impl Checker {
     /// Keeps the overloads that the constraints reach, provided that one of them fits.
     pub(crate) fn narrow_by_views(&mut self, overloads: &mut Overloads, args: &[Expr], span: Span) {
         let has_rivals = overloads.candidates.len() + usize::from(overloads.built_in) > 1;
-        if !has_rivals || !self.is_slang() || self.setting().depth == 0 || self.in_prelude() {
+        if !has_rivals
+            || !self.rules().constrains_generics
+            || self.setting().depth == 0
+            || self.in_prelude()
+        {
             return;
         }
         let mut promised = |value: &Expr| self.view_of(value).and_then(|view| self.promised(&view));

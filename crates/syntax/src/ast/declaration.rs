@@ -137,6 +137,12 @@ pub struct Variable {
     pub generics: Generics,
 }
 
+impl Variable {
+    pub fn is_constant(&self, modifiers: &Modifiers) -> bool {
+        self.immutable || modifiers.has("const") || modifiers.has("constexpr")
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Function {
     /// An operator is named like `operator+`, `operator()` and `operator[]`, a conversion
