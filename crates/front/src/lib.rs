@@ -5,13 +5,13 @@ use shaderlens_model::options::ReadOptions;
 use shaderlens_syntax::{IncludedFile, Parsed};
 use shaderlens_tree::Program;
 
-pub mod builtins;
-pub mod check;
+mod builtins;
+mod check;
 mod formats;
-pub mod glsl;
-pub mod hlsl;
+mod glsl;
+mod hlsl;
 
-pub mod slang;
+mod slang;
 
 /// What reading a shader gave. There is a program exactly when no diagnostic is an error.
 #[derive(Debug, Default)]

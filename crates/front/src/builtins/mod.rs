@@ -210,5 +210,5 @@ pub(crate) fn void(statements: Block, span: Span) -> Expr {
 
 /// The value as it is now, in a form that can be cloned.
 pub(crate) fn keep(cx: &mut Checker, value: Expr, before: &mut Block) -> Expr {
-    cx.constant(&value).unwrap_or_else(|| cx.temporary(value, before))
+    cx.constant(&value).unwrap_or_else(|| cx.body.temporary(value, before))
 }

@@ -3,8 +3,10 @@
 use super::Checker;
 use super::body::{any_error, sequence};
 use super::meaning::{Meaning, Overloads, Role};
-use super::scope::{Entity, Want, suggest};
+use super::scope::{Entity, Want};
+use super::suggest;
 use super::types::Shape;
+use crate::slang::tuples;
 use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast::{self, Ident};
 use shaderlens_tree::{BufferKind, Expr, ExprKind, Length, Literal, Op, Type, TypeId};
@@ -36,7 +38,7 @@ impl Checker {
                 let found = self.find_in(scope, &name.name, Want::Anything);
                 if found.is_none() {
                     let hint =
-                        suggest(&name.name, self.scopes[scope.0].names.keys().map(|name| &**name));
+                        suggest(&name.name, self.scopes[scope].names.keys().map(|name| &**name));
                     self.error(format!("this namespace has no `{}`{hint}", name.name), name.span);
                 }
                 found
@@ -81,14 +83,14 @@ impl Checker {
             if let Some(swizzle) = self.swizzle(&value, &name.name) {
                 return Meaning::Value(Expr::new((swizzle.1)(value.into()), swizzle.0, name.span));
             }
-            if let Some(indices) = self.tuple_swizzle(ty, &name.name) {
-                return Meaning::Value(self.pick_from_tuple(value, &indices, name.span));
+            if let Some(indices) = tuples::tuple_swizzle(self, ty, &name.name) {
+                return Meaning::Value(tuples::pick_from_tuple(self, value, &indices, name.span));
             }
         }
         self.check_visible(ty, name);
         match self.find_member(ty, &name.name, Want::Anything) {
             Some(Entity::Callables(found)) => {
-                let built_in = !self.structs.contains_key(&ty);
+                let built_in = !self.structs.is_declared(ty);
                 return Meaning::Overloads(Overloads {
                     built_in,
                     ..Overloads::new(name.clone(), found, Some(value))
@@ -99,7 +101,7 @@ impl Checker {
         }
         // A dialect's blocks have members but no scope.
         let members =
-            if self.structs.contains_key(&ty) { &[] } else { self.program.types.members(ty) };
+            if self.structs.is_declared(ty) { &[] } else { self.program.types.members(ty) };
         if let Some(index) = members.iter().position(|member| *member.name == *name.name) {
             return Meaning::Value(value.member(index as u32, members[index].ty));
         }
@@ -124,7 +126,7 @@ impl Checker {
         {
             return self.error(format!("`.{word}` is not a swizzle of `{type_name}`"), name.span);
         }
-        let scope = self.structs.get(&ty).map(|info| &self.scopes[info.scope.0]);
+        let scope = self.structs.get(ty).map(|info| &self.scopes[info.scope]);
         let declared = scope.into_iter().flat_map(|scope| scope.names.keys().map(|name| &**name));
         let hint = suggest(
             word,
@@ -236,7 +238,7 @@ impl Checker {
         let value = self.see_through(value);
         let is_integer = |index: &Expr| self.program.types.components(index.ty) == Some(1);
         let is_plain = matches!(&indices[..], [index] if is_integer(index))
-            && !self.structs.contains_key(&value.ty);
+            && !self.structs.is_declared(value.ty);
         let name = self.rules().subscript;
         let value = match if is_plain { Err(value) } else { self.methods(value, name, span) } {
             Ok(overloads) => return self.call_overloads(overloads, indices, span),

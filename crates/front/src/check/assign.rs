@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::body::sequence;
+use crate::slang::{interfaces, properties};
 use shaderlens_model::Span;
 use shaderlens_model::reflection::Access;
 use shaderlens_syntax::ast::{BinaryOp, UnaryOp};
@@ -36,7 +37,7 @@ impl Checker {
         }
         let value = operands.remove(1);
         target = operands.remove(0);
-        if let Some(refusal) = self.refuse_existential_change(&target, &value) {
+        if let Some(refusal) = interfaces::refuse_existential_change(self, &target, &value) {
             return refusal;
         }
         self.store(target, op.is_some(), false, span, |cx, current| match op {
@@ -44,7 +45,7 @@ impl Checker {
                 // The right side may change the place, and is evaluated before the place is read.
                 let (mut before, value) = (Vec::new(), cx.compound_operand(op, current.ty, value));
                 let value =
-                    if value.has_effects() { cx.temporary(value, &mut before) } else { value };
+                    if value.has_effects() { cx.body.temporary(value, &mut before) } else { value };
                 sequence(before, cx.binary(op, current, value, op_span))
             }
             None => value,
@@ -102,7 +103,7 @@ impl Checker {
     ) -> Expr {
         let mut back = WriteBack::default();
         let bit_field = self.as_bit_field(&place);
-        self.open_place(&mut place, &mut back, reads);
+        properties::open_place(self, &mut place, &mut back, reads);
         if !self.writable(&place) {
             return Expr::error(span);
         }

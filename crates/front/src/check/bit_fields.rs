@@ -6,6 +6,7 @@ use super::assign::WriteBack;
 use super::body::zero;
 use super::construct::assemble;
 use super::scope::{Entity, Want};
+use crate::slang::properties;
 use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast;
 use shaderlens_tree::{BinaryOp, Expr, ExprKind, Literal, Member, Type, TypeId};
@@ -53,7 +54,7 @@ impl Checker {
         let unit_type = self.program.types.scalar(scalar);
         let unit = open.filter(|it| it.used + width <= 8 * scalar.size()).unwrap_or_else(|| {
             let index = self.add_member(owner, Member::new("bits", unit_type, member.span), None);
-            self.update_info(owner, |info| {
+            self.structs.update(owner, |info| {
                 info.units.insert(index, Vec::new());
                 info.holds_bit_fields = true;
             });
@@ -64,7 +65,7 @@ impl Checker {
                 BitField { unit: unit.index, unit_type, ty: member.ty, offset: unit.used, width };
             self.program.types[id].members[unit.index as usize].name +=
                 &format!("_{}", member.name);
-            self.update_info(owner, |info| info.units.entry(unit.index).or_default().push(bits));
+            self.structs.update(owner, |info| info.units.entry(unit.index).or_default().push(bits));
             self.define(&field.name, Entity::BitField { owner, bits });
         }
         Some(OpenUnit { used: unit.used + width, ..unit })
@@ -135,7 +136,7 @@ impl Checker {
             unit = inner;
         }
         let ExprKind::Member(base, index) = &unit.kind else { return None };
-        let sharing = self.fields_in_unit(base.ty, *index as usize)?.to_vec();
+        let sharing = self.structs.fields_in_unit(base.ty, *index as usize)?.to_vec();
         let bits = sharing.into_iter().find(|&bits| {
             let read = self.read_bit_field(bits, unit.clone());
             read.ty == value.ty && read.kind == value.kind
@@ -151,14 +152,14 @@ impl Checker {
     /// If the place is a bit field, makes it a copy of that.
     pub(crate) fn open_bit_field(&mut self, place: &mut Expr, back: &mut WriteBack) {
         let Some((bits, mut unit)) = self.as_bit_field(place) else { return };
-        self.open_place(&mut unit, back, true);
+        properties::open_place(self, &mut unit, back, true);
         if !self.writable(&unit) {
             *place = Expr::error(place.span);
             return;
         }
-        let unit = self.alias(unit, &mut back.before);
+        let unit = self.body.alias(unit, &mut back.before);
         let old = Expr { span: place.span, ..self.read_bit_field(bits, unit.clone()) };
-        *place = self.variable(old, &mut back.before);
+        *place = self.body.variable(old, &mut back.before);
         let others = with(BinaryOp::And, unit.clone(), !(bits.mask() << bits.offset));
         let new = Expr::binary(BinaryOp::Or, others, bits.placed(place.clone()), bits.unit_type);
         back.after.insert(0, self.effect(Expr::assign(unit, new, place.span)));
@@ -168,7 +169,7 @@ impl Checker {
     pub(crate) fn assemble_parts(&mut self, ty: TypeId, span: Span, next: &mut NextPart) -> Expr {
         let parts = (0..self.part_count(ty)).map_while(|index| {
             let part = self.part_type(ty, index);
-            let Some(fields) = self.fields_in_unit(ty, index).map(<[_]>::to_vec) else {
+            let Some(fields) = self.structs.fields_in_unit(ty, index).map(<[_]>::to_vec) else {
                 return next(self, part, Some(index));
             };
             let mut unit = zero(part, span);
@@ -183,18 +184,6 @@ impl Checker {
             Some(unit)
         });
         assemble(parts.collect(), ty, span)
-    }
-
-    /// `None` unless this member is a unit.
-    pub(super) fn fields_in_unit(&self, ty: TypeId, index: usize) -> Option<&[BitField]> {
-        self.structs.get(&ty)?.units.get(&(index as u32)).map(Vec::as_slice)
-    }
-
-    pub(crate) fn holds_bit_fields(&self, ty: TypeId) -> bool {
-        match self.program.types[ty] {
-            Type::Array(element, _) => self.holds_bit_fields(element),
-            _ => self.structs.get(&ty).is_some_and(|info| info.holds_bit_fields),
-        }
     }
 
     pub(crate) fn refuse_flattening(&mut self, ty: TypeId, span: Span) -> Expr {

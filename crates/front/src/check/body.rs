@@ -1,9 +1,9 @@
 //! The state of the function being checked: its locals and temporaries.
 
 use super::Checker;
-use super::jumps::{Deferred, Target};
+use super::jumps::{Deferred, Target, TargetKind};
 use super::scope::{Entity, ScopeId};
-use crate::slang::{Closure, View};
+use crate::slang::{Closure, View, lambdas};
 use rustc_hash::FxHashMap;
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::Ident;
@@ -30,7 +30,7 @@ pub(crate) struct Body {
     pub closure: Option<Closure>,
     pub targets: Vec<Target>,
     pub(super) deferred: Vec<Deferred>,
-    pub(super) labels: u32,
+    labels: u32,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -54,6 +54,53 @@ impl Body {
     pub fn is_detached(&self) -> bool {
         self.result.is_none()
     }
+
+    pub fn new_local(&mut self, name: &str, ty: TypeId, span: Span) -> (LocalId, Expr) {
+        let id = LocalId(self.locals.len() as u32);
+        self.locals.push(Local::new(name, ty, span));
+        self.facts.push(Facts::default());
+        (id, Expr::new(ExprKind::Local(id), ty, span))
+    }
+
+    /// Evaluates `value` once, at the end of `before`, and gives a copy that can be cloned.
+    pub fn temporary(&mut self, value: Expr, before: &mut Block) -> Expr {
+        if matches!(value.kind, ExprKind::Literal(_) | ExprKind::Zero | ExprKind::Error) {
+            return value;
+        }
+        self.variable(value, before)
+    }
+
+    /// A new place that starts with this value.
+    pub fn variable(&mut self, value: Expr, before: &mut Block) -> Expr {
+        let span = value.span;
+        let (local, place) = self.new_local("", value.ty, span);
+        before.push(Stmt::new(StmtKind::Declare(local, Some(value)), span));
+        place
+    }
+
+    /// Evaluates a place once, and gives another name for it.
+    pub fn alias(&mut self, place: Expr, before: &mut Block) -> Expr {
+        if matches!(place.kind, ExprKind::Local(_) | ExprKind::Global(_)) {
+            return place;
+        }
+        let span = place.span;
+        let (local, name) = self.new_local("", place.ty, span);
+        before.push(Stmt::new(StmtKind::Alias(local, place), span));
+        name
+    }
+
+    pub fn push_target(&mut self, kind: TargetKind) {
+        self.targets.push(Target { kind, deferred: self.deferred.len() });
+    }
+
+    pub fn new_label(&mut self) -> u32 {
+        self.labels += 1;
+        self.labels
+    }
+
+    pub fn in_deferred(&self) -> bool {
+        self.targets.iter().any(|target| target.kind == TargetKind::Deferred)
+    }
 }
 
 impl Checker {
@@ -67,13 +114,6 @@ impl Checker {
         self.slang.expansion = expansion;
         self.body = self.outer_bodies.pop().unwrap_or_default();
         result
-    }
-
-    pub(crate) fn new_local(&mut self, name: &str, ty: TypeId, span: Span) -> (LocalId, Expr) {
-        let id = LocalId(self.body.locals.len() as u32);
-        self.body.locals.push(Local::new(name, ty, span));
-        self.body.facts.push(Facts::default());
-        (id, Expr::new(ExprKind::Local(id), ty, span))
     }
 
     pub(crate) fn define_local(&mut self, name: &Ident, local: LocalId) {
@@ -91,7 +131,7 @@ impl Checker {
         if let Some(known) = home.constants.get(&local).filter(|known| known.overrides.is_empty()) {
             return self.constant_expr(&known.value.clone(), ty, span);
         }
-        match self.capture(body, local, &name, ty, span) {
+        match lambdas::capture(self, body, local, &name, ty, span) {
             Some(captured) => captured,
             None => {
                 self.error(format!("`{name}` is a local variable and cannot be used here"), span)
@@ -99,23 +139,7 @@ impl Checker {
         }
     }
 
-    /// Evaluates `value` once, at the end of `before`, and gives a copy that can be cloned.
-    pub fn temporary(&mut self, value: Expr, before: &mut Block) -> Expr {
-        if matches!(value.kind, ExprKind::Literal(_) | ExprKind::Zero | ExprKind::Error) {
-            return value;
-        }
-        self.variable(value, before)
-    }
-
-    /// A new place that starts with this value.
-    pub(crate) fn variable(&mut self, value: Expr, before: &mut Block) -> Expr {
-        let span = value.span;
-        let (local, place) = self.new_local("", value.ty, span);
-        before.push(Stmt::new(StmtKind::Declare(local, Some(value)), span));
-        place
-    }
-
-    /// Like [`Checker::temporary`], but a constant stays one and a plain variable is not copied.
+    /// Like [`Body::temporary`], but a constant stays one and a plain variable is not copied.
     pub(crate) fn reusable(&mut self, value: Expr, before: &mut Block) -> Expr {
         let mut root = &value;
         while let ExprKind::Member(base, _) = &root.kind {
@@ -124,18 +148,7 @@ impl Checker {
         if matches!(root.kind, ExprKind::Local(_) | ExprKind::Global(_)) {
             return value;
         }
-        self.constant(&value).unwrap_or_else(|| self.temporary(value, before))
-    }
-
-    /// Evaluates a place once, and gives another name for it.
-    pub(crate) fn alias(&mut self, place: Expr, before: &mut Block) -> Expr {
-        if matches!(place.kind, ExprKind::Local(_) | ExprKind::Global(_)) {
-            return place;
-        }
-        let span = place.span;
-        let (local, name) = self.new_local("", place.ty, span);
-        before.push(Stmt::new(StmtKind::Alias(local, place), span));
-        name
+        self.constant(&value).unwrap_or_else(|| self.body.temporary(value, before))
     }
 }
 

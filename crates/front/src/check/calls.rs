@@ -2,12 +2,13 @@
 
 use super::assign::WriteBack;
 use super::body::{any_error, sequence};
-use super::functions::{InstanceId, Receiver};
+use super::callables::{InstanceId, Receiver};
 use super::meaning::{Meaning, Overloads, Role};
 use super::overload::Target;
 use super::scope::{Entity, Want};
 use super::{Call, Checker};
 use crate::builtins;
+use crate::slang::{dispatch, errors, interfaces, properties, views};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, FunctionKind, Ident};
 use shaderlens_tree::{Expr, ExprKind, Mode, TypeId};
@@ -21,7 +22,7 @@ impl Checker {
             Meaning::Generic(generic) if self.has_defaults(generic) => {
                 self.instantiate(generic, Vec::new(), span)
             }
-            target => self.changeable(target, span),
+            target => dispatch::changeable(self, target, span),
         };
         if target.is_error() {
             // The arguments may have faults of their own, but need not be values.
@@ -41,7 +42,11 @@ impl Checker {
                 ),
             },
             Meaning::Interface(interface) => match <[Expr; 1]>::try_from(args) {
-                Ok([value]) if self.implementing(&value, interface) != TypeId::ERROR => value,
+                Ok([value])
+                    if interfaces::implementing(self, &value, interface) != TypeId::ERROR =>
+                {
+                    value
+                }
                 Ok(_) => Expr::error(span),
                 Err(_) => self.error("an interface cannot be constructed", span),
             },
@@ -86,7 +91,7 @@ impl Checker {
         if any_error(&args) {
             return Expr::error(span);
         }
-        self.narrow_by_views(&mut overloads, &args, span);
+        views::narrow_by_views(self, &mut overloads, &args, span);
         let mut candidates = self.declared_candidates(&overloads, &args, span);
         let fits = candidates.iter().filter_map(|candidate| candidate.cost()).min();
         let generics =
@@ -112,7 +117,7 @@ impl Checker {
         }
         let shown = match candidates.first().map(|candidate| candidate.target) {
             Some(Target::Declared(id, _)) if &*call.name.name == "__init" => {
-                self.callables[id.0].owner
+                self.functions[id].owner
             }
             _ => None,
         };
@@ -153,7 +158,7 @@ impl Checker {
         back: &mut WriteBack,
     ) {
         for (arg, _) in args.iter_mut().zip(params).filter(|(_, (_, mode))| *mode != Mode::In) {
-            self.open_place(arg, back, true);
+            properties::open_place(self, arg, back, true);
         }
     }
 
@@ -165,7 +170,7 @@ impl Checker {
         let convert = |(arg, &(ty, mode)): (Expr, &(TypeId, Mode))| match mode {
             Mode::In => self.coerce(arg, ty),
             _ if !self.writable(&arg) => Expr::error(arg.span),
-            _ => self.upcast(arg, ty).unwrap_or_else(|arg| arg.convert(ty)),
+            _ => self.structs.upcast(arg, ty).unwrap_or_else(|arg| arg.convert(ty)),
         };
         let args: Vec<_> = args.into_iter().zip(params).map(convert).collect();
         (!any_error(&args)).then_some(args)
@@ -181,13 +186,13 @@ impl Checker {
         span: Span,
     ) -> Expr {
         let function = self.function_of(id);
-        let callable = &self.callables[self.instances[id.0].callable.0];
+        let callable = &self.functions[self.functions[id].callable];
         let (kind, owner, first) = (callable.receiver, callable.owner, callable.first.clone());
         let is_getter = callable.setter.is_some();
-        if self.instances[id.0].result.is_none() || kind == Receiver::Inferred {
+        if self.functions[id].result.is_none() || kind == Receiver::Inferred {
             self.check_body(id);
         }
-        let instance = self.instances[id.0].clone();
+        let instance = self.functions[id].clone();
         let Some(result) = instance.result else {
             return self
                 .error(format!("the result of `{}` cannot be worked out here", name.name), span);
@@ -201,7 +206,7 @@ impl Checker {
                     return Expr::error(span);
                 };
                 if kind == Receiver::Written || kind == Receiver::Inferred && instance.writes_this {
-                    self.open_place(&mut this, &mut back, true);
+                    properties::open_place(self, &mut this, &mut back, true);
                     let is_known =
                         kind == Receiver::Written || self.program[function].body.is_some();
                     let is_temporary = matches!(
@@ -211,7 +216,7 @@ impl Checker {
                     if kind == Receiver::Inferred
                         && (is_temporary || !is_known && self.unwritable(&this).is_some())
                     {
-                        this = self.variable(this, &mut back.before);
+                        this = self.body.variable(this, &mut back.before);
                     } else if !self.writable(&this) {
                         return Expr::error(span);
                     }
@@ -235,12 +240,12 @@ impl Checker {
         self.open_arguments(&mut args, &params, &mut back);
         let Some(args) = self.convert_arguments(args, &params) else { return Expr::error(span) };
         all.extend(args);
-        self.note_result(function, &first);
+        views::note_result(self, function, &first);
         if is_getter {
             self.slang.getters.insert(function, id);
         }
         let (call, failure) =
-            self.call_that_may_throw(id, function, all, result, span, &mut back.before);
+            errors::call_that_may_throw(self, id, function, all, result, span, &mut back.before);
         back.after.extend(failure);
         self.close_write_back(back, call)
     }
@@ -264,7 +269,7 @@ impl Checker {
             back.before.push(self.effect(result));
             nothing
         } else {
-            self.temporary(result, &mut back.before)
+            self.body.temporary(result, &mut back.before)
         };
         back.before.extend(back.after);
         sequence(back.before, self.rvalue(result))

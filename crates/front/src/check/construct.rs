@@ -123,7 +123,8 @@ impl Checker {
             if keep == usize::from(own.components()) {
                 parts.push(self.convert_number(arg, own_type));
             } else if let Shape::Matrix(_, inner) = own {
-                parts = parts.into_iter().map(|part| self.temporary(part, &mut before)).collect();
+                parts =
+                    parts.into_iter().map(|part| self.body.temporary(part, &mut before)).collect();
                 let whole = self.reusable(arg.convert(own_type), &mut before);
                 for at in 0..keep {
                     let column = self.part(whole.clone(), at / usize::from(inner));

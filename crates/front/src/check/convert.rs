@@ -3,6 +3,7 @@
 use super::Checker;
 use super::body::zero;
 use super::types::Shape;
+use crate::slang::{constructors, dispatch, interfaces};
 use shaderlens_model::reflection::Access;
 use shaderlens_model::{Scalar, Span};
 use shaderlens_tree::fold;
@@ -53,10 +54,12 @@ impl Checker {
             let probe = |cx: &mut Self| cx.tentatively(|cx| cx.coerce(value.clone(), to));
             return self.spend(1, value.span).then(|| probe(self))?.map(|_| cost::TRIVIAL);
         }
-        if self.derives(from, to) {
+        if self.structs.derives(from, to) {
             return Some(cost::BASE);
         }
-        if self.dynamic_interface(to).is_some_and(|interface| self.conforms(from, interface)) {
+        if dispatch::dynamic_interface(self, to)
+            .is_some_and(|interface| interfaces::conforms(self, from, interface))
+        {
             return Some(2 * cost::BASE);
         }
         if self.resource_converts(from, to) || self.same_by_default(from, to) {
@@ -67,7 +70,8 @@ impl Checker {
         {
             return Some(cost::TRIVIAL + self.conversion_cost(&zero(contents, value.span), to)?);
         }
-        self.conversion_operator(value, to).or_else(|| self.implicit_constructor_cost(value, to))
+        self.conversion_operator(value, to)
+            .or_else(|| constructors::implicit_constructor_cost(self, value, to))
     }
 
     /// For an `out` or `inout` argument, which converts back as well.
@@ -77,7 +81,7 @@ impl Checker {
         param: TypeId,
         mode: Mode,
     ) -> Option<u32> {
-        if self.derives(place.ty, param) {
+        if self.structs.derives(place.ty, param) {
             return Some(if place.ty == param { 0 } else { cost::BASE });
         }
         if self.same_by_default(place.ty, param) {
@@ -96,7 +100,7 @@ impl Checker {
     /// Like [`Checker::numeric`], and an enum that needs no cast counts as its scalar.
     pub(super) fn number_of(&self, ty: TypeId) -> Option<(Scalar, Shape)> {
         match self.program.types[ty] {
-            Type::Enum(_, scalar) if self.structs.get(&ty)?.converts => {
+            Type::Enum(_, scalar) if self.structs.get(ty)?.converts => {
                 Some((scalar, Shape::Scalar))
             }
             _ => self.numeric(ty),
@@ -149,8 +153,8 @@ impl Checker {
         from: TypeId,
         to: TypeId,
         span: Span,
-    ) -> Option<super::functions::InstanceId> {
-        self.structs.get(&from).filter(|_| !self.rules().has_constructors)?;
+    ) -> Option<super::callables::InstanceId> {
+        self.structs.get(from).filter(|_| !self.rules().has_constructors)?;
         let super::scope::Entity::Callables(all) =
             self.find_member(from, "operator", super::scope::Want::Anything)?
         else {
@@ -158,7 +162,7 @@ impl Checker {
         };
         let costs = all.into_iter().filter_map(|ranked| {
             let instance = self.instance(ranked.callable, Vec::new(), span)?;
-            let result = self.instances[instance.0].result?;
+            let result = self.functions[instance].result?;
             let cost = if self.numeric(result).is_some() {
                 self.conversion_cost(&zero(result, span), to)
             } else {
@@ -182,8 +186,8 @@ impl Checker {
             return self.initialise(ty, value);
         }
         let Some(cost) = self.conversion_cost(&value, ty) else {
-            if let Some(interface) = self.dynamic_interface(ty) {
-                self.implementing(&value, interface);
+            if let Some(interface) = dispatch::dynamic_interface(self, ty) {
+                interfaces::implementing(self, &value, interface);
                 return Expr::error(span);
             }
             let (from, to) = (self.type_name(value.ty), self.type_name(ty));
@@ -205,12 +209,12 @@ impl Checker {
         if self.resource_converts(value.ty, ty) || self.same_by_default(value.ty, ty) {
             return value.convert(ty);
         }
-        if let Some(interface) = self.dynamic_interface(ty)
-            && self.conforms(value.ty, interface)
+        if let Some(interface) = dispatch::dynamic_interface(self, ty)
+            && interfaces::conforms(self, value.ty, interface)
         {
-            return self.erase(value, interface, ty);
+            return dispatch::erase(self, value, interface, ty);
         }
-        let value = match self.upcast(value, ty) {
+        let value = match self.structs.upcast(value, ty) {
             Ok(base) => return base,
             Err(value) => value,
         };
@@ -222,7 +226,7 @@ impl Checker {
             let result = self.invoke(instance, Some(value), Vec::new(), &name, span);
             return self.coerce(result, ty);
         }
-        self.construct_implicitly(value, ty)
+        constructors::construct_implicitly(self, value, ty)
     }
 
     /// A literal without a suffix, fixed at its default type.

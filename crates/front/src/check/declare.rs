@@ -4,37 +4,14 @@
 //! Slang, and among the members of a type, everything is named first and resolved on demand.
 
 use super::Checker;
-use super::functions::CallableId;
+use super::agenda::{Pending, Resolving, Waiting};
 use super::generics::GenericKind;
 use super::meaning::Meaning;
-use super::scope::{Entity, ScopeId};
+use super::scope::Entity;
+use crate::slang;
+use crate::slang::{extensions, interfaces, properties};
 use shaderlens_syntax::ast::{self, AggregateKind, DeclKind, Ident};
 use shaderlens_tree::{Literal, TypeId};
-
-pub(super) struct Pending {
-    name: Ident,
-    decl: ast::Decl,
-    scope: ScopeId,
-    state: Resolution,
-}
-
-enum Resolution {
-    NotStarted,
-    Started,
-    Done(Entity),
-}
-
-impl Pending {
-    pub(super) fn is_variable(&self) -> bool {
-        matches!(self.decl.kind, DeclKind::Variable(_))
-    }
-}
-
-pub(super) enum Waiting {
-    Name(usize),
-    Function(CallableId),
-    Other(ast::Decl, ScopeId),
-}
 
 impl Checker {
     pub(crate) fn declare_all(&mut self, declarations: &[ast::Decl]) {
@@ -49,24 +26,24 @@ impl Checker {
 
     /// Declares something in a function, where it takes effect at once.
     pub(super) fn declare_now(&mut self, decl: &ast::Decl) {
-        let earlier = std::mem::take(&mut self.waiting);
+        let earlier = std::mem::take(&mut self.agenda.waiting);
         self.declare(decl);
         self.settle_waiting();
-        self.waiting = earlier;
+        self.agenda.waiting = earlier;
     }
 
     pub(crate) fn declare(&mut self, decl: &ast::Decl) {
-        let in_type = self.scopes[self.scope.0].owner.is_some();
+        let in_type = self.scopes.owner().is_some();
         // Slang's blocks may use types that are declared further down.
         if self.rules().declares_in_any_order && matches!(decl.kind, DeclKind::Block(_)) {
-            return self.wait(Waiting::Other(decl.clone(), self.scope));
+            return self.wait(Waiting::Other(decl.clone(), self.scopes.current));
         }
         if !in_type && self.dialect().declaration(self, decl) {
             return;
         }
         match &decl.kind {
             DeclKind::Variable(variable) if variable.owner.is_some() => {
-                self.wait(Waiting::Other(decl.clone(), self.scope));
+                self.wait(Waiting::Other(decl.clone(), self.scopes.current));
             }
             DeclKind::Variable(variable) if !variable.generics.params.is_empty() => {
                 let kind = GenericKind::Variable(decl.clone());
@@ -74,13 +51,13 @@ impl Checker {
             }
             DeclKind::Variable(variable) => self.declare_pending(&variable.name, decl),
             DeclKind::Function(function) if function.owner.is_some() => {
-                self.wait(Waiting::Other(decl.clone(), self.scope));
+                self.wait(Waiting::Other(decl.clone(), self.scopes.current));
             }
             DeclKind::Function(function) => self.declare_function(function, &decl.modifiers),
             DeclKind::Aggregate(aggregate) => match aggregate.kind {
                 AggregateKind::Extension(_) => {
-                    self.declare_extension(aggregate);
-                    self.wait(Waiting::Other(decl.clone(), self.scope));
+                    extensions::declare_extension(self, aggregate);
+                    self.wait(Waiting::Other(decl.clone(), self.scopes.current));
                 }
                 _ if aggregate.specialization.is_some() => self.declare_specialization(aggregate),
                 // A forward declaration allows nothing that a shader can use.
@@ -108,7 +85,7 @@ impl Checker {
             }
             DeclKind::Alias(alias) => {
                 // `typedef struct S { } S;` names the type twice.
-                let known = self.scopes[self.scope.0].names.contains_key(&alias.name.name);
+                let known = self.scopes[self.scopes.current].names.contains_key(&alias.name.name);
                 if !known || alias.ty.as_name() != Some(&alias.name.name) {
                     self.declare_pending(&alias.name, decl);
                 }
@@ -117,10 +94,12 @@ impl Checker {
                 self.declare_namespace(name, declarations)
             }
             DeclKind::Using { .. } | DeclKind::StaticAssert { .. } => {
-                self.wait(Waiting::Other(decl.clone(), self.scope));
+                self.wait(Waiting::Other(decl.clone(), self.scopes.current));
             }
-            DeclKind::Import(name) => self.import(name),
-            DeclKind::Property(property) => self.declare_property(property, &decl.modifiers),
+            DeclKind::Import(name) => slang::import(self, name),
+            DeclKind::Property(property) => {
+                properties::declare_property(self, property, &decl.modifiers)
+            }
             DeclKind::AssociatedType { name, .. } => {
                 self.error("only an interface can have an associated type", name.span);
             }
@@ -131,9 +110,7 @@ impl Checker {
     }
 
     fn declare_pending(&mut self, name: &Ident, decl: &ast::Decl) {
-        let index = self.pending.len();
-        let (decl, scope, state) = (decl.clone(), self.scope, Resolution::NotStarted);
-        self.pending.push(Pending { name: name.clone(), decl, scope, state });
+        let index = self.agenda.add_pending(name, decl, self.scopes.current);
         self.define(name, Entity::Pending(index));
         self.wait(Waiting::Name(index));
     }
@@ -149,22 +126,18 @@ impl Checker {
 
     /// Preludes and instances of generics are checked only as far as they are used.
     pub(super) fn wait(&mut self, waiting: Waiting) {
-        let setting = self.setting();
-        let in_type = self.scopes[self.scope.0].owner.is_some();
+        let setting = self.scopes.setting();
+        let in_type = self.scopes.owner().is_some();
         let on_demand = in_type && setting.depth > 0 && !setting.trial
             || setting.prelude && self.body.is_detached();
         if !on_demand || matches!(waiting, Waiting::Other(..)) && !setting.prelude {
-            self.waiting.push_back(waiting);
+            self.agenda.waiting.push_back(waiting);
         }
     }
 
     pub(super) fn settle_waiting(&mut self) {
-        // Anything may depend on a `using`.
-        let is_using = |waiting: &Waiting| {
-            matches!(waiting, Waiting::Other(ast::Decl { kind: DeclKind::Using { .. }, .. }, _))
-        };
-        self.waiting.make_contiguous().sort_by_cached_key(|waiting| !is_using(waiting));
-        while let Some(waiting) = self.waiting.pop_front() {
+        self.agenda.put_usings_first();
+        while let Some(waiting) = self.agenda.waiting.pop_front() {
             match waiting {
                 Waiting::Name(index) => drop(self.resolve_pending(index)),
                 Waiting::Function(callable) => self.settle_function(callable),
@@ -176,7 +149,7 @@ impl Checker {
     fn settle_other(&mut self, decl: &ast::Decl) {
         match &decl.kind {
             DeclKind::Using { path, .. } => self.declare_using(path),
-            DeclKind::Aggregate(extension) => self.settle_extension(extension),
+            DeclKind::Aggregate(extension) => extensions::settle_extension(self, extension),
             DeclKind::Function(function) => self.define_outside_type(function, &decl.modifiers),
             DeclKind::Variable(variable) => self.define_static_member(variable, &decl.modifiers),
             DeclKind::StaticAssert { condition, message } => {
@@ -196,30 +169,23 @@ impl Checker {
     }
 
     pub(super) fn resolve_pending(&mut self, index: usize) -> Entity {
-        let pending = &mut self.pending[index];
-        let (name, scope) = (pending.name.clone(), pending.scope);
-        match &pending.state {
-            Resolution::Done(entity) => return entity.clone(),
-            Resolution::Started => {
+        let Pending { name, decl, scope } = match self.agenda.begin(index) {
+            Resolving::Begun(pending) => pending,
+            Resolving::Done(entity) => return entity,
+            Resolving::Circular(name) => {
                 self.error(format!("`{}` is defined in terms of itself", name.name), name.span);
                 return Entity::Type(TypeId::ERROR);
             }
-            Resolution::NotStarted => pending.state = Resolution::Started,
-        }
-        let decl = pending.decl.clone();
+        };
         let resolve = |cx: &mut Self| cx.detached(scope, |cx| cx.resolve_declaration(&decl, index));
         let entity = self.nested_declaration(name.span, resolve);
         let entity = entity.unwrap_or(Entity::Type(TypeId::ERROR));
-        self.pending[index].state = Resolution::Done(entity.clone());
-        entity
+        self.agenda.resolve(index, entity)
     }
 
     fn resolve_declaration(&mut self, decl: &ast::Decl, index: usize) -> Entity {
         // A type's own members may name it.
-        let publish = |cx: &mut Self, entity: Entity| {
-            cx.pending[index].state = Resolution::Done(entity.clone());
-            entity
-        };
+        let publish = |cx: &mut Self, entity: Entity| cx.agenda.resolve(index, entity);
         match &decl.kind {
             DeclKind::Variable(variable) => {
                 // Other variables may have been declared since the dialect saw this one.
@@ -229,9 +195,9 @@ impl Checker {
                 self.define_global(variable, &decl.modifiers)
             }
             DeclKind::Aggregate(aggregate) if aggregate.kind == AggregateKind::Interface => {
-                let interface = self.new_interface(aggregate, None);
+                let interface = interfaces::new_interface(self, aggregate, None);
                 publish(self, Entity::Interface(interface));
-                self.interface_bases(interface);
+                interfaces::interface_bases(self, interface);
                 Entity::Interface(interface)
             }
             DeclKind::Aggregate(aggregate) => {

@@ -1,76 +1,17 @@
 //! Functions: their declarations, and an instance for each set of generic arguments.
 
 use super::Checker;
+use super::agenda::Job;
+use super::callables::{Callable, CallableId, Instance, InstanceId, Param, Receiver};
 use super::generics::Arg;
-use super::jobs::Job;
 use super::meaning::Meaning;
-use super::scope::{Entity, Ranked, ScopeId};
-use crate::slang::{InterfaceId, NEW_VALUE};
+use super::scope::{Entity, Ranked};
+use crate::slang::{NEW_VALUE, dispatch, errors};
 use rustc_hash::FxHashMap;
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, FunctionKind, Ident, Modifiers};
 use shaderlens_tree::{Function, FunctionId, Length, Local, Mode, Type, TypeId};
 use std::rc::Rc;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct CallableId(pub usize);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct InstanceId(pub usize);
-
-/// A function as it is declared: perhaps generic, perhaps a method, constructor or accessor.
-pub(crate) struct Callable {
-    pub decl: Rc<ast::Function>,
-    /// The first declaration, which holds the default arguments.
-    pub first: Rc<ast::Function>,
-    pub modifiers: Modifiers,
-    pub scope: ScopeId,
-    /// The type of `this`, or what a constructor builds.
-    pub owner: Option<TypeId>,
-    pub receiver: Receiver,
-    /// For the getter of a property or subscript.
-    pub setter: Option<CallableId>,
-    pub specializations: Vec<CallableId>,
-    /// `None` where the signature failed, or is still being resolved.
-    pub instances: FxHashMap<Vec<Arg>, Option<InstanceId>>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Receiver {
-    None,
-    Read,
-    Written,
-    /// An HLSL method, which changes its object exactly when its body does.
-    Inferred,
-}
-
-/// A function with every generic argument known.
-#[derive(Clone)]
-pub(crate) struct Instance {
-    pub callable: CallableId,
-    pub args: Vec<Arg>,
-    /// Binds the generic parameters.
-    pub scope: ScopeId,
-    pub params: Vec<Param>,
-    /// `None` until the body tells, as for a lambda.
-    pub result: Option<TypeId>,
-    pub function: Option<FunctionId>,
-    pub started: bool,
-    pub writes_this: bool,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Param {
-    pub ty: TypeId,
-    pub mode: Mode,
-    /// Its place among the declared parameters, of which a pack makes several.
-    pub declared: usize,
-    pub in_pack: bool,
-    /// Declared with an interface, or in Slang as an array without a length: each argument's type
-    /// makes an instance of its own.
-    pub open: bool,
-    pub interface: Option<InterfaceId>,
-}
 
 impl Checker {
     pub(crate) fn new_callable(
@@ -78,7 +19,7 @@ impl Checker {
         decl: Rc<ast::Function>,
         modifiers: &Modifiers,
     ) -> CallableId {
-        let owner = self.scopes[self.scope.0].owner;
+        let owner = self.scopes.owner();
         let marked = |name| modifiers.attribute(name).is_some();
         let receiver = match () {
             _ if owner.is_none() || modifiers.has("static") => Receiver::None,
@@ -87,18 +28,17 @@ impl Checker {
             _ if self.rules().methods_are_const || decl.is_const => Receiver::Read,
             _ => Receiver::Inferred,
         };
-        self.callables.push(Callable {
+        self.functions.add(Callable {
             first: decl.clone(),
             decl,
             modifiers: modifiers.clone(),
-            scope: self.scope,
+            scope: self.scopes.current,
             owner,
             receiver,
             setter: None,
             specializations: Vec::new(),
             instances: FxHashMap::default(),
-        });
-        CallableId(self.callables.len() - 1)
+        })
     }
 
     pub(crate) fn add_overload(&mut self, name: &Ident, callable: CallableId) {
@@ -106,7 +46,7 @@ impl Checker {
     }
 
     pub(crate) fn settle_later(&mut self, callable: CallableId) {
-        self.wait(super::declare::Waiting::Function(callable));
+        self.wait(super::agenda::Waiting::Function(callable));
     }
 
     pub(super) fn declare_function(&mut self, decl: &Rc<ast::Function>, modifiers: &Modifiers) {
@@ -128,9 +68,7 @@ impl Checker {
         if primaries.is_empty() {
             self.error(format!("`{}` is not a template", decl.name.name), decl.name.span);
         }
-        primaries
-            .into_iter()
-            .for_each(|primary| self.callables[primary.0].specializations.push(id));
+        primaries.into_iter().for_each(|primary| self.functions[primary].specializations.push(id));
     }
 
     /// `void S::f() { }`
@@ -138,7 +76,7 @@ impl Checker {
         let Some(owner) = &decl.owner else { return };
         let scope = match self.meaning(owner) {
             Meaning::Namespace(scope) => scope,
-            Meaning::Type(ty) if self.structs.contains_key(&ty) => self.structs[&ty].scope,
+            Meaning::Type(ty) if self.structs.is_declared(ty) => self.structs[ty].scope,
             meaning if meaning.is_error() => return,
             _ => return drop(self.error("expected a struct or a namespace", owner.span)),
         };
@@ -147,8 +85,8 @@ impl Checker {
 
     /// The overloads declared before this one in its own scope.
     fn siblings(&self, id: CallableId) -> Vec<CallableId> {
-        let callable = &self.callables[id.0];
-        match self.scopes[callable.scope.0].names.get(&callable.decl.name.name) {
+        let callable = &self.functions[id];
+        match self.scopes[callable.scope].names.get(&callable.decl.name.name) {
             Some((Entity::Callables(all), _)) => {
                 all.iter().map(|ranked| ranked.callable).take_while(|other| *other != id).collect()
             }
@@ -161,7 +99,7 @@ impl Checker {
         if self.budget.exhausted {
             return;
         }
-        let (siblings, span) = (self.siblings(id), self.callables[id.0].decl.name.span);
+        let (siblings, span) = (self.siblings(id), self.functions[id].decl.name.span);
         if !self.allow_width(siblings.len() + 1, "overloads of this name", span) {
             return;
         }
@@ -171,26 +109,26 @@ impl Checker {
             }
             id = earlier;
         }
-        let Callable { decl, scope, owner, .. } = &self.callables[id.0];
+        let Callable { decl, scope, owner, .. } = &self.functions[id];
         let (decl, scope, is_free) = (decl.clone(), *scope, owner.is_none());
         let plain =
             decl.generics.params.is_empty().then(|| self.instance(id, Vec::new(), decl.name.span));
         let is_open =
-            |instance: &InstanceId| self.instances[instance.0].params.iter().any(|p| p.open);
+            |&instance: &InstanceId| self.functions[instance].params.iter().any(|p| p.open);
         let Some(instance) = plain.flatten().filter(|instance| !is_open(instance)) else { return };
         if decl.body.is_some() {
             let function = self.function_of(instance);
             let failed =
-                self.instances[instance.0].params.iter().any(|param| param.ty == TypeId::ERROR);
+                self.functions[instance].params.iter().any(|param| param.ty == TypeId::ERROR);
             if is_free && !failed && self.program[function].result != TypeId::ERROR {
-                let modifiers = self.callables[id.0].modifiers.clone();
+                let modifiers = self.functions[id].modifiers.clone();
                 self.detached(scope, |cx| cx.dialect().function(cx, function, &modifiers, &decl));
             }
         }
     }
 
     fn same_signature(&mut self, a: CallableId, b: CallableId) -> bool {
-        let (first, second) = (self.callables[a.0].decl.clone(), self.callables[b.0].decl.clone());
+        let (first, second) = (self.functions[a].decl.clone(), self.functions[b].decl.clone());
         let counts =
             |decl: &ast::Function| (decl.params.len(), decl.generics.params.len(), decl.is_const);
         if counts(&first) != counts(&second) || first.kind == FunctionKind::Conversion {
@@ -201,7 +139,7 @@ impl Checker {
         }
         let mut types = |id, span| {
             let instance = self.instance(id, Vec::new(), span)?;
-            let params = self.instances[instance.0].params.iter();
+            let params = self.functions[instance].params.iter();
             params
                 .map(|param| Some(param.ty).filter(|ty| *ty != TypeId::ERROR))
                 .collect::<Option<Vec<_>>>()
@@ -212,16 +150,16 @@ impl Checker {
 
     /// Makes a later declaration part of an earlier one. True if it brings the body.
     fn join(&mut self, earlier: CallableId, later: CallableId) -> bool {
-        let Callable { decl, modifiers, scope, .. } = &self.callables[later.0];
+        let Callable { decl, modifiers, scope, .. } = &self.functions[later];
         let (decl, modifiers) = (decl.clone(), modifiers.clone());
         if let Some((Entity::Callables(all), _)) =
-            self.scopes[scope.0].names.get_mut(&decl.name.name)
+            self.scopes[*scope].names.get_mut(&decl.name.name)
         {
             all.retain(|ranked| ranked.callable != later);
         }
-        let first = self.callables[earlier.0].decl.clone();
+        let first = self.functions[earlier].decl.clone();
         let shape = |id: CallableId| {
-            let instance = &self.instances[(*self.callables[id.0].instances.get(&[][..])?)?.0];
+            let instance = &self.functions[(*self.functions[id].instances.get(&[][..])?)?];
             Some((instance.result, instance.params.clone()))
         };
         if first.body.is_some() && decl.body.is_some() {
@@ -238,12 +176,12 @@ impl Checker {
         if decl.body.is_none() {
             return false;
         }
-        let callable = &mut self.callables[earlier.0];
+        let callable = &mut self.functions[earlier];
         (callable.decl, callable.modifiers) = (decl, modifiers);
         let mut made: Vec<_> = callable.instances.values().flatten().copied().collect();
-        made.retain(|instance| self.instances[instance.0].function.is_some());
+        made.retain(|&instance| self.functions[instance].function.is_some());
         made.sort_by_cached_key(|instance| instance.0);
-        self.queue.extend(made.into_iter().map(Job::Body));
+        self.agenda.queue.extend(made.into_iter().map(Job::Body));
         true
     }
 
@@ -254,11 +192,11 @@ impl Checker {
         args: Vec<Arg>,
         site: Span,
     ) -> Option<InstanceId> {
-        if let Some(known) = self.callables[id.0].instances.get(&args) {
+        if let Some(known) = self.functions[id].instances.get(&args) {
             return *known;
         }
-        self.callables[id.0].instances.insert(args.clone(), None);
-        let (decl, outer) = (self.callables[id.0].decl.clone(), self.callables[id.0].scope);
+        self.functions[id].instances.insert(args.clone(), None);
+        let (decl, outer) = (self.functions[id].decl.clone(), self.functions[id].scope);
         let scope =
             if args.is_empty() { outer } else { self.bind(outer, &decl.generics, &args, site) };
         let resolve = |cx: &mut Self| cx.detached(scope, |cx| cx.signature(id, &decl));
@@ -274,29 +212,17 @@ impl Checker {
             writes_this: true,
         };
         let instance = self.specialized(&instance).unwrap_or(instance);
-        Some(self.add_instance(id, instance.args.clone(), instance))
-    }
-
-    pub(super) fn add_instance(
-        &mut self,
-        id: CallableId,
-        key: Vec<Arg>,
-        instance: Instance,
-    ) -> InstanceId {
-        self.instances.push(instance);
-        let instance = InstanceId(self.instances.len() - 1);
-        self.callables[id.0].instances.insert(key, Some(instance));
-        instance
+        Some(self.functions.add_instance(id, instance.args.clone(), instance))
     }
 
     fn specialized(&mut self, general: &Instance) -> Option<Instance> {
-        self.callables[general.callable.0].specializations.clone().into_iter().find_map(|id| {
-            let (decl, scope) = (self.callables[id.0].decl.clone(), self.callables[id.0].scope);
+        self.functions[general.callable].specializations.clone().into_iter().find_map(|id| {
+            let (decl, scope) = (self.functions[id].decl.clone(), self.functions[id].scope);
             let written = self.detached(scope, |cx| {
                 cx.generic_args(decl.specialization.as_deref().unwrap_or_default())
             })?;
             let special = self.instance(id, Vec::new(), decl.name.span)?;
-            let special = &self.instances[special.0];
+            let special = &self.functions[special];
             let agrees = written.iter().zip(&general.args).all(|(a, b)| a.same(b));
             (agrees && special.params == general.params)
                 .then(|| Instance { args: general.args.clone(), ..special.clone() })
@@ -305,7 +231,7 @@ impl Checker {
 
     /// The instance of a function with parameters of interface types, for these concrete ones.
     pub(super) fn close(&mut self, open: InstanceId, types: &[TypeId], site: Span) -> InstanceId {
-        let mut instance = self.instances[open.0].clone();
+        let mut instance = self.functions[open].clone();
         let mut key = instance.args.clone();
         for (param, ty) in instance.params.iter_mut().zip(types) {
             if std::mem::take(&mut param.open) {
@@ -313,11 +239,11 @@ impl Checker {
                 key.push(Arg::Type(*ty));
             }
         }
-        if let Some(Some(known)) = self.callables[instance.callable.0].instances.get(&key) {
+        if let Some(Some(known)) = self.functions[instance.callable].instances.get(&key) {
             return *known;
         }
         instance.scope = self.bind(instance.scope, &ast::Generics::default(), &[], site);
-        self.add_instance(instance.callable, key, instance)
+        self.functions.add_instance(instance.callable, key, instance)
     }
 
     pub(super) fn signature(
@@ -361,10 +287,10 @@ impl Checker {
             }
         }
         let result = match &decl.result {
-            None if decl.kind == FunctionKind::Constructor => self.callables[id.0].owner,
+            None if decl.kind == FunctionKind::Constructor => self.functions[id].owner,
             None => Some(TypeId::VOID),
             Some(ty) if ty.as_name() == Some("auto") && self.rules().has_auto => None,
-            Some(ty) => match self.declared_type(ty) {
+            Some(ty) => match dispatch::declared_type(self, ty) {
                 Meaning::Interface(_) => None,
                 meaning => Some(self.as_type(meaning, ty.span)),
             },
@@ -374,11 +300,11 @@ impl Checker {
 
     /// The function in the tree, whose body is checked later unless callers depend on it.
     pub(crate) fn function_of(&mut self, id: InstanceId) -> FunctionId {
-        let instance = &self.instances[id.0];
+        let instance = &self.functions[id];
         if let Some(function) = instance.function {
             return function;
         }
-        let callable = &self.callables[instance.callable.0];
+        let callable = &self.functions[instance.callable];
         let (decl, receiver) = (&callable.decl, callable.receiver);
         let name = decl.name.name.trim_start_matches('_');
         let name = match callable.owner {
@@ -400,10 +326,10 @@ impl Checker {
                 .add_parameter(parameter_local(&decl.params[param.declared], param.ty), param.mode);
         }
         let function = self.program.add_function(function);
-        self.add_error_parameters(id, function);
-        self.instances[id.0].function = Some(function);
-        self.queue.push_back(Job::Body(id));
-        self.dispatch_later(id, function);
+        errors::add_error_parameters(self, id, function);
+        self.functions[id].function = Some(function);
+        self.agenda.check_later(Job::Body(id));
+        dispatch::dispatch_later(self, id, function);
         function
     }
 }

@@ -1,11 +1,11 @@
 //! Generic types, aliases and variables, and the arguments that every generic takes.
 
 use super::Checker;
-use super::jobs::Job;
+use super::agenda::Job;
 use super::limits::GENERIC_DEPTH;
 use super::meaning::{Meaning, Role};
 use super::scope::{Entity, ScopeId, Want};
-use crate::slang::InterfaceId;
+use crate::slang::{InterfaceId, dispatch, extensions, interfaces, tuples};
 use rustc_hash::FxHashMap;
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, AggregateKind, GenericParamKind, Generics, Ident};
@@ -74,7 +74,7 @@ impl Checker {
             name: name.clone(),
             params: Rc::new(params.clone()),
             kind,
-            scope: self.scope,
+            scope: self.scopes.current,
             specializations: Vec::new(),
             instances: FxHashMap::default(),
         });
@@ -162,9 +162,9 @@ impl Checker {
         args: &[Arg],
         site: Span,
     ) -> ScopeId {
-        let asker = self.setting();
-        let scope = self.new_scope(parent);
-        let inner = &mut self.scopes[scope.0];
+        let asker = self.scopes.setting();
+        let scope = self.scopes.child(parent);
+        let inner = &mut self.scopes[scope];
         inner.setting.depth = asker.depth.max(inner.setting.depth) + 1;
         inner.setting.site = if asker.prelude { asker.site } else { site };
         if super::dialect::of(inner.setting.language).rules().constrains_generics
@@ -195,7 +195,7 @@ impl Checker {
             &vec![Arg::Type(TypeId::ERROR); generics.params.len()],
             site,
         );
-        self.scopes[scope.0].setting.trial = true;
+        self.scopes[scope].setting.trial = true;
         scope
     }
 
@@ -263,7 +263,7 @@ impl Checker {
                         return Err(format!("`{name}` must be a value"));
                     }
                     (Arg::Value(..), _) => return Err(format!("`{name}` must be a type")),
-                    (Arg::Interface(id), _) => Arg::Type(self.dynamic_type(id, site)),
+                    (Arg::Interface(id), _) => Arg::Type(dispatch::dynamic_type(self, id, site)),
                     (arg, _) => arg,
                 };
             args.push(arg);
@@ -289,7 +289,7 @@ impl Checker {
         let entity = self.generics[id.0].instances.get(&args).cloned().or_else(|| {
             let scope = self.bind(parent, &params, &args, span);
             if !params.constraints.is_empty() {
-                self.check_later(Job::Constraints(id, scope, span));
+                self.agenda.check_later(Job::Constraints(id, scope, span));
             }
             self.nested_declaration(span, |cx| {
                 cx.detached(scope, |cx| cx.new_instance(id, args, span))
@@ -305,21 +305,22 @@ impl Checker {
         };
         match self.generics[id.0].kind.clone() {
             GenericKind::Aggregate(aggregate) if aggregate.kind == AggregateKind::Interface => {
-                let interface = self.new_interface(&aggregate, Some((id, args.clone())));
+                let interface =
+                    interfaces::new_interface(self, &aggregate, Some((id, args.clone())));
                 publish(self, Entity::Interface(interface))
             }
             GenericKind::Aggregate(general) => {
                 let (aggregate, scope) =
-                    self.specialization(id, &args, span).unwrap_or((general, self.scope));
+                    self.specialization(id, &args, span).unwrap_or((general, self.scopes.current));
                 self.within(scope, |cx| {
                     let ty = cx.new_struct(
                         cx.instance_name(&aggregate.name.name, &args),
                         aggregate.name.span,
                     );
-                    cx.update_info(ty, |info| info.origin = Some((id, args.clone())));
+                    cx.structs.update(ty, |info| info.origin = Some((id, args.clone())));
                     let entity = publish(cx, Entity::Type(ty));
                     cx.define_struct(ty, &aggregate);
-                    cx.add_pack_members(ty, id, &args);
+                    tuples::add_pack_members(cx, ty, id, &args);
                     entity
                 })
             }
@@ -365,7 +366,7 @@ impl Checker {
             Arg::Type(ty) => self.type_name(ty),
             Arg::Value(value, TypeId::BOOL) => (value != 0).to_string(),
             Arg::Value(value, _) => value.to_string(),
-            Arg::Interface(interface) => self.interface_name(interface),
+            Arg::Interface(interface) => interfaces::interface_name(self, interface),
             Arg::Pack(_) => "...".into(),
         };
         let args = Arg::flatten(args).iter().map(spell).collect::<Vec<_>>().join(", ");
@@ -374,12 +375,14 @@ impl Checker {
 
     pub(super) fn check_constraints(&mut self, id: GenericId, scope: ScopeId, span: Span) {
         let params = self.generics[id.0].params.clone();
-        if let Err(reason) = self.detached(scope, |cx| cx.constraints_hold(&params.constraints)) {
+        if let Err(reason) =
+            self.detached(scope, |cx| interfaces::constraints_hold(cx, &params.constraints))
+        {
             let message = format!(
                 "`{}` cannot take these arguments: {reason}",
                 self.generics[id.0].name.name
             );
-            let site = self.scopes[scope.0].setting.site;
+            let site = self.scopes[scope].setting.site;
             self.error(message, if span == Span::default() { site } else { span });
         }
     }
@@ -388,12 +391,12 @@ impl Checker {
     pub(super) fn try_unused_structs(&mut self) {
         for index in 0..self.generics.len() {
             let generic = &self.generics[index];
-            let (setting, parent) = (self.scopes[generic.scope.0].setting, generic.scope);
+            let (setting, parent) = (self.scopes[generic.scope].setting, generic.scope);
             let GenericKind::Aggregate(aggregate) = generic.kind.clone() else { continue };
             // Names may come from a base or an extension, which a trial cannot see.
             let open = !aggregate.bases.is_empty()
                 || aggregate.kind == AggregateKind::Interface
-                || self.has_extensions();
+                || extensions::has_extensions(self);
             if generic.instances.is_empty() && !setting.prelude && setting.depth == 0 && !open {
                 let scope = self.trial_scope(parent, &aggregate.generics, aggregate.name.span);
                 self.detached(scope, |cx| {

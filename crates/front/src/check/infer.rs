@@ -7,6 +7,7 @@ use super::Checker;
 use super::generics::{Arg, GenericId, GenericKind};
 use super::scope::{Entity, ScopeId, Want};
 use super::types::Shape;
+use crate::slang::interfaces;
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, Constraint, ExprKind as Syntax, GenericParamKind, Generics};
 use shaderlens_tree::{BufferKind, Expr, Type, TypeId};
@@ -215,9 +216,9 @@ impl Checker {
         *known = Some(match (known.take(), actual) {
             (Some(Arg::Type(old)), &Arg::Type(new)) if loose => {
                 let [a, b] = [old, new].map(|ty| super::body::zero(ty, Span::default()));
-                let base = [old, new]
-                    .into_iter()
-                    .find(|base| self.derives(old, *base) && self.derives(new, *base));
+                let base = [old, new].into_iter().find(|base| {
+                    self.structs.derives(old, *base) && self.structs.derives(new, *base)
+                });
                 Arg::Type(base.or_else(|| self.common_type(&a, &b)).unwrap_or(old))
             }
             (Some(Arg::Value(old, ty)), &Arg::Value(new, _)) if loose => {
@@ -266,13 +267,14 @@ impl Checker {
             GenericKind::Aggregate(aggregate)
                 if aggregate.kind == ast::AggregateKind::Interface =>
             {
-                self.interface_args(ty, id)
+                interfaces::interface_args(self, ty, id)
             }
-            GenericKind::Aggregate(_) => std::iter::successors(Some(ty), |ty| self.base_of(*ty))
-                .find_map(|ty| {
-                    let (origin, args) = self.structs.get(&ty)?.origin.as_ref()?;
+            GenericKind::Aggregate(_) => {
+                std::iter::successors(Some(ty), |ty| self.structs.base_of(*ty)).find_map(|ty| {
+                    let (origin, args) = self.structs.get(ty)?.origin.as_ref()?;
                     (*origin == id).then(|| args.clone())
-                }),
+                })
+            }
             GenericKind::Alias(alias) => {
                 let (pattern, scope) = (std::slice::from_ref(&alias.ty), self.generics[id.0].scope);
                 self.infer_from_args(

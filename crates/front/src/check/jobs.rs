@@ -1,34 +1,23 @@
 //! The queue of checking that can wait, which is mostly the bodies of functions.
 
+use super::agenda::Job;
 use super::body::Returns;
-use super::functions::{Callable, CallableId, Instance, InstanceId, Receiver, parameter_local};
+use super::callables::{Callable, CallableId, Instance, InstanceId, Receiver};
+use super::functions::parameter_local;
 use super::generics::Arg;
-use super::scope::{Entity, ScopeId};
+use super::scope::Entity;
 use super::{Checker, written};
-use crate::slang::View;
-use shaderlens_model::Span;
+use crate::slang::{View, errors, interfaces, lambdas, views};
+
 use shaderlens_syntax::ast::{self, FunctionKind, Ident};
 use shaderlens_tree::{FunctionId, Local, LocalId, Mode, TypeId};
 
-/// Checking that can wait, and so need not deepen the stack.
-pub(crate) enum Job {
-    Body(InstanceId),
-    /// Whether a struct meets its interfaces.
-    Struct(TypeId, Span),
-    /// Whether the arguments bound in a scope meet a generic's constraints.
-    Constraints(super::generics::GenericId, ScopeId, Span),
-}
-
 impl Checker {
-    pub(crate) fn check_later(&mut self, job: Job) {
-        self.queue.push_back(job);
-    }
-
     pub(crate) fn check_queued(&mut self) {
-        while let Some(job) = self.queue.pop_front() {
+        while let Some(job) = self.agenda.queue.pop_front() {
             match job {
                 Job::Body(instance) => self.check_body(instance),
-                Job::Struct(ty, span) => self.check_requirements(ty, span),
+                Job::Struct(ty, span) => interfaces::check_requirements(self, ty, span),
                 Job::Constraints(generic, scope, span) => {
                     self.check_constraints(generic, scope, span)
                 }
@@ -38,12 +27,12 @@ impl Checker {
     }
 
     pub(crate) fn check_body(&mut self, id: InstanceId) {
-        let instance = &self.instances[id.0];
-        let decl = self.callables[instance.callable.0].decl.clone();
+        let instance = &self.functions[id];
+        let decl = self.functions[instance.callable].decl.clone();
         let Some(block) = decl.body.as_ref().filter(|_| !instance.started) else { return };
-        let scope = self.new_scope(instance.scope);
+        let scope = self.scopes.child(instance.scope);
         let function = self.function_of(id);
-        self.instances[id.0].started = true;
+        self.functions[id].started = true;
         let check = |cx: &mut Self| {
             cx.detached(scope, |cx| cx.check_statements(id, function, &decl, block))
         };
@@ -57,14 +46,14 @@ impl Checker {
         decl: &ast::Function,
         block: &ast::Block,
     ) {
-        let Instance { callable, params, result, .. } = self.instances[id.0].clone();
-        let Callable { owner, receiver, .. } = self.callables[callable.0];
+        let Instance { callable, params, result, .. } = self.functions[id].clone();
+        let Callable { owner, receiver, .. } = self.functions[callable];
         let span = decl.name.span;
         self.body.result = Some(result.map_or(Returns::Inferred(None), Returns::Type));
         if let Some(owner) = owner.filter(|_| receiver != Receiver::None) {
-            let (this, _) = self.new_local("this", owner, span);
+            let (this, _) = self.body.new_local("this", owner, span);
             self.body.this = Some(this);
-            if !self.enter_closure(callable) {
+            if !lambdas::enter_closure(self, callable) {
                 self.define_local(&Ident { name: "this".into(), span }, this);
             }
             let reason = if self.rules().methods_are_const {
@@ -80,14 +69,14 @@ impl Checker {
             let mut in_pack = true;
             while let Some(param) = params.next_if(|param| param.declared == declared) {
                 let Local { name, ty, span, .. } = parameter_local(syntax, param.ty);
-                let (local, _) = self.new_local(&name, ty, span);
+                let (local, _) = self.body.new_local(&name, ty, span);
                 self.body.locals[local.index()].qualifiers = written::qualifiers(&syntax.modifiers);
                 let fixed = syntax.modifiers.has("const") || syntax.modifiers.has("__constref");
                 self.body.facts[local.index()].fixed = fixed.then_some("it is constant");
                 self.body.facts[local.index()].view = param
                     .interface
                     .map(View::Interface)
-                    .or_else(|| self.view_of_type(self.scope, &syntax.ty));
+                    .or_else(|| views::view_of_type(self, self.scopes.current, &syntax.ty));
                 locals.push(local);
                 in_pack = param.in_pack;
             }
@@ -102,22 +91,22 @@ impl Checker {
             }
         }
         let mut out = Vec::new();
-        self.begin_throwing(id, span, &mut out);
+        errors::begin_throwing(self, id, span, &mut out);
         if let Some(owner) = owner.filter(|_| decl.kind == FunctionKind::Constructor) {
             self.begin_construction(owner, span, &mut out);
         }
         let result = self.function_body(block, &decl.name, &mut out);
         let writes_this = self.body.this_written;
-        let instance = &mut self.instances[id.0];
+        let instance = &mut self.functions[id];
         (instance.result, instance.writes_this) = (Some(result), writes_this);
-        self.leave_closure(callable);
+        lambdas::leave_closure(self, callable);
         let function = &mut self.program[function];
         if receiver == Receiver::Inferred && !writes_this {
             function.parameters[0].mode = Mode::In;
         }
         (function.result, function.span, function.body) = (result, span, Some(out));
         function.body_span = block.span;
-        function.result_qualifiers = written::qualifiers(&self.callables[callable.0].modifiers);
+        function.result_qualifiers = written::qualifiers(&self.functions[callable].modifiers);
         function.locals = std::mem::take(&mut self.body.locals);
     }
 
@@ -125,11 +114,11 @@ impl Checker {
     pub(super) fn try_unused_generics(&mut self) {
         self.try_unused_structs();
         let mut next = 0;
-        while let Some(callable) = self.callables.get(next) {
+        while let Some(callable) = self.functions.get(CallableId(next)) {
             next += 1;
-            let setting = self.scopes[callable.scope.0].setting;
+            let setting = self.scopes[callable.scope].setting;
             let used =
-                callable.instances.values().flatten().any(|made| self.instances[made.0].started);
+                callable.instances.values().flatten().any(|&made| self.functions[made].started);
             let (decl, outer) = (callable.decl.clone(), callable.scope);
             if used || setting.prelude || setting.depth > 0 && !setting.trial || decl.body.is_none()
             {
@@ -149,10 +138,10 @@ impl Checker {
                 started: false,
                 writes_this: true,
             };
-            let instance = self.add_instance(callable, instance.args.clone(), instance);
+            let instance = self.functions.add_instance(callable, instance.args.clone(), instance);
             self.check_body(instance);
             // What a trial asks for is no part of the program.
-            self.queue.clear();
+            self.agenda.queue.clear();
         }
     }
 }

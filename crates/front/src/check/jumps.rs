@@ -2,6 +2,7 @@
 
 use super::Checker;
 use super::body::Returns;
+use crate::slang::interfaces;
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, Ident, Name};
 use shaderlens_tree::{Block, Expr, ExprKind, Stmt, StmtKind, TypeId};
@@ -31,23 +32,14 @@ pub(crate) struct Deferred {
 
 impl Checker {
     pub(crate) fn target<T>(&mut self, kind: TargetKind, run: impl FnOnce(&mut Self) -> T) -> T {
-        self.push_target(kind);
+        self.body.push_target(kind);
         let result = run(self);
         self.body.targets.pop();
         result
     }
 
-    pub(crate) fn push_target(&mut self, kind: TargetKind) {
-        self.body.targets.push(Target { kind, deferred: self.body.deferred.len() });
-    }
-
-    pub(crate) fn new_label(&mut self) -> u32 {
-        self.body.labels += 1;
-        self.body.labels
-    }
-
     pub(super) fn labelled(&mut self, label: &Ident, body: &ast::Stmt) -> StmtKind {
-        let number = self.new_label();
+        let number = self.body.new_label();
         StmtKind::Labelled(
             number,
             self.target(TargetKind::Label(label.name.clone(), number), |cx| cx.scoped(body)),
@@ -99,13 +91,11 @@ impl Checker {
                 self.run_deferred(deferred, span, out);
                 out.push(Stmt::new(kind, span));
             }
-            None if self.in_deferred() => drop(self.error("control cannot leave a `defer`", span)),
+            None if self.body.in_deferred() => {
+                drop(self.error("control cannot leave a `defer`", span))
+            }
             None => drop(self.error(missing, span)),
         }
-    }
-
-    pub(crate) fn in_deferred(&self) -> bool {
-        self.body.targets.iter().any(|target| target.kind == TargetKind::Deferred)
     }
 
     pub(super) fn break_statement(&mut self, label: Option<&Ident>, span: Span, out: &mut Block) {
@@ -136,7 +126,7 @@ impl Checker {
         out: &mut Block,
     ) {
         self.body.has_returned = true;
-        if self.in_deferred() {
+        if self.body.in_deferred() {
             self.error("control cannot leave a `defer`", span);
         }
         let value = value.map(|value| self.expression(value));
@@ -147,7 +137,9 @@ impl Checker {
                 (self.body.locals[local.index()].ty, None)
             }
             Some(Returns::Constructed(local)) => (TypeId::VOID, Some(local)),
-            Some(Returns::Inferred(Some(ty))) => (self.same_result(ty, given, span), None),
+            Some(Returns::Inferred(Some(ty))) => {
+                (interfaces::same_result(self, ty, given, span), None)
+            }
             _ => {
                 let ty = if given == TypeId::VOID { given } else { self.storable(given, span) };
                 self.body.result = Some(Returns::Inferred(Some(ty)));
@@ -170,7 +162,7 @@ impl Checker {
             )),
         };
         if !self.body.deferred.is_empty() {
-            value = value.map(|value| self.temporary(value, out));
+            value = value.map(|value| self.body.temporary(value, out));
             self.run_deferred(0, span, out);
         }
         let constructed = constructed.map(|local| {

@@ -3,8 +3,6 @@
 use super::Checker;
 use shaderlens_model::{Diagnostic, Span};
 
-/// Errors in one compile, and likewise warnings.
-pub(super) const DIAGNOSTICS: usize = 100;
 /// Instantiations that lead to one another.
 pub(super) const GENERIC_DEPTH: usize = 128;
 /// Expressions, and declarations that need one another, being checked at once.
@@ -50,7 +48,7 @@ impl Checker {
         span: Span,
         run: impl FnOnce(&mut Self) -> T,
     ) -> Option<T> {
-        if self.budget.replays > 0 || self.setting().depth > 0 {
+        if self.budget.replays > 0 || self.scopes.setting().depth > 0 {
             self.spend(1, span);
         } else {
             self.budget.steps += 1;

@@ -3,6 +3,7 @@
 use super::Checker;
 use super::body::zero;
 use super::construct::assemble;
+use crate::slang::constructors;
 use shaderlens_model::Span;
 
 use shaderlens_tree::{Expr, ExprKind, Length, Literal, Member, SPELLED_SCALARS, Type, TypeId};
@@ -39,11 +40,13 @@ impl Checker {
             Type::Struct(_)
                 if self.measure(ty).is_some_and(|measure| measure.scalars <= SPELLED_SCALARS) =>
             {
-                let scalars =
-                    |(index, member): (usize, &Member)| match self.fields_in_unit(ty, index) {
-                        Some(fields) => fields.len() as u64,
-                        None => self.scalars_of(member.ty),
-                    };
+                let scalars = |(index, member): (usize, &Member)| match self
+                    .structs
+                    .fields_in_unit(ty, index)
+                {
+                    Some(fields) => fields.len() as u64,
+                    None => self.scalars_of(member.ty),
+                };
                 self.program.types.members(ty).iter().enumerate().map(scalars).sum()
             }
             Type::Array(element, length) if let Some(count) = self.default_length(length) => {
@@ -78,7 +81,7 @@ impl Checker {
 
     /// What `T()` and `{}` give: the constructor without arguments, else defaults, else zero.
     pub(crate) fn default_value(&mut self, ty: TypeId, span: Span) -> Expr {
-        if let Some(constructors) = self.constructors(ty, span)
+        if let Some(constructors) = constructors::declared(self, ty, span)
             && self.best_cost(&constructors, &[], span).is_some()
         {
             return self.call_overloads(constructors, Vec::new(), span);
@@ -87,7 +90,7 @@ impl Checker {
     }
 
     pub(super) fn member_defaults(&mut self, ty: TypeId, span: Span) -> Expr {
-        if !self.initialises(ty) {
+        if !self.structs.initialises(&self.program.types, ty) {
             return zero(ty, span);
         }
         if self.program.types.members(ty).is_empty() && !self.can_spell(ty, span) {
@@ -102,7 +105,7 @@ impl Checker {
         let part = self.part_type(ty, index);
         let written = self
             .structs
-            .get(&ty)
+            .get(ty)
             .and_then(|info| Some((info.scope, info.fields.get(index)?.clone()?)));
         match written.as_ref().and_then(|(scope, field)| Some((*scope, field.init.as_ref()?))) {
             _ if !self.spend(1, span) => Expr::error(span),
@@ -110,7 +113,9 @@ impl Checker {
                 let value = self.replay(scope, value);
                 self.coerce(value, part)
             }
-            None if self.initialises(part) => self.default_value(part, span),
+            None if self.structs.initialises(&self.program.types, part) => {
+                self.default_value(part, span)
+            }
             None => zero(part, span),
         }
     }

@@ -5,7 +5,7 @@ use super::body::{any_error, sequence};
 use super::generics::{Arg, GenericId};
 use super::scope::{Ranked, ScopeId, Want};
 use crate::builtins;
-use crate::slang::InterfaceId;
+use crate::slang::{InterfaceId, dispatch, interfaces, lambdas, optional, sizes, tuples};
 use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast::{self, ExprKind as Syntax, FloatSuffix, Ident, IntWidth};
 use shaderlens_tree::{Expr, ExprKind, Literal, Stmt, Type, TypeId, Written};
@@ -77,7 +77,9 @@ impl Checker {
         match meaning {
             Meaning::Value(value) => format!("a value of type `{}`", self.type_name(value.ty)),
             Meaning::Type(ty) => format!("the type `{}`", self.type_name(*ty)),
-            Meaning::Interface(id) => format!("the interface `{}`", self.interface_name(*id)),
+            Meaning::Interface(id) => {
+                format!("the interface `{}`", interfaces::interface_name(self, *id))
+            }
             Meaning::Namespace(_) => "a namespace".into(),
             Meaning::Generic(id) => {
                 format!("`{}` without its arguments", self.generics[id.0].name.name)
@@ -124,7 +126,7 @@ impl Checker {
         match &expr.kind {
             Syntax::Name(name) => self.name(&Ident { name: name.clone(), span }, role),
             Syntax::Global(name) if self.in_prelude() => self.name(name, role),
-            Syntax::Global(name) => self.within(self.file_scope, |cx| cx.name(name, role)),
+            Syntax::Global(name) => self.within(self.scopes.file, |cx| cx.name(name, role)),
             Syntax::Member { base, member } | Syntax::Scope { base, member } => {
                 let base = self.meaning(base);
                 self.member(base, member, role, span)
@@ -141,7 +143,9 @@ impl Checker {
             }
             Syntax::Call { callee, args } => self.call(callee, args, span),
             Syntax::Binary { .. } => self.binary_chain(expr),
-            Syntax::Keyword { keyword, operand } => self.prefix_keyword(*keyword, operand, span),
+            Syntax::Keyword { keyword, operand } => {
+                tuples::prefix_keyword(self, *keyword, operand, span)
+            }
             _ => Meaning::Value(self.plain_value(expr)),
         }
     }
@@ -194,10 +198,10 @@ impl Checker {
                 items if any_error(&items) => Expr::error(span),
                 items => Expr::new(ExprKind::Construct(items), self.list_type, span),
             },
-            Syntax::Query { query, operand } => self.query(*query, operand, span),
-            Syntax::Is { value, ty } => self.is_test(value, ty, span),
-            Syntax::As { value, ty } => self.as_cast(value, ty, span),
-            Syntax::Lambda { params, body } => self.lambda(params, body, span),
+            Syntax::Query { query, operand } => sizes::query(self, *query, operand, span),
+            Syntax::Is { value, ty } => optional::is_test(self, value, ty, span),
+            Syntax::As { value, ty } => optional::as_cast(self, value, ty, span),
+            Syntax::Lambda { params, body } => lambdas::value(self, params, body, span),
             _ => Expr::error(span),
         }
     }
@@ -205,7 +209,7 @@ impl Checker {
     fn written_cast(&mut self, ty: &ast::TypeExpr, value: &ast::Expr, span: Span) -> Expr {
         let is_path = matches!(ty.kind, Syntax::Scope { .. } | Syntax::Member { .. });
         let meaning = if is_path { self.meaning(ty) } else { self.type_or_interface(ty) };
-        let ty = match self.changeable(meaning, ty.span) {
+        let ty = match dispatch::changeable(self, meaning, ty.span) {
             // The parser cannot tell `(S::f)(x)` from a cast. What follows a postfix is unclear.
             Meaning::Overloads(overloads)
                 if !matches!(
@@ -223,7 +227,7 @@ impl Checker {
             }
             Meaning::Interface(interface) => {
                 let value = self.expression(value);
-                return if self.implementing(&value, interface) == TypeId::ERROR {
+                return if interfaces::implementing(self, &value, interface) == TypeId::ERROR {
                     Expr::error(span)
                 } else {
                     value

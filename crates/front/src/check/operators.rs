@@ -4,6 +4,7 @@ use super::Checker;
 use super::convert::cost;
 use super::meaning::Meaning;
 use super::types::Shape;
+use crate::slang::{dispatch, interfaces, tuples};
 use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast::{self, BinaryOp, UnaryOp};
 use shaderlens_tree::fold;
@@ -21,7 +22,7 @@ impl Checker {
         for (op, op_span, right, span) in steps.into_iter().rev() {
             result = match (result, self.meaning(right)) {
                 (Meaning::Interface(a), Meaning::Interface(b)) if op == BinaryOp::BitAnd => {
-                    Meaning::Interface(self.conjunction(a, b))
+                    Meaning::Interface(interfaces::conjunction(self, a, b))
                 }
                 (left, right_meaning) => {
                     let (left, right) =
@@ -52,8 +53,8 @@ impl Checker {
         let [left, right] = operands;
         let types = (left.ty, right.ty);
         let result = match op {
-            _ if self.is_tuple(left.ty) && left.ty == right.ty => {
-                self.compare_tuples(op, left, right, span)
+            _ if tuples::is_tuple(self, left.ty) && left.ty == right.ty => {
+                tuples::compare_tuples(self, op, left, right, span)
             }
             BinaryOp::LogicalAnd | BinaryOp::LogicalOr | BinaryOp::LogicalXor => {
                 self.logical(op, left, right, span)
@@ -348,8 +349,8 @@ impl Checker {
                 .map(|(_, ty)| ty)
         });
         let common = common.or_else(|| {
-            let interface = self.shared_interface(accept.ty, reject.ty)?;
-            Some(self.dynamic_type(interface, span))
+            let interface = interfaces::shared_interface(self, accept.ty, reject.ty)?;
+            Some(dispatch::dynamic_type(self, interface, span))
         });
         let Some(ty) = common.filter(|ty| *ty != self.list_type) else {
             let (accept, reject) = (self.type_name(accept.ty), self.type_name(reject.ty));

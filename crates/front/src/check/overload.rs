@@ -1,10 +1,11 @@
 //! Chooses among overloads, whether declared or built in, and explains when none fits.
 
-use super::functions::{CallableId, InstanceId};
+use super::callables::{CallableId, InstanceId};
 use super::generics::{Arg, count};
 use super::meaning::Overloads;
 use super::scope::Ranked;
 use super::{Call, Checker, Signature};
+use crate::slang::interfaces;
 use shaderlens_model::{Diagnostic, Span};
 use shaderlens_tree::{Expr, Mode, Type, TypeId};
 
@@ -101,8 +102,8 @@ impl Checker {
                     };
                 }
             };
-            let first = self.callables[callable.0].first.clone();
-            let declared = &self.instances[instance.0].params;
+            let first = self.functions[callable].first.clone();
+            let declared = &self.functions[instance].params;
             let has_default =
                 |index: usize| first.params.get(index).is_some_and(|param| param.default.is_some());
             let required = declared
@@ -110,8 +111,8 @@ impl Checker {
                 .rposition(|param| !has_default(param.declared))
                 .map_or(0, |last| last + 1);
             let params: Vec<_> = declared.iter().map(|param| (param.ty, param.mode)).collect();
-            let generic = self.scopes[self.instances[instance.0].scope.0].setting.depth
-                != self.scopes[self.callables[callable.0].scope.0].setting.depth;
+            let generic = self.scopes[self.functions[instance].scope].setting.depth
+                != self.scopes[self.functions[callable].scope].setting.depth;
             let defaults = params.len().saturating_sub(args.len());
             let fit = self.fit(&params, required, args).map(|cost| Fit {
                 cost,
@@ -132,14 +133,16 @@ impl Checker {
         args: &[Expr],
         span: Span,
     ) -> Result<InstanceId, Misfit> {
-        let (decl, scope) = (self.callables[id.0].decl.clone(), self.callables[id.0].scope);
+        let (decl, scope) = (self.functions[id].decl.clone(), self.functions[id].scope);
         let instance = if decl.generics.params.is_empty() {
             if !overloads.generics.is_empty() {
                 return Err(Misfit::Generic("it is not generic".into()));
             }
             if !decl.generics.constraints.is_empty() {
-                self.detached(scope, |cx| cx.constraints_hold(&decl.generics.constraints))
-                    .map_err(Misfit::Generic)?;
+                self.detached(scope, |cx| {
+                    interfaces::constraints_hold(cx, &decl.generics.constraints)
+                })
+                .map_err(Misfit::Generic)?;
             }
             self.instance(id, Vec::new(), span)
         } else {
@@ -149,7 +152,7 @@ impl Checker {
             self.generic_instance(id, generics, overloads.candidates.len() > 1, span)?
         };
         let instance = instance.ok_or(Misfit::Broken)?;
-        let params = self.instances[instance.0].params.clone();
+        let params = self.functions[instance].params.clone();
         if params.iter().all(|param| !param.open) {
             return Ok(instance);
         }
@@ -165,9 +168,8 @@ impl Checker {
                 }
             };
             match param.interface {
-                Some(interface) => {
-                    self.require_conformance(arg.ty, interface).map_err(Misfit::Generic)?
-                }
+                Some(interface) => interfaces::require_conformance(self, arg.ty, interface)
+                    .map_err(Misfit::Generic)?,
                 None if param.open && element(param.ty) != element(arg.ty) => return Ok(instance),
                 None => {}
             }
@@ -183,13 +185,13 @@ impl Checker {
         has_rivals: bool,
         span: Span,
     ) -> Result<Option<InstanceId>, Misfit> {
-        if let Some(&Some(known)) = self.callables[id.0].instances.get(&args) {
+        if let Some(&Some(known)) = self.functions[id].instances.get(&args) {
             return Ok(Some(known));
         }
-        let (decl, outer) = (self.callables[id.0].decl.clone(), self.callables[id.0].scope);
+        let (decl, outer) = (self.functions[id].decl.clone(), self.functions[id].scope);
         if !decl.generics.constraints.is_empty() {
             let scope = self.bind(outer, &decl.generics, &args, span);
-            self.detached(scope, |cx| cx.constraints_hold(&decl.generics.constraints))
+            self.detached(scope, |cx| interfaces::constraints_hold(cx, &decl.generics.constraints))
                 .map_err(Misfit::Generic)?;
         }
         if !has_rivals || self.rules().constrains_generics {
@@ -197,7 +199,7 @@ impl Checker {
         }
         // As in C++, a template whose signature fails for these arguments steps aside.
         self.tentatively(|cx| cx.instance(id, args.clone(), span)).ok_or_else(|| {
-            self.callables[id.0].instances.remove(&args);
+            self.functions[id].instances.remove(&args);
             Misfit::Generic("its signature is not valid for these arguments".into())
         })
     }
@@ -267,17 +269,18 @@ impl Checker {
     /// How much a declaration asks of its arguments. Of two generics, the choosier wins.
     fn specificity(&mut self, target: Target) -> (usize, usize, bool) {
         let Target::Declared(id, Some(instance)) = target else { return Default::default() };
-        let (decl, scope) = (self.callables[id.0].decl.clone(), self.instances[instance.0].scope);
+        let (decl, scope) = (self.functions[id].decl.clone(), self.functions[instance].scope);
         let is_bare = |ty: &str| decl.generics.params.iter().any(|param| &*param.name.name == ty);
         let shaped =
             decl.params.iter().filter(|param| !param.ty.as_name().is_some_and(is_bare)).count();
-        let strictness = self.detached(scope, |cx| cx.strictness(&decl.generics.constraints));
+        let strictness =
+            self.detached(scope, |cx| interfaces::strictness(cx, &decl.generics.constraints));
         (shaped, strictness, decl.body.is_some() && !decl.is_const)
     }
 
     fn report_misfits(&mut self, name: &str, candidates: &[Candidate], args: &[Expr], span: Span) {
         if candidates.iter().any(|candidate| matches!(candidate.fit, Err(Misfit::Broken)))
-            && self.has_errors()
+            && self.reports.has_errors()
         {
             return;
         }
@@ -350,7 +353,7 @@ impl Checker {
             Target::BuiltIn(_) => (format!("{name}({params})"), None),
             Target::Declared(id, instance) => {
                 let params = if instance.is_some() { &params } else { "..." };
-                (format!("{name}({params})"), Some(self.callables[id.0].decl.name.span))
+                (format!("{name}({params})"), Some(self.functions[id].decl.name.span))
             }
         }
     }

@@ -3,13 +3,14 @@
 use super::Checker;
 use super::meaning::Overloads;
 use super::scope::{Entity, Ranked, Want, merge};
+use crate::slang::intrinsics;
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{Ident, UnaryOp};
 use shaderlens_tree::Expr;
 
 impl Checker {
     pub(super) fn may_be_overloaded(&self, operands: &[Expr]) -> bool {
-        let is_declared = |operand: &Expr| self.structs.contains_key(&operand.ty);
+        let is_declared = |operand: &Expr| self.structs.is_declared(operand.ty);
         self.rules().has_methods
             && (operands.iter().any(is_declared)
                 || self.rules().overloads_any_operator && !self.overloaded_operators.is_empty())
@@ -37,7 +38,7 @@ impl Checker {
         {
             let mut overloads = Overloads::new(name.clone(), found, None);
             let is_static =
-                |ranked: &Ranked| self.callables[ranked.callable.0].modifiers.has("static");
+                |ranked: &Ranked| self.functions[ranked.callable].modifiers.has("static");
             let (statics, methods) =
                 overloads.candidates.iter().partition(|ranked| is_static(ranked));
             overloads.candidates = methods;
@@ -52,7 +53,7 @@ impl Checker {
         }
         let mut found = self.free_functions(&name.name, &operands);
         found.retain(|ranked| {
-            !is_built_in || !self.scopes[self.callables[ranked.callable.0].scope.0].setting.prelude
+            !is_built_in || !self.scopes[self.functions[ranked.callable].scope].setting.prelude
         });
         let overloads = Overloads::new(name, found, None);
         if fits(self.best_cost(&overloads, &operands, span)) {
@@ -65,15 +66,15 @@ impl Checker {
     fn free_functions(&mut self, name: &str, operands: &[Expr]) -> Vec<Ranked> {
         let homes = operands
             .iter()
-            .filter_map(|operand| self.structs.get(&operand.ty).map(|info| info.scope));
-        let starts: Vec<_> = std::iter::once(self.scope).chain(homes).collect();
+            .filter_map(|operand| self.structs.get(operand.ty).map(|info| info.scope));
+        let starts: Vec<_> = std::iter::once(self.scopes.current).chain(homes).collect();
         let mut found = None;
         for start in starts {
             let mut next = Some(start);
             while let Some(scope) = next {
                 let (owner, prelude) =
-                    (self.scopes[scope.0].owner, self.scopes[scope.0].setting.prelude);
-                next = self.scopes[scope.0].parent;
+                    (self.scopes[scope].owner, self.scopes[scope].setting.prelude);
+                next = self.scopes[scope].parent;
                 let more =
                     if owner.is_none() { self.find_in(scope, name, Want::Anything) } else { None };
                 merge(&mut found, more, u32::from(prelude));
@@ -88,7 +89,7 @@ impl Checker {
         operands: Vec<Expr>,
         span: Span,
     ) -> Result<Expr, Vec<Expr>> {
-        if let Some(result) = self.atomic_increment(op, &operands[0], span) {
+        if let Some(result) = intrinsics::atomic_increment(self, op, &operands[0], span) {
             return Ok(result);
         }
         let name = format!("operator{}", op.symbol());

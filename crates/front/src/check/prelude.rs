@@ -35,13 +35,13 @@ impl Checker {
         parent: Option<ScopeId>,
         site: Span,
     ) -> ScopeId {
-        let site = if self.in_prelude() { self.setting().site } else { site };
+        let site = if self.in_prelude() { self.scopes.setting().site } else { site };
         if let Some(&(_, scope)) = self.preludes.iter().find(|(known, _)| *known == source) {
-            self.scopes[scope.0].setting.site = site;
+            self.scopes[scope].setting.site = site;
             return scope;
         }
         let setting = Setting { language, prelude: true, site, ..Setting::default() };
-        let scope = self.add_scope(Scope { parent, setting, ..Scope::default() });
+        let scope = self.scopes.add(Scope { parent, setting, ..Scope::default() });
         self.preludes.push((source, scope));
         let parsed = shaderlens_syntax::parse_prelude(source, language);
         self.detached(scope, |cx| {

@@ -3,6 +3,7 @@
 use super::Checker;
 use super::body::Returns;
 use super::jumps::TargetKind;
+use crate::slang::{errors, optional};
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Diagnostic, Scalar, Span};
 use shaderlens_syntax::ast::{self, Condition, DeclKind, StmtKind as Syntax};
@@ -17,9 +18,9 @@ impl Checker {
         out: &mut Block,
     ) -> TypeId {
         let scope = if self.rules().locals_hide_parameters {
-            self.new_scope(self.scope)
+            self.scopes.child(self.scopes.current)
         } else {
-            self.scope
+            self.scopes.current
         };
         self.within(scope, |cx| cx.statements(&block.statements, out));
         let result = match self.body.result {
@@ -53,7 +54,7 @@ impl Checker {
             Syntax::Block(block) => &block.statements,
             _ => std::slice::from_ref(statement),
         };
-        let (mut out, scope) = (Vec::new(), self.new_scope(self.scope));
+        let (mut out, scope) = (Vec::new(), self.scopes.child(self.scopes.current));
         self.within(scope, |cx| cx.statements(list, &mut out));
         out
     }
@@ -117,8 +118,10 @@ impl Checker {
             }
             Syntax::Labeled { label, body } => self.labelled(label, body),
             Syntax::Defer(body) => return self.defer(body),
-            Syntax::Throw(value) => return self.throw_statement(value, span, out),
-            Syntax::DoCatch { body, catches } => return self.do_catch(body, catches, span, out),
+            Syntax::Throw(value) => return errors::throw_statement(self, value, span, out),
+            Syntax::DoCatch { body, catches } => {
+                return errors::do_catch(self, body, catches, span, out);
+            }
         };
         out.push(Stmt::new(kind, span));
     }
@@ -132,7 +135,7 @@ impl Checker {
             }
             // A prototype in a function names one of the file.
             DeclKind::Function(function) if function.body.is_none() => {
-                self.within(self.file_scope, |cx| cx.declare_now(decl))
+                self.within(self.scopes.file, |cx| cx.declare_now(decl))
             }
             _ => self.declare_now(decl),
         }
@@ -147,7 +150,7 @@ impl Checker {
                     return Expr::error(decl.span);
                 };
                 if variable.ty.is_none() {
-                    return self.unwrap_optional(variable, before, then);
+                    return optional::unwrap_optional(self, variable, before, then);
                 }
                 self.local_declaration(decl, before);
                 self.expression(&ast::Expr::new(
@@ -169,13 +172,14 @@ impl Checker {
         let mut last = None;
         for branch in branches {
             let declares = matches!(branch.condition, Condition::Declare(_));
-            let scope = if declares { self.new_scope(self.scope) } else { self.scope };
+            let scope =
+                if declares { self.scopes.child(self.scopes.current) } else { self.scopes.current };
             let (mut before, mut accept) = (Vec::new(), Vec::new());
             self.within(scope, |cx| {
                 let condition = cx.condition(&branch.condition, &mut before, &mut accept);
                 // In such a generic, a branch may be valid only for the arguments that take it.
                 let decided = cx.literal(&condition).filter(|_| {
-                    cx.rules().constrains_generics && cx.setting().depth > 0 && !declares
+                    cx.rules().constrains_generics && cx.scopes.setting().depth > 0 && !declares
                 });
                 cx.body.has_returned |= decided.is_some();
                 if decided != Some(Literal::Bool(false)) {
@@ -218,8 +222,8 @@ impl Checker {
         span: Span,
         out: &mut Block,
     ) {
-        let (mut whole, scope) = (Vec::new(), self.new_scope(self.scope));
-        let outer = self.switch_scope(scope);
+        let (mut whole, scope) = (Vec::new(), self.scopes.child(self.scopes.current));
+        let outer = self.scopes.enter(scope);
         if let Some(init) = init {
             self.statement(init, &mut whole);
         }
@@ -239,7 +243,7 @@ impl Checker {
             });
         inside.extend(then);
         inside.extend(self.target(TargetKind::Loop, |cx| cx.scoped(body)));
-        self.switch_scope(outer);
+        self.scopes.enter(outer);
         let repeat =
             Stmt::new(StmtKind::Loop { condition, test_first: true, body: inside, step }, span);
         if whole.is_empty() {
@@ -271,7 +275,7 @@ impl Checker {
         };
         let scalar = self.program.types.scalar_of(selector.ty).unwrap_or(Scalar::I64);
         let (mut checked, mut seen) = (Vec::new(), FxHashMap::default());
-        let scope = self.new_scope(self.scope);
+        let scope = self.scopes.child(self.scopes.current);
         let check = |cx: &mut Self| {
             for case in cases {
                 for label in &case.labels {

@@ -1,12 +1,13 @@
 //! Structs and enums: their definition, and finding their members.
 
-use super::bit_fields::BitField;
-use super::generics::{Arg, GenericId};
+use super::struct_info::{Measure, StructInfo};
+use crate::slang::extensions;
+
 use super::limits::TYPE_SCALARS;
 use super::meaning::Meaning;
-use super::scope::{Entity, ScopeId, Want, merge};
+use super::scope::{Entity, Want, merge};
 use super::{Checker, written};
-use crate::slang::InterfaceId;
+
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Scalar, Span, limits};
 use shaderlens_syntax::ast::{self, DeclKind};
@@ -16,37 +17,6 @@ use std::rc::Rc;
 /// How much worse a base's overload ranks than any of the type itself.
 const BASE_RANK: u32 = 100;
 
-/// What the checker knows of a struct or enum beyond the tree.
-#[derive(Clone)]
-pub(crate) struct StructInfo {
-    pub scope: ScopeId,
-    /// Held as the first member.
-    pub base: Option<TypeId>,
-    pub interfaces: Vec<InterfaceId>,
-    /// The generic and the arguments that it was made from.
-    pub origin: Option<(GenericId, Vec<Arg>)>,
-    /// For each member, its declaration. A base and a unit of bit fields have none.
-    pub fields: Vec<Option<Rc<ast::Variable>>>,
-    /// The names whose every declaration is `private`.
-    pub private: Vec<ast::Name>,
-    /// `None` while its members are being resolved.
-    pub measure: Option<Measure>,
-    /// An enum that converts to numbers without a cast.
-    pub converts: bool,
-    /// It, or something in it, has a default value or a constructor without arguments.
-    pub initialises: bool,
-    /// The bit fields in each member that holds some, by its index.
-    pub units: FxHashMap<u32, Vec<BitField>>,
-    /// Itself, or in something that it holds.
-    pub holds_bit_fields: bool,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Measure {
-    pub depth: usize,
-    pub scalars: u64,
-}
-
 impl Checker {
     pub(crate) fn new_struct(&mut self, name: String, span: Span) -> TypeId {
         let ty = self.program.types.structure(Struct { name, span, ..Struct::default() });
@@ -55,24 +25,8 @@ impl Checker {
     }
 
     fn add_info(&mut self, ty: TypeId) {
-        let info = StructInfo {
-            scope: self.new_member_scope(self.scope, ty),
-            base: None,
-            interfaces: Vec::new(),
-            origin: None,
-            fields: Vec::new(),
-            private: Vec::new(),
-            measure: None,
-            converts: false,
-            initialises: false,
-            units: FxHashMap::default(),
-            holds_bit_fields: false,
-        };
-        self.structs.insert(ty, info);
-    }
-
-    pub(crate) fn update_info(&mut self, ty: TypeId, update: impl FnOnce(&mut StructInfo)) {
-        self.structs.get_mut(&ty).map(update);
+        let scope = self.scopes.for_members(self.scopes.current, ty);
+        self.structs.add(ty, scope);
     }
 
     pub(crate) fn define_struct(&mut self, ty: TypeId, aggregate: &ast::Aggregate) {
@@ -81,8 +35,8 @@ impl Checker {
             DeclKind::Variable(field) if !decl.modifiers.has("static") => Some(field.clone()),
             _ => None,
         };
-        self.update_info(ty, |info| info.private = private_names(members));
-        let scope = self.structs[&ty].scope;
+        self.structs.update(ty, |info| info.private = private_names(members));
+        let scope = self.structs[ty].scope;
         self.within(scope, |cx| {
             members.iter().filter(|decl| field(decl).is_none()).for_each(|decl| cx.declare(decl));
         });
@@ -113,30 +67,30 @@ impl Checker {
                     && function.params.iter().all(|param| param.default.is_some()))
         };
         let constructs = members.iter().any(is_default_constructor);
-        self.update_info(ty, |info| info.initialises |= constructs);
+        self.structs.update(ty, |info| info.initialises |= constructs);
         self.complete_struct(ty, aggregate.name.span);
-        if self.rules().has_interfaces && self.setting().depth == 0 && !self.in_prelude() {
-            self.check_later(super::jobs::Job::Struct(ty, aggregate.name.span));
+        if self.rules().has_interfaces && self.scopes.setting().depth == 0 && !self.in_prelude() {
+            self.agenda.check_later(super::agenda::Job::Struct(ty, aggregate.name.span));
         }
     }
 
     fn inherit(&mut self, ty: TypeId, base: &ast::TypeExpr) {
         match self.type_or_interface(base) {
             Meaning::Interface(interface) => {
-                self.update_info(ty, |info| info.interfaces.push(interface));
+                self.structs.update(ty, |info| info.interfaces.push(interface));
             }
             Meaning::Type(TypeId::ERROR) => {}
             Meaning::Type(parent) if !matches!(self.program.types[parent], Type::Struct(_)) => {
                 let name = self.type_name(parent);
                 self.error(format!("a struct cannot inherit from `{name}`"), base.span);
             }
-            Meaning::Type(_) if self.structs[&ty].base.is_some() => {
+            Meaning::Type(_) if self.structs[ty].base.is_some() => {
                 self.error("a struct can inherit from only one struct", base.span);
             }
             Meaning::Type(parent) => {
                 self.add_member(ty, Member::new("base", parent, base.span), None);
                 if self.program.types.members(ty)[0].ty == parent {
-                    self.update_info(ty, |info| info.base = Some(parent));
+                    self.structs.update(ty, |info| info.base = Some(parent));
                 }
             }
             _ => {}
@@ -161,10 +115,10 @@ impl Checker {
                 member.ty = self.error(format!("`{name}` would contain itself"), member.span).ty;
             }
         }
-        let initialises =
-            field.as_ref().is_some_and(|field| field.init.is_some()) || self.initialises(member.ty);
-        let holds_bit_fields = self.holds_bit_fields(member.ty);
-        self.update_info(ty, |info| {
+        let initialises = field.as_ref().is_some_and(|field| field.init.is_some())
+            || self.structs.initialises(&self.program.types, member.ty);
+        let holds_bit_fields = self.structs.holds_bit_fields(&self.program.types, member.ty);
+        self.structs.update(ty, |info| {
             info.initialises |= initialises;
             info.holds_bit_fields |= holds_bit_fields;
             info.fields.push(field);
@@ -179,7 +133,7 @@ impl Checker {
             self.give_up(format!("a type cannot hold more than {TYPE_SCALARS} scalars"), span);
             measure.scalars = TYPE_SCALARS;
         }
-        self.update_info(ty, |info| info.measure = Some(measure));
+        self.structs.update(ty, |info| info.measure = Some(measure));
     }
 
     fn measure_members(&self, ty: TypeId) -> Measure {
@@ -205,7 +159,7 @@ impl Checker {
                 around(element, self.default_length(length).unwrap_or(1))
             }
             Type::Buffer(buffer) => around(buffer.contents, 0),
-            Type::Struct(_) => match self.structs.get(&ty) {
+            Type::Struct(_) => match self.structs.get(ty) {
                 Some(info) => info.measure,
                 None => Some(self.measure_members(ty)),
             },
@@ -213,14 +167,6 @@ impl Checker {
                 let scalars = self.program.types.components(ty).unwrap_or(1).into();
                 Some(Measure { depth: 0, scalars })
             }
-        }
-    }
-
-    /// Whether a variable of this type has a value even without an initialiser.
-    pub(crate) fn initialises(&self, ty: TypeId) -> bool {
-        match self.program.types[ty] {
-            Type::Array(element, _) => self.initialises(element),
-            _ => self.structs.get(&ty).is_some_and(|info| info.initialises),
         }
     }
 
@@ -253,7 +199,7 @@ impl Checker {
         self.body.lengths.clear();
         let ty = match (&field.ty, &field.init) {
             (Some(ty), None) => self.resolve_type(ty),
-            (_, Some(_)) => self.detached(self.scope, |cx| cx.typed_value(field).0),
+            (_, Some(_)) => self.detached(self.scopes.current, |cx| cx.typed_value(field).0),
             (None, None) => self.error("a member needs a type", span).ty,
         };
         let mut member = Member::new(&*field.name.name, self.storable(ty, span), span);
@@ -267,12 +213,12 @@ impl Checker {
 
     /// A member of the type itself, of its extensions and interfaces, or of its base.
     pub(crate) fn find_member(&mut self, ty: TypeId, name: &str, want: Want) -> Option<Entity> {
-        let (scope, base) = self.structs.get(&ty).map(|info| (info.scope, info.base)).unzip();
+        let (scope, base) = self.structs.get(ty).map(|info| (info.scope, info.base)).unzip();
         let mut found = scope.and_then(|scope| self.find_own(scope, name, want));
         let is_open = |found: &Option<Entity>| matches!(found, None | Some(Entity::Callables(_)));
         let extends = self.file_rules().has_interfaces;
         if extends && is_open(&found) {
-            for (scope, rank) in self.added_scopes(ty) {
+            for (scope, rank) in extensions::added_scopes(self, ty) {
                 let more = self.find_own(scope, name, want);
                 merge(&mut found, more, rank);
             }
@@ -289,7 +235,7 @@ impl Checker {
 
     /// Reports a use of a private member from outside its type and that type's extensions.
     pub(super) fn check_visible(&mut self, ty: TypeId, name: &ast::Ident) {
-        let Some(info) = self.structs.get(&ty).filter(|info| info.private.contains(&name.name))
+        let Some(info) = self.structs.get(ty).filter(|info| info.private.contains(&name.name))
         else {
             return;
         };
@@ -297,34 +243,19 @@ impl Checker {
         let is_own = |owner: TypeId| {
             owner == ty
                 || generic(info).is_some()
-                    && self.structs.get(&owner).and_then(generic) == generic(info)
+                    && self.structs.get(owner).and_then(generic) == generic(info)
         };
-        if !self.scopes_from(self.scope).filter_map(|scope| self.scopes[scope.0].owner).any(is_own)
+        if !self
+            .scopes
+            .outward(self.scopes.current)
+            .filter_map(|scope| self.scopes[scope].owner)
+            .any(is_own)
         {
             self.error(
                 format!("`{}` is private to `{}`", name.name, self.type_name(ty)),
                 name.span,
             );
         }
-    }
-
-    /// The part of a value that is its base `to`, or the value back if it has no such base.
-    pub(crate) fn upcast(&self, mut value: Expr, to: TypeId) -> Result<Expr, Expr> {
-        if !self.derives(value.ty, to) {
-            return Err(value);
-        }
-        while let Some(base) = self.base_of(value.ty).filter(|_| value.ty != to) {
-            value = value.member(0, base);
-        }
-        Ok(value)
-    }
-
-    pub(crate) fn base_of(&self, ty: TypeId) -> Option<TypeId> {
-        self.structs.get(&ty)?.base
-    }
-
-    pub(crate) fn derives(&self, ty: TypeId, base: TypeId) -> bool {
-        std::iter::successors(Some(ty), |ty| self.base_of(*ty)).any(|ty| ty == base)
     }
 
     pub(super) fn is_unscoped(&self, enumeration: &ast::Enum, modifiers: &ast::Modifiers) -> bool {
@@ -350,7 +281,7 @@ impl Checker {
         let ty = self.program.types.intern(Type::Enum(id, scalar));
         self.add_info(ty);
         // Within the definition, even the cases of an `enum class` are numbers.
-        self.update_info(ty, |info| (info.converts, info.interfaces) = (true, interfaces));
+        self.structs.update(ty, |info| (info.converts, info.interfaces) = (true, interfaces));
         ty
     }
 
@@ -363,7 +294,7 @@ impl Checker {
         let Type::Enum(_, scalar) = self.program.types[ty] else { return };
         let flags = modifiers.attribute("Flags").is_some();
         let mut next = i64::from(flags);
-        self.within(self.structs[&ty].scope, |cx| {
+        self.within(self.structs[ty].scope, |cx| {
             for case in &enumeration.cases {
                 let given = case.value.as_ref().and_then(|value| cx.constant_int(value));
                 let value = given.unwrap_or(next);
@@ -381,7 +312,7 @@ impl Checker {
         });
         let converts =
             self.rules().enums_are_scoped_numbers || self.is_unscoped(enumeration, modifiers);
-        self.update_info(ty, |info| info.converts = converts);
+        self.structs.update(ty, |info| info.converts = converts);
     }
 }
 

@@ -4,6 +4,7 @@ use super::generics::Arg;
 use super::limits::TYPE_SCALARS;
 use super::meaning::{Meaning, Role};
 use super::{Checker, GenericArg};
+use crate::slang::dispatch;
 use shaderlens_model::{Scalar, Span, limits};
 use shaderlens_syntax::ast;
 use shaderlens_tree::{Expr, Length, Literal, Type, TypeId};
@@ -34,7 +35,7 @@ impl Checker {
     pub(crate) fn as_type(&mut self, meaning: Meaning, span: Span) -> TypeId {
         match meaning {
             Meaning::Type(ty) => ty,
-            Meaning::Interface(interface) => self.dynamic_type(interface, span),
+            Meaning::Interface(interface) => dispatch::dynamic_type(self, interface, span),
             other if other.is_error() => TypeId::ERROR,
             other => {
                 let found = self.describe(&other);
@@ -139,7 +140,7 @@ impl Checker {
             Arg::Type(ty) => Some(GenericArg::Type(ty)),
             Arg::Value(value, TypeId::BOOL) => Some(GenericArg::Value(Literal::Bool(value != 0))),
             Arg::Value(value, _) => Some(GenericArg::Value(Literal::Int(value))),
-            Arg::Interface(interface) => Some(self.dynamic_type(interface, span))
+            Arg::Interface(interface) => Some(dispatch::dynamic_type(self, interface, span))
                 .filter(|ty| *ty != TypeId::ERROR)
                 .map(GenericArg::Type),
             Arg::Pack(_) => None,

@@ -4,7 +4,7 @@ use super::body::{Returns, zero};
 use super::meaning::Meaning;
 use super::scope::{Entity, Want};
 use super::{Checker, written};
-use crate::slang::View;
+use crate::slang::{View, dispatch, interfaces, views};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, Modifiers, Variable};
 use shaderlens_tree::{
@@ -29,16 +29,16 @@ impl Checker {
             .ty
             .as_ref()
             .filter(|ty| ty.as_name() != Some("auto") || !self.rules().has_auto);
-        let declared = written.map(|ty| self.declared_type(ty));
+        let declared = written.map(|ty| dispatch::declared_type(self, ty));
         let value = variable.init.as_ref().map(|init| self.expression(init));
         let view = match (&declared, written) {
             (Some(Meaning::Interface(interface)), _) => Some(View::Interface(*interface)),
-            (_, Some(ty)) => self.view_of_type(self.scope, ty),
-            _ => value.as_ref().and_then(|value| self.view_of(value)),
+            (_, Some(ty)) => views::view_of_type(self, self.scopes.current, ty),
+            _ => value.as_ref().and_then(|value| views::view_of(self, value)),
         };
         let ty = match (declared, &value) {
             (Some(Meaning::Interface(interface)), Some(value)) => {
-                self.implementing(value, interface)
+                interfaces::implementing(self, value, interface)
             }
             (Some(declared), Some(value)) => {
                 let ty = self.as_type(declared, span);
@@ -55,8 +55,7 @@ impl Checker {
     pub(super) fn define_global(&mut self, variable: &Variable, modifiers: &Modifiers) -> Entity {
         let mut storage = self.dialect().storage(self, variable, modifiers);
         // Its value may follow outside the struct, so until then nothing may count on it.
-        let is_member =
-            self.scopes[self.scope.0].owner.is_some() && !self.rules().declares_in_any_order;
+        let is_member = self.scopes.owner().is_some() && !self.rules().declares_in_any_order;
         if is_member && storage == Storage::Constant && variable.init.is_none() {
             storage = Storage::Private;
         }
@@ -74,7 +73,7 @@ impl Checker {
     pub(super) fn define_static_member(&mut self, variable: &Variable, modifiers: &Modifiers) {
         let (Some(owner), name) = (&variable.owner, &variable.name) else { return };
         let owner = self.resolve_type(owner);
-        let Some(scope) = self.structs.get(&owner).map(|info| info.scope) else {
+        let Some(scope) = self.structs.get(owner).map(|info| info.scope) else {
             if owner != TypeId::ERROR {
                 self.error("only a struct has static members", name.span);
             }
@@ -110,7 +109,8 @@ impl Checker {
     }
 
     fn implied_value(&mut self, ty: TypeId, wanted: bool, span: Span) -> Option<Expr> {
-        (wanted && self.initialises(ty)).then(|| self.default_value(ty, span))
+        (wanted && self.structs.initialises(&self.program.types, ty))
+            .then(|| self.default_value(ty, span))
     }
 
     /// The type of workgroup memory whose length is a specialisation constant.
@@ -151,7 +151,7 @@ impl Checker {
         init: Option<Expr>,
     ) -> Expr {
         let (name, span) = (&*variable.name.name, variable.name.span);
-        if ty == TypeId::ERROR || self.setting().trial {
+        if ty == TypeId::ERROR || self.scopes.setting().trial {
             return Expr::error(span);
         }
         let failed = init.as_ref().is_some_and(|init| init.ty == TypeId::ERROR);
@@ -208,7 +208,7 @@ impl Checker {
         let ty = self.qualify(modifiers, ty);
         let value =
             value.or_else(|| self.implied_value(ty, true, span)).map(|value| value.convert(ty));
-        let (local, _) = self.new_local(&variable.name.name, ty, span);
+        let (local, _) = self.body.new_local(&variable.name.name, ty, span);
         self.body.facts[local.index()].view = view;
         self.body.locals[local.index()].lengths = self.written_lengths(ty, true);
         self.body.locals[local.index()].qualifiers =
@@ -263,7 +263,7 @@ impl Checker {
     /// The local that a constructor builds.
     pub(super) fn begin_construction(&mut self, ty: TypeId, span: Span, out: &mut Block) {
         let value = self.member_defaults(ty, span);
-        let (local, _) = self.new_local("this", ty, span);
+        let (local, _) = self.body.new_local("this", ty, span);
         self.define_local(&ast::Ident { name: "this".into(), span }, local);
         self.body.result = Some(Returns::Constructed(local));
         out.push(Stmt::new(StmtKind::Declare(local, Some(value)), span));

@@ -180,7 +180,7 @@ pub fn function(
 pub fn finish(cx: &mut Checker) {
     let state = &cx.glsl.stage;
     let Some(id) = state.entry else {
-        if !cx.has_errors() {
+        if !cx.reports.has_errors() {
             cx.report(Diagnostic::error("a GLSL shader needs a function `void main()`", None));
         }
         return;

@@ -47,15 +47,15 @@ pub(super) fn method(
             fit(cx, call, &[vec![]], TypeId::U32).map(|_| less_one(count(receiver, -1)))
         }
         (Append, "Append") => fit(cx, call, &[vec![element]], TypeId::VOID).map(|mut args| {
-            let receiver = cx.temporary(receiver.clone(), &mut before);
-            let value = cx.temporary(args.remove(0), &mut before);
+            let receiver = cx.body.temporary(receiver.clone(), &mut before);
+            let value = cx.body.temporary(args.remove(0), &mut before);
             performing(
                 vec![Stmt::expr(Expr::assign(at(&receiver, count(&receiver, 1)), value, span))],
                 span,
             )
         }),
         (Consume, "Consume") => fit(cx, call, &[vec![]], element).map(|_| {
-            let receiver = cx.temporary(receiver.clone(), &mut before);
+            let receiver = cx.body.temporary(receiver.clone(), &mut before);
             as_value(at(&receiver, less_one(count(&receiver, -1))))
         }),
         _ => return None,
@@ -77,7 +77,7 @@ pub(super) fn as_value(place: Expr) -> Expr {
 
 fn dimensions(cx: &mut Checker, receiver: &Expr, buffer: BufferType, call: &Call) -> Expr {
     let (span, mut block) = (call.span, Vec::new());
-    let receiver = cx.temporary(receiver.clone(), &mut block);
+    let receiver = cx.body.temporary(receiver.clone(), &mut block);
     let length = Expr::op(
         Op::ArrayLength,
         vec![receiver.clone().contents(buffer.contents)],

@@ -154,7 +154,7 @@ pub(super) fn choose(cx: &mut Checker) {
             cx.error(format!("there are two entry points named '{name}'"), *span);
         }
     }
-    if cx.program.entry_points.is_empty() && !cx.has_errors() {
+    if cx.program.entry_points.is_empty() && !cx.reports.has_errors() {
         let message = "there is no entry point: name a function 'main', or mark one with [numthreads(x, y, z)] or [shader(\"...\")]";
         cx.report(Diagnostic::error(message, None));
     }

@@ -103,15 +103,15 @@ impl Dialect for Hlsl {
         if cx.converts(&value, ty) && cx.numeric(value.ty).is_none() {
             return cx.coerce(value, ty);
         }
-        cx.flat_cast(value, ty, span)
+        lists::cast(cx, value, ty, span)
     }
 
     fn initialise(&self, cx: &mut Checker, ty: TypeId, items: Vec<Expr>, span: Span) -> Expr {
-        cx.flat_list(ty, items, span)
+        lists::initialise(cx, ty, items, span)
     }
 
     fn list_length(&self, cx: &Checker, element: TypeId, items: &[Expr]) -> u64 {
-        cx.flat_length(element, items)
+        lists::length(cx, element, items)
     }
 
     fn scalar_cost(&self, _: &Checker, value: &Expr, from: Scalar, to: Scalar) -> Option<u32> {

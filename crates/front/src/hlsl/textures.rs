@@ -196,7 +196,7 @@ fn sample(
     // With four offsets, each texel comes from a gather of its own.
     let (offsets, mut before) = (args.split_off(required + 1), Vec::new());
     let args: Vec<_> =
-        args.into_iter().map(|argument| cx.temporary(argument, &mut before)).collect();
+        args.into_iter().map(|argument| cx.body.temporary(argument, &mut before)).collect();
     let single = cx.program.types.scalar(scalar);
     let texels = offsets.into_iter().map(|offset| {
         let args = args.iter().cloned().chain([offset]).collect();
@@ -222,7 +222,7 @@ fn load(cx: &mut Checker, receiver: &Expr, texture: TextureType, call: &Call) ->
     }
     let which = if has_level {
         let (whole, count) = (
-            cx.temporary(coordinate, &mut before),
+            cx.body.temporary(coordinate, &mut before),
             dimensions(texture) + u8::from(texture.arrayed),
         );
         coordinate = whole.clone().swizzle((0..count).collect(), plain);
@@ -267,11 +267,11 @@ fn get_dimensions(cx: &mut Checker, receiver: &Expr, texture: TextureType, call:
         }
     };
     let mut block = Vec::new();
-    let receiver = cx.temporary(receiver.clone(), &mut block);
+    let receiver = cx.body.temporary(receiver.clone(), &mut block);
     let mut operands = vec![receiver.clone()];
     operands.extend(level.map(|level| cx.coerce(level.clone(), TypeId::U32)));
     let ty = cx.program.types.scalar_or_vector(Scalar::U32, sizes);
-    let size = cx.temporary(Expr::op(Op::TextureSize, operands, ty, span), &mut block);
+    let size = cx.body.temporary(Expr::op(Op::TextureSize, operands, ty, span), &mut block);
     let results = (0..sizes).map(|axis| size.clone().swizzle(vec![axis], TypeId::U32));
     let last = last.map(|op| Expr::op(op, vec![receiver], TypeId::U32, span));
     for (place, result) in places.iter().zip(results.chain(last)) {

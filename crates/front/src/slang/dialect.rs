@@ -1,6 +1,6 @@
 //! Slang as a dialect: HLSL's hooks, but for those that it has of its own.
 
-use super::{intrinsics, rules};
+use super::{constructors, intrinsics, lists, rules};
 use crate::builtins::{self, Table};
 use crate::check::generics::Arg;
 use crate::check::meaning::Meaning;
@@ -35,7 +35,7 @@ impl Dialect for Slang {
     }
 
     fn construct(&self, cx: &mut Checker, ty: TypeId, args: Vec<Expr>, span: Span) -> Expr {
-        match cx.slang_construct(ty, args, span) {
+        match constructors::construct(cx, ty, args, span) {
             Ok(value) => value,
             Err(args) if matches!(cx.program.types[ty], Type::Array(..)) && !args.is_empty() => {
                 cx.construct_by_parts(ty, args, span)
@@ -45,15 +45,15 @@ impl Dialect for Slang {
     }
 
     fn cast(&self, cx: &mut Checker, value: Expr, ty: TypeId, span: Span) -> Expr {
-        cx.slang_cast(value, ty, span)
+        constructors::cast(cx, value, ty, span)
     }
 
     fn initialise(&self, cx: &mut Checker, ty: TypeId, items: Vec<Expr>, span: Span) -> Expr {
-        cx.slang_list(ty, items, span)
+        lists::initialise(cx, ty, items, span)
     }
 
     fn list_length(&self, cx: &Checker, element: TypeId, items: &[Expr]) -> u64 {
-        cx.list_length(element, items)
+        lists::length(cx, element, items)
     }
 
     fn scalar_cost(&self, cx: &Checker, value: &Expr, from: Scalar, to: Scalar) -> Option<u32> {
@@ -78,12 +78,12 @@ impl Dialect for Slang {
     }
 
     fn outer_scope(&self, cx: &mut Checker) -> Option<ScopeId> {
-        Some(cx.slang_prelude())
+        Some(super::prelude_scope(cx))
     }
 
     fn begin(&self, cx: &mut Checker, module: &ast::Module) {
         cx.hlsl.flavour = &rules::FLAVOUR;
-        cx.begin_slang(module);
+        super::begin(cx, module);
         Hlsl.begin(cx, module);
     }
 
@@ -98,7 +98,8 @@ impl Dialect for Slang {
         args: Option<&[Arg]>,
         span: Span,
     ) -> Option<TypeId> {
-        Hlsl.data_type(cx, name, args, span).or_else(|| cx.slang_type(name, args?, span))
+        Hlsl.data_type(cx, name, args, span)
+            .or_else(|| intrinsics::data_type(cx, name, args?, span))
     }
 
     fn type_named(
@@ -112,7 +113,7 @@ impl Dialect for Slang {
     }
 
     fn named(&self, cx: &mut Checker, name: &ast::Ident) -> Option<Meaning> {
-        cx.slang_name(name)
+        intrinsics::named(cx, name)
     }
 
     fn names(&self, cx: &Checker) -> Vec<&'static str> {
@@ -152,7 +153,7 @@ impl Dialect for Slang {
         args: &[ast::Expr],
         span: Span,
     ) -> Option<Meaning> {
-        cx.slang_syntax_call(callee, args, span)
+        intrinsics::syntax_call(cx, callee, args, span)
     }
 
     fn has_intrinsic(&self, name: &str) -> bool {
@@ -160,11 +161,11 @@ impl Dialect for Slang {
     }
 
     fn intrinsic(&self, cx: &mut Checker, call: &Call) -> Option<Expr> {
-        cx.slang_intrinsic(call)
+        intrinsics::call(cx, call)
     }
 
     fn method(&self, cx: &mut Checker, receiver: &Expr, call: &Call) -> Option<Expr> {
-        Hlsl.method(cx, receiver, call).or_else(|| cx.slang_method(receiver, call))
+        Hlsl.method(cx, receiver, call).or_else(|| intrinsics::method(cx, receiver, call))
     }
 
     fn index(&self, cx: &mut Checker, base: &Expr, index: &Expr, span: Span) -> Option<Expr> {

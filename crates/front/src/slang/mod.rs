@@ -1,21 +1,21 @@
 //! What Slang adds to HLSL: interfaces, extensions, properties, constructors, tuples, packs, lambdas
 //! and errors. All of it is resolved while checking, and leaves only structs and calls in the tree.
 
-mod constructors;
+pub(crate) mod constructors;
 mod dialect;
-mod dispatch;
-mod errors;
-mod extensions;
-mod interfaces;
-mod intrinsics;
-mod lambdas;
+pub(crate) mod dispatch;
+pub(crate) mod errors;
+pub(crate) mod extensions;
+pub(crate) mod interfaces;
+pub(crate) mod intrinsics;
+pub(crate) mod lambdas;
 mod lists;
-mod optional;
-mod properties;
+pub(crate) mod optional;
+pub(crate) mod properties;
 mod rules;
-mod sizes;
-mod tuples;
-mod views;
+pub(crate) mod sizes;
+pub(crate) mod tuples;
+pub(crate) mod views;
 
 pub(crate) use dialect::Slang;
 pub(crate) use interfaces::InterfaceId;
@@ -24,7 +24,7 @@ pub(crate) use properties::NEW_VALUE;
 pub(crate) use views::View;
 
 use crate::check::Checker;
-use crate::check::functions::{CallableId, InstanceId};
+use crate::check::callables::{CallableId, InstanceId};
 use crate::check::generics::Arg;
 use crate::check::meaning::Meaning;
 use crate::check::scope::{Entity, Scope, ScopeId, Setting, Want};
@@ -57,55 +57,53 @@ pub(crate) struct State {
     version: Option<u32>,
 }
 
-impl Checker {
-    /// Puts the user's scope inside that of the prelude.
-    pub(crate) fn begin_slang(&mut self, syntax: &ast::Module) {
-        self.slang.version = syntax.slang_version;
-        let setting = Setting { language: Language::Slang, ..Setting::default() };
-        let parent = Some(self.slang_prelude());
-        self.file_scope = self.add_scope(Scope { parent, setting, ..Scope::default() });
-        self.switch_scope(self.file_scope);
-    }
+/// Puts the user's scope inside that of the prelude.
+pub(crate) fn begin(cx: &mut Checker, syntax: &ast::Module) {
+    cx.slang.version = syntax.slang_version;
+    let setting = Setting { language: Language::Slang, ..Setting::default() };
+    let parent = Some(prelude_scope(cx));
+    cx.scopes.file = cx.scopes.add(Scope { parent, setting, ..Scope::default() });
+    cx.scopes.enter(cx.scopes.file);
+}
 
-    pub(crate) fn slang_prelude(&mut self) -> ScopeId {
-        let scope = self
-            .slang
-            .prelude
-            .unwrap_or_else(|| self.prelude(Language::Slang, PRELUDE, None, Span::default()));
-        *self.slang.prelude.insert(scope)
-    }
+pub(crate) fn prelude_scope(cx: &mut Checker) -> ScopeId {
+    let scope = cx
+        .slang
+        .prelude
+        .unwrap_or_else(|| cx.prelude(Language::Slang, PRELUDE, None, Span::default()));
+    *cx.slang.prelude.insert(scope)
+}
 
-    fn prelude_entity(&mut self, name: &str) -> Option<Entity> {
-        let scope = self.slang_prelude();
-        self.find_own(scope, name, Want::Anything)
-    }
+fn prelude_entity(cx: &mut Checker, name: &str) -> Option<Entity> {
+    let scope = prelude_scope(cx);
+    cx.find_own(scope, name, Want::Anything)
+}
 
-    fn prelude_instance(&mut self, name: &str, args: Vec<Arg>, span: Span) -> Meaning {
-        match self.prelude_entity(name) {
-            Some(Entity::Generic(generic)) => self.instantiate(generic, args, span),
-            _ => Meaning::error(),
-        }
+fn prelude_instance(cx: &mut Checker, name: &str, args: Vec<Arg>, span: Span) -> Meaning {
+    match prelude_entity(cx, name) {
+        Some(Entity::Generic(generic)) => cx.instantiate(generic, args, span),
+        _ => Meaning::error(),
     }
+}
 
-    fn prelude_type(&mut self, name: &str, args: Vec<Arg>, span: Span) -> TypeId {
-        let meaning = self.prelude_instance(name, args, span);
-        self.as_type(meaning, span)
-    }
+fn prelude_type(cx: &mut Checker, name: &str, args: Vec<Arg>, span: Span) -> TypeId {
+    let meaning = prelude_instance(cx, name, args, span);
+    cx.as_type(meaning, span)
+}
 
-    /// Whether a type is an instance of this generic struct of the prelude.
-    fn is_prelude_type(&self, ty: TypeId, name: &str) -> bool {
-        let origin = self.structs.get(&ty).and_then(|info| info.origin.as_ref());
-        origin.map(|(generic, _)| &self.generics[generic.0]).is_some_and(|generic| {
-            &*generic.name.name == name && Some(generic.scope) == self.slang.prelude
-        })
-    }
+/// Whether a type is an instance of this generic struct of the prelude.
+fn is_prelude_type(cx: &Checker, ty: TypeId, name: &str) -> bool {
+    let origin = cx.structs.get(ty).and_then(|info| info.origin.as_ref());
+    origin.map(|(generic, _)| &cx.generics[generic.0]).is_some_and(|generic| {
+        &*generic.name.name == name && Some(generic.scope) == cx.slang.prelude
+    })
+}
 
-    pub(crate) fn import(&mut self, name: &ast::Ident) {
-        if &*name.name != "playground" {
-            self.error(
-                format!("modules are not supported, so `{}` cannot be imported", name.name),
-                name.span,
-            );
-        }
+pub(crate) fn import(cx: &mut Checker, name: &ast::Ident) {
+    if &*name.name != "playground" {
+        cx.error(
+            format!("modules are not supported, so `{}` cannot be imported", name.name),
+            name.span,
+        );
     }
 }

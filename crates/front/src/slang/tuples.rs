@@ -1,5 +1,6 @@
 //! Tuples, and the packs of variadic generics.
 
+use super::errors;
 use crate::check::Checker;
 use crate::check::assign::WriteBack;
 use crate::check::body::{sequence, zero};
@@ -18,190 +19,185 @@ pub(crate) struct Expansion {
     length: Option<usize>,
 }
 
-impl Checker {
-    pub(crate) fn is_tuple(&self, ty: TypeId) -> bool {
-        self.is_prelude_type(ty, "Tuple")
-    }
+pub(crate) fn is_tuple(cx: &Checker, ty: TypeId) -> bool {
+    super::is_prelude_type(cx, ty, "Tuple")
+}
 
-    /// Gives an instance of `Tuple` its members, which the language cannot declare.
-    pub(crate) fn add_pack_members(&mut self, ty: TypeId, generic: GenericId, args: &[Arg]) {
-        if self.is_tuple(ty) {
-            let span = self.generics[generic.0].name.span;
-            for (index, element) in Arg::flatten(args).iter().enumerate() {
-                let element = self.storable(element.ty().unwrap_or(TypeId::VOID), span);
-                self.add_member(ty, Member::new(format!("_{index}"), element, span), None);
-            }
-            self.complete_struct(ty, span);
+/// Gives an instance of `Tuple` its members, which the language cannot declare.
+pub(crate) fn add_pack_members(cx: &mut Checker, ty: TypeId, generic: GenericId, args: &[Arg]) {
+    if is_tuple(cx, ty) {
+        let span = cx.generics[generic.0].name.span;
+        for (index, element) in Arg::flatten(args).iter().enumerate() {
+            let element = cx.storable(element.ty().unwrap_or(TypeId::VOID), span);
+            cx.add_member(ty, Member::new(format!("_{index}"), element, span), None);
         }
+        cx.complete_struct(ty, span);
     }
+}
 
-    pub(super) fn make_tuple(&mut self, values: Vec<Expr>, span: Span) -> Expr {
-        let ty = self.prelude_type(
-            "Tuple",
-            values.iter().map(|value| Arg::Type(value.ty)).collect(),
-            span,
-        );
-        assemble(values, ty, span)
+pub(super) fn make_tuple(cx: &mut Checker, values: Vec<Expr>, span: Span) -> Expr {
+    let ty = super::prelude_type(
+        cx,
+        "Tuple",
+        values.iter().map(|value| Arg::Type(value.ty)).collect(),
+        span,
+    );
+    assemble(values, ty, span)
+}
+
+/// The elements of a tuple, which `before` evaluates once.
+pub(super) fn take_apart(
+    cx: &mut Checker,
+    tuple: Expr,
+    before: &mut shaderlens_tree::Block,
+) -> Vec<Expr> {
+    let tuple = cx.reusable(tuple, before);
+    (0..cx.part_count(tuple.ty)).map(|index| cx.part(tuple.clone(), index)).collect()
+}
+
+/// Reads `_1` and `_2_0`.
+pub(crate) fn tuple_swizzle(cx: &Checker, ty: TypeId, name: &str) -> Option<Vec<usize>> {
+    let indices = name.strip_prefix('_').filter(|_| is_tuple(cx, ty))?.split('_');
+    indices.map(|index| index.parse().ok().filter(|index| *index < cx.part_count(ty))).collect()
+}
+
+pub(crate) fn pick_from_tuple(
+    cx: &mut Checker,
+    tuple: Expr,
+    indices: &[usize],
+    span: Span,
+) -> Expr {
+    if let [only] = indices {
+        return cx.part(tuple, *only);
     }
+    let mut before = Vec::new();
+    let elements = take_apart(cx, tuple, &mut before);
+    let picked =
+        make_tuple(cx, indices.iter().map(|index| elements[*index].clone()).collect(), span);
+    sequence(before, picked)
+}
 
-    /// The elements of a tuple, which `before` evaluates once.
-    pub(super) fn elements(
-        &mut self,
-        tuple: Expr,
-        before: &mut shaderlens_tree::Block,
-    ) -> Vec<Expr> {
-        let tuple = self.reusable(tuple, before);
-        (0..self.part_count(tuple.ty)).map(|index| self.part(tuple.clone(), index)).collect()
+/// A temporary tuple whose elements are then stored to these places.
+pub(super) fn scatter_tuple(
+    cx: &mut Checker,
+    places: Vec<Expr>,
+    ty: TypeId,
+    span: Span,
+    back: &mut WriteBack,
+) -> Expr {
+    let whole = cx.body.variable(zero(ty, span), &mut back.before);
+    for (index, place) in places.into_iter().enumerate() {
+        let value = cx.part(whole.clone(), index);
+        let store = cx.assignment(None, span, place, value, span);
+        back.after.push(cx.effect(store));
     }
+    whole
+}
 
-    /// Reads `_1` and `_2_0`.
-    pub(crate) fn tuple_swizzle(&self, ty: TypeId, name: &str) -> Option<Vec<usize>> {
-        let indices = name.strip_prefix('_').filter(|_| self.is_tuple(ty))?.split('_');
-        indices
-            .map(|index| index.parse().ok().filter(|index| *index < self.part_count(ty)))
-            .collect()
+/// Tuples are ordered by their first elements that differ.
+pub(crate) fn compare_tuples(
+    cx: &mut Checker,
+    op: BinaryOp,
+    left: Expr,
+    right: Expr,
+    span: Span,
+) -> Option<Expr> {
+    use BinaryOp::{Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
+    if !matches!(op, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual) {
+        return None;
     }
-
-    pub(crate) fn pick_from_tuple(&mut self, tuple: Expr, indices: &[usize], span: Span) -> Expr {
-        if let [only] = indices {
-            return self.part(tuple, *only);
-        }
-        let mut before = Vec::new();
-        let elements = self.elements(tuple, &mut before);
-        let picked =
-            self.make_tuple(indices.iter().map(|index| elements[*index].clone()).collect(), span);
-        sequence(before, picked)
+    if !cx.spend(cx.part_count(left.ty), span) {
+        return Some(Expr::error(span));
     }
-
-    /// A temporary tuple whose elements are then stored to these places.
-    pub(super) fn scatter_tuple(
-        &mut self,
-        places: Vec<Expr>,
-        ty: TypeId,
-        span: Span,
-        back: &mut WriteBack,
-    ) -> Expr {
-        let whole = self.variable(zero(ty, span), &mut back.before);
-        for (index, place) in places.into_iter().enumerate() {
-            let value = self.part(whole.clone(), index);
-            let store = self.assignment(None, span, place, value, span);
-            back.after.push(self.effect(store));
-        }
-        whole
-    }
-
-    /// Tuples are ordered by their first elements that differ.
-    pub(crate) fn compare_tuples(
-        &mut self,
-        op: BinaryOp,
-        left: Expr,
-        right: Expr,
-        span: Span,
-    ) -> Option<Expr> {
-        use BinaryOp::{Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual};
-        if !matches!(op, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual) {
-            return None;
-        }
-        if !self.spend(self.part_count(left.ty), span) {
-            return Some(Expr::error(span));
-        }
-        let mut before = Vec::new();
-        let left = self.temporary(left, &mut before);
-        let (left, right) = (self.elements(left, &mut before), self.elements(right, &mut before));
-        let mut result = Expr::bool(matches!(op, Equal | LessEqual | GreaterEqual), span);
-        for (a, b) in left.into_iter().zip(right).rev() {
-            let same = self.binary(Equal, a.clone(), b.clone(), span);
-            let same = if same.ty == TypeId::BOOL || same.ty == TypeId::ERROR {
-                same
-            } else {
-                Expr::op(shaderlens_tree::Op::All, vec![same], TypeId::BOOL, span)
-            };
-            let decided = if matches!(op, Equal | NotEqual) {
-                Expr::bool(op == NotEqual, span)
-            } else {
-                self.binary(op, a, b, span)
-            };
-            result = self.conditional(same, result, decided, span);
-        }
-        Some(sequence(before, result))
-    }
-
-    pub(crate) fn prefix_keyword(
-        &mut self,
-        keyword: PrefixKeyword,
-        operand: &ast::Expr,
-        span: Span,
-    ) -> Meaning {
-        match keyword {
-            PrefixKeyword::Expand => self.expand(operand, span),
-            PrefixKeyword::Each => self.each(operand, span),
-            PrefixKeyword::Try => self.try_call(operand),
-            PrefixKeyword::NoDiff | PrefixKeyword::New => self.meaning(operand),
-        }
-    }
-
-    fn expand(&mut self, pattern: &ast::Expr, span: Span) -> Meaning {
-        let (outer, mut items) = (self.slang.expansion, Vec::new());
-        self.budget.replays += 1;
-        let result = loop {
-            self.slang.expansion = Some(Expansion { index: items.len(), length: None });
-            let item = self.meaning(pattern);
-            match self.slang.expansion.and_then(|expansion| expansion.length) {
-                Some(0) => break Meaning::Pack(items),
-                Some(length) if items.len() + 1 < length => items.push(item),
-                Some(_) => break Meaning::Pack(items.into_iter().chain([item]).collect()),
-                None if item.is_error() => break item,
-                None => {
-                    break Meaning::Value(self.error("`expand` needs an `each` inside it", span));
-                }
-            }
+    let mut before = Vec::new();
+    let left = cx.body.temporary(left, &mut before);
+    let (left, right) = (take_apart(cx, left, &mut before), take_apart(cx, right, &mut before));
+    let mut result = Expr::bool(matches!(op, Equal | LessEqual | GreaterEqual), span);
+    for (a, b) in left.into_iter().zip(right).rev() {
+        let same = cx.binary(Equal, a.clone(), b.clone(), span);
+        let same = if same.ty == TypeId::BOOL || same.ty == TypeId::ERROR {
+            same
+        } else {
+            Expr::op(shaderlens_tree::Op::All, vec![same], TypeId::BOOL, span)
         };
-        self.budget.replays -= 1;
-        self.slang.expansion = outer;
-        result
+        let decided = if matches!(op, Equal | NotEqual) {
+            Expr::bool(op == NotEqual, span)
+        } else {
+            cx.binary(op, a, b, span)
+        };
+        result = cx.conditional(same, result, decided, span);
     }
+    Some(sequence(before, result))
+}
 
-    /// The items of a pack, or the elements or element types of a tuple.
-    pub(super) fn pack_items(&mut self, operand: &ast::Expr) -> Option<Vec<Meaning>> {
-        match self.meaning(operand) {
-            Meaning::Pack(items) => Some(items),
-            Meaning::Type(ty) if self.is_tuple(ty) => Some(
-                self.program
-                    .types
-                    .members(ty)
-                    .iter()
-                    .map(|member| Meaning::Type(member.ty))
-                    .collect(),
-            ),
-            Meaning::Value(tuple) if self.is_tuple(tuple.ty) && !tuple.has_effects() => Some(
-                (0..self.part_count(tuple.ty))
-                    .map(|index| Meaning::Value(self.part(tuple.clone(), index)))
-                    .collect(),
-            ),
-            other if other.is_error() => None,
-            other => {
-                self.error(
-                    format!("expected a pack or a tuple variable, found {}", self.describe(&other)),
-                    operand.span,
-                );
-                None
+pub(crate) fn prefix_keyword(
+    cx: &mut Checker,
+    keyword: PrefixKeyword,
+    operand: &ast::Expr,
+    span: Span,
+) -> Meaning {
+    match keyword {
+        PrefixKeyword::Expand => expand(cx, operand, span),
+        PrefixKeyword::Each => pick_each(cx, operand, span),
+        PrefixKeyword::Try => errors::try_call(cx, operand),
+        PrefixKeyword::NoDiff | PrefixKeyword::New => cx.meaning(operand),
+    }
+}
+
+fn expand(cx: &mut Checker, pattern: &ast::Expr, span: Span) -> Meaning {
+    let (outer, mut items) = (cx.slang.expansion, Vec::new());
+    cx.budget.replays += 1;
+    let result = loop {
+        cx.slang.expansion = Some(Expansion { index: items.len(), length: None });
+        let item = cx.meaning(pattern);
+        match cx.slang.expansion.and_then(|expansion| expansion.length) {
+            Some(0) => break Meaning::Pack(items),
+            Some(length) if items.len() + 1 < length => items.push(item),
+            Some(_) => break Meaning::Pack(items.into_iter().chain([item]).collect()),
+            None if item.is_error() => break item,
+            None => {
+                break Meaning::Value(cx.error("`expand` needs an `each` inside it", span));
             }
         }
-    }
+    };
+    cx.budget.replays -= 1;
+    cx.slang.expansion = outer;
+    result
+}
 
-    fn each(&mut self, operand: &ast::Expr, span: Span) -> Meaning {
-        let Some(items) = self.pack_items(operand) else { return Meaning::error() };
-        if !self.allow_width(items.len(), "items in this pack", operand.span) {
-            return Meaning::error();
-        }
-        let Some(expansion) = &mut self.slang.expansion else {
-            return Meaning::Value(self.error("`each` must be inside an `expand`", span));
-        };
-        if expansion.length.replace(items.len()).is_some_and(|length| length != items.len()) {
-            return Meaning::Value(
-                self.error("the packs in one `expand` must have one length", span),
+/// The items of a pack, or the elements or element types of a tuple.
+pub(super) fn pack_items(cx: &mut Checker, operand: &ast::Expr) -> Option<Vec<Meaning>> {
+    match cx.meaning(operand) {
+        Meaning::Pack(items) => Some(items),
+        Meaning::Type(ty) if is_tuple(cx, ty) => Some(
+            cx.program.types.members(ty).iter().map(|member| Meaning::Type(member.ty)).collect(),
+        ),
+        Meaning::Value(tuple) if is_tuple(cx, tuple.ty) && !tuple.has_effects() => Some(
+            (0..cx.part_count(tuple.ty))
+                .map(|index| Meaning::Value(cx.part(tuple.clone(), index)))
+                .collect(),
+        ),
+        other if other.is_error() => None,
+        other => {
+            cx.error(
+                format!("expected a pack or a tuple variable, found {}", cx.describe(&other)),
+                operand.span,
             );
+            None
         }
-        items.into_iter().nth(expansion.index).unwrap_or(Meaning::error())
     }
+}
+
+fn pick_each(cx: &mut Checker, operand: &ast::Expr, span: Span) -> Meaning {
+    let Some(items) = pack_items(cx, operand) else { return Meaning::error() };
+    if !cx.allow_width(items.len(), "items in this pack", operand.span) {
+        return Meaning::error();
+    }
+    let Some(expansion) = &mut cx.slang.expansion else {
+        return Meaning::Value(cx.error("`each` must be inside an `expand`", span));
+    };
+    if expansion.length.replace(items.len()).is_some_and(|length| length != items.len()) {
+        return Meaning::Value(cx.error("the packs in one `expand` must have one length", span));
+    }
+    items.into_iter().nth(expansion.index).unwrap_or(Meaning::error())
 }
