@@ -152,10 +152,10 @@ fn read(source: &str, language: Language) -> Result<Lowered> {
     reading.lowered.with_context(|| format!("{:?}", reading.diagnostics))
 }
 
-fn write_panes(lowered: &Lowered, source: &str) -> Result<()> {
+fn write_panes(lowered: &Lowered) -> Result<()> {
     let options = WriteOptions { line_map: true, ..WriteOptions::default() };
     for target in [Target::Hlsl, Target::Spirv] {
-        let output = shaderlens_compiler::write(lowered, source, target, &options)
+        let output = shaderlens_compiler::write(lowered, target, &options)
             .map_err(|errors| anyhow!("{errors:?}"))?;
         ensure!(!output.lines.is_empty(), "no line map for {target:?}");
     }
@@ -195,7 +195,7 @@ fn run_once(part: &str, file: &str) -> Result<()> {
         }
         WRITERS => {
             let lowered = read(&source, language)?;
-            medians(3, [&mut || time(|| write_panes(&lowered, &source))])?
+            medians(3, [&mut || time(|| write_panes(&lowered))])?
         }
         _ => medians(3, [&mut || time(|| compile(&source, language))])?,
     };

@@ -52,13 +52,20 @@ export interface Place {
   end: number;
 }
 
+/** A place in an included file. Lines and columns count from 1. */
+export interface IncludedPlace {
+  file: string;
+  line: number;
+  column: number;
+}
+
 export interface Diagnostic {
   severity: "error" | "warning" | "note";
   message: string;
   place: Place | null;
   /** Where the fault is, when that is in an included file. `place` is then the `#include` line. */
-  included: { file: string; line: number; column: number } | null;
-  notes: { message: string; place: Place | null }[];
+  included: IncludedPlace | null;
+  notes: { message: string; place: Place | null; included: IncludedPlace | null }[];
 }
 
 export interface CompileResult {
@@ -90,7 +97,7 @@ export interface RunResult {
   values: Record<string, Value>;
   /** The script's `expect` lines. */
   checks: { text: string; passed: boolean; detail: string; place: Place }[];
-  printed: { text: string; invocation: [number, number, number]; place: Place | null }[];
+  printed: { text: string; invocation: [number, number, number]; place: Place | null; included: IncludedPlace | null }[];
   /** Lines of `printf` output past the cap. */
   droppedLines: number;
   diagnostics: Diagnostic[];

@@ -55,7 +55,7 @@ pub fn compile(text: &str, language: Language) {
         let third = [Target::Msl, Target::Glsl, Target::Wgsl][text.len() % 3];
         let options = WriteOptions { line_map: true, ..WriteOptions::default() };
         for target in [Target::Hlsl, Target::Spirv, third] {
-            let written = shaderlens_compiler::write(&lowered, text, target, &options);
+            let written = shaderlens_compiler::write(&lowered, target, &options);
             check_spans(text, &written.err().unwrap_or_default());
         }
     });

@@ -25,7 +25,7 @@ pub fn Findings() -> impl IntoView {
             return Some(view! { <p class="banner good findings-none"><Icon path=icons::CHECK /><span>{text}</span></p> }.into_any());
         }
         let group = |findings: &[Finding]| {
-            let at = findings[0].at;
+            let at = findings[0].at.clone();
             let code = outcome
                 .source
                 .lines()
@@ -73,8 +73,8 @@ fn entry(debugger: Debugger, finding: &Finding) -> impl IntoView + use<> {
                 {with_code(&sentence(&finding.message))}
                 <span class="muted">{format!(" Dispatch {}{times}.", finding.at.moment.dispatch)}</span>
             </span>
-            {debug_button(debugger, finding.at, "Debug")}
-            {finding.other.map(|other| debug_button(debugger, other, "Debug the other"))}
+            {debug_button(debugger, finding.at.clone(), "Debug")}
+            {finding.other.clone().map(|other| debug_button(debugger, other, "Debug the other"))}
         </li>
     }
 }

@@ -130,8 +130,9 @@ impl Debugger {
             step
         };
         let breakpoints = self.editors.breakpoints.get_untracked().into_iter();
-        let breakpoints =
-            breakpoints.map(|it| Breakpoint { line: it.line, condition: it.condition }).collect();
+        let breakpoints = breakpoints
+            .map(|it| Breakpoint { file: None, line: it.line, condition: it.condition })
+            .collect();
         self.send(DebugRequest::Step { step, breakpoints });
     }
 

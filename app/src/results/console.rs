@@ -4,6 +4,7 @@ use super::format::{counted, grouped};
 use crate::run::Runner;
 use leptos::prelude::*;
 use shaderlens_model::results::PrintedLine;
+use shaderlens_model::sources::LineIndex;
 
 /// Lines added to the page at a time.
 const BATCH: usize = 200;
@@ -16,15 +17,12 @@ pub fn Console() -> impl IntoView {
             runner.outcome.get().filter(|outcome| !outcome.summary.printed.lines.is_empty())?;
         let (total, dropped) =
             (outcome.summary.printed.lines.len(), outcome.summary.printed.dropped);
-        let line_starts: Vec<usize> =
-            outcome.source.match_indices('\n').map(|(at, _)| at + 1).collect();
+        let lines = LineIndex::new(&outcome.source);
         let batches = RwSignal::new(1);
         let batch = move |batch: usize| {
             let row =
-                |PrintedLine { text, dispatch, invocation: [x, y, z], span }: &PrintedLine| {
-                    let line = span.map(|span| {
-                        line_starts.partition_point(|start| *start <= span.start as usize) + 1
-                    });
+                |PrintedLine { text, dispatch, invocation: [x, y, z], span, .. }: &PrintedLine| {
+                    let line = span.map(|span| lines.line(span.start));
                     view! {
                         <tr>
                             <td class="offset">{*dispatch}</td>

@@ -115,7 +115,7 @@ pub fn compile(request: &str) -> Result<Vec<JsValue>, JsValue> {
     let written = lowered.map(|lowered| {
         let safety = request.guards.safety(lowered.reflection.language);
         let options = WriteOptions { entry: request.entry, safety, ..request.write };
-        shaderlens_compiler::write(&lowered, &request.source, target, &options)
+        shaderlens_compiler::write(&lowered, target, &options)
     });
     let mut output =
         written.and_then(|written| written.map_err(|errors| diagnostics.extend(errors)).ok());

@@ -25,7 +25,7 @@ async fn answer(request: Request) {
     port::post(&Response::Read { diagnostics, reflection, declarations }, &[]);
     let Some(lowered) = lowered else { return };
     for &target in &request.targets {
-        let mut result = parts::writer(target).await(&lowered, &request.source, &request.write);
+        let mut result = parts::writer(target).await(&lowered, &request.write);
         let attachments = result.as_mut().map(detach).unwrap_or_default();
         port::post(&Response::Written(result), &attachments);
     }

@@ -15,9 +15,9 @@ pub fn compile(arguments: &Compile) -> Result<(), Failure> {
     let lowered = std::mem::ManuallyDrop::new(lowered);
     let written = lowered.as_ref().map(|lowered| match arguments.target {
         TargetName::Spirv if !arguments.json => {
-            shaderlens_compiler::write_spirv_binary(lowered, &shader.text, &options)
+            shaderlens_compiler::write_spirv_binary(lowered, &options)
         }
-        _ => shaderlens_compiler::write(lowered, &shader.text, target, &options),
+        _ => shaderlens_compiler::write(lowered, target, &options),
     });
     let output =
         written.and_then(|written| written.map_err(|errors| diagnostics.extend(errors)).ok());

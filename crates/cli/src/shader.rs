@@ -100,6 +100,13 @@ impl Shader {
                 shown.notes.push(format!("at {}:{}:{}", place.file, place.line, place.column));
             }
             for note in &diagnostic.notes {
+                if let Some(place) = &note.included {
+                    shown.notes.push(format!(
+                        "{}, at {}:{}:{}",
+                        note.message, place.file, place.line, place.column
+                    ));
+                    continue;
+                }
                 match note.span {
                     Some(span) => shown
                         .labels

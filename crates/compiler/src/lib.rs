@@ -43,7 +43,7 @@ impl Reading {
         passes::long_chains::run(&mut lowered.module);
         if let Err(mut error) = validate(&lowered.module) {
             error.message = format!("this could not be translated: {}", error.message);
-            diagnostics.push(error);
+            diagnostics.push(lowered.sources.trace(error));
             return Self { diagnostics, ..Self::default() };
         }
         Self { program: Some(program), lowered: Some(lowered), diagnostics, declarations: None }

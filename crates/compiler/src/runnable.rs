@@ -38,7 +38,7 @@ pub fn runnable_wgsl(
     let options =
         WriteOptions { entry: Some(entry.into()), safety: Safety::WGPU, ..Default::default() };
     let generate = || {
-        let mut translation = Translation::new(lowered, "", Target::Wgsl, &options)?;
+        let mut translation = Translation::new(lowered, Target::Wgsl, &options)?;
         resolve_overrides(&mut translation.module, overrides)?;
         if lowered.reflection.language != Language::Wgsl {
             guard_buffers::run(&mut translation.module);

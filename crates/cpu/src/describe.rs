@@ -1,4 +1,4 @@
-//! Names for types, elements and lines.
+//! Names for types and elements.
 
 use crate::halves;
 use crate::layout::{column_stride, length};
@@ -6,21 +6,7 @@ use naga::{Module, ScalarKind, TypeInner};
 use shaderlens_model::results::{Layout, Memory};
 use shaderlens_model::types::{Member, Shape};
 use shaderlens_model::values::Value;
-use shaderlens_model::{Scalar, Span, Type};
-
-/// Where each line of a text begins.
-pub struct Lines(Vec<u32>);
-
-impl Lines {
-    pub fn new(text: &str) -> Self {
-        Self([0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at as u32 + 1)).collect())
-    }
-
-    /// Counted from 1. 0 where there is no span.
-    pub fn of(&self, span: Option<Span>) -> u32 {
-        span.map_or(0, |span| self.0.partition_point(|&start| start <= span.start) as u32)
-    }
-}
+use shaderlens_model::{Scalar, Type};
 
 pub fn scalar(scalar: naga::Scalar) -> Scalar {
     match (scalar.kind, scalar.width) {

@@ -87,7 +87,7 @@ impl Run {
         }
         let kernel = Rc::new(compile(&Request {
             lowered: &job.lowered,
-            source: &job.source,
+
             entry: dispatch.entry,
             overrides: &dispatch.overrides,
             subgroup_size,
@@ -155,15 +155,16 @@ impl Run {
 /// Points at the loop that the machine was about to repeat.
 pub fn out_of_steps(machine: &Machine, world: &World) -> Diagnostic {
     let lane = machine.active.lanes().next().unwrap_or(0);
-    let event = world.observer.event(machine, machine.kernel.code[machine.position].site, lane);
+    let site = machine.kernel.code[machine.position].site;
+    let event = world.observer.event(machine, site, lane);
     let message = format!(
-        "invocation {} was still in the loop on line {} when its workgroup reached the step budget of {}",
+        "invocation {} was still in the loop on {} when its workgroup reached the step budget of {}",
         event.moment.invocation_text(),
-        event.line,
+        event.line_text(),
         world.job.settings.step_budget.unwrap_or(limits::STEP_BUDGET),
     );
-    let span = event.span.map(|span| {
-        let first_line = world.job.source.get(span.range()).and_then(|text| text.lines().next());
+    let span = machine.kernel.symbols.sites[site as usize].span.map(|span| {
+        let first_line = world.job.lowered.sources.text(span).and_then(|text| text.lines().next());
         shaderlens_model::Span::new(
             span.start,
             first_line.map_or(span.end, |line| span.start + line.len() as u32),

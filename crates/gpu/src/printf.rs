@@ -205,6 +205,7 @@ impl Printer {
                 dispatch,
                 invocation: [1, 2, 3].map(|index| word(record, index)),
                 span: from_naga_span(site.span),
+                included: None,
             })
         };
         let mut lines: Vec<_> = records.chunks(4 * self.record_words).filter_map(line).collect();

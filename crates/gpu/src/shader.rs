@@ -28,7 +28,11 @@ pub async fn as_written(gpu: &Gpu, wgsl: &str) -> Result<(ShaderModule, Vec<Diag
         let message = sentence(remark.message.trim());
         let severity = match (remark.message_type, diagnostics.last_mut()) {
             (CompilationMessageType::Info, Some(last)) => {
-                last.notes.push(shaderlens_model::diagnostic::Note { message, span });
+                last.notes.push(shaderlens_model::diagnostic::Note {
+                    message,
+                    span,
+                    included: None,
+                });
                 continue;
             }
             (CompilationMessageType::Info, None) => Severity::Note,

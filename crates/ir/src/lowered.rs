@@ -1,11 +1,13 @@
 use crate::variables::SourceVariables;
-use shaderlens_model::{Reflection, Span};
+use shaderlens_model::{Reflection, SourceMap, Span};
 
 /// A program lowered to naga's IR, with what naga does not record about its source.
 #[derive(Clone, Debug, Default)]
 pub struct Lowered {
-    /// Its spans are byte offsets into the user's text. Generated code has none.
+    /// Its spans, and those of `variables`, are `sources`'. Generated code has none.
     pub module: naga::Module,
+    pub sources: SourceMap,
+    /// Its spans are in the user's own text.
     pub reflection: Reflection,
     pub variables: SourceVariables,
 }

@@ -173,7 +173,12 @@ impl<'a> Lowerer<'a> {
         let Self { tree, module, reflection, variables, diagnostics, .. } = self;
         let succeeded = !diagnostics.iter().any(Diagnostic::is_error);
         Lowering {
-            lowered: succeeded.then_some(Lowered { module, reflection, variables }),
+            lowered: succeeded.then_some(Lowered {
+                module,
+                sources: tree.sources.clone(),
+                reflection,
+                variables,
+            }),
             diagnostics: diagnostics.into_iter().map(|found| tree.sources.trace(found)).collect(),
         }
     }
@@ -221,7 +226,7 @@ impl<'a> Lowerer<'a> {
 
     fn naga_span(&self, span: Span) -> naga::Span {
         match span.end > span.start {
-            true => shaderlens_ir::to_naga_span(self.tree.sources.locate(span)),
+            true => shaderlens_ir::to_naga_span(span),
             false => naga::Span::UNDEFINED,
         }
     }

@@ -85,7 +85,7 @@ impl Lowerer<'_> {
             self.shown_types.insert(ty, self.variables.types.len());
             self.variables.types.push(shown);
         }
-        let (ty, scope) = (self.shown_types[&ty], self.tree.sources.locate(scope));
+        let ty = self.shown_types[&ty];
         Some(SourceVariable { name: name.into(), ty, home, scope })
     }
 

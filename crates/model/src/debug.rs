@@ -1,6 +1,6 @@
 //! What the debugger and the checks ask for and report.
 
-use crate::diagnostic::Origin;
+use crate::diagnostic::{IncludedPlace, Note, Origin};
 use crate::results::MemoryId;
 use crate::{Diagnostic, Span};
 use serde::{Deserialize, Serialize};
@@ -25,12 +25,29 @@ impl Moment {
 }
 
 /// A moment, and the code that was running.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Event {
     pub moment: Moment,
     pub span: Option<Span>,
     /// Counted from 1. 0 where there is no span.
     pub line: u32,
+    /// Set for code in an included file; `span` and `line` are then those of the `#include`.
+    pub included: Option<IncludedPlace>,
+}
+
+impl Event {
+    /// The included file, if it is in one, and the line there.
+    pub fn place(&self) -> (Option<&str>, u32) {
+        self.included.as_ref().map_or((None, self.line), |place| (Some(&place.file), place.line))
+    }
+
+    /// Such as `line 3`, or `line 3 of common.h`.
+    pub fn line_text(&self) -> String {
+        match self.place() {
+            (None, line) => format!("line {line}"),
+            (Some(file), line) => format!("line {line} of {file}"),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -72,8 +89,13 @@ pub struct Finding {
 impl Finding {
     pub fn diagnostic(&self) -> Diagnostic {
         let mut diagnostic = Diagnostic::warning(&self.message, self.at.span);
-        if let Some(other) = &self.other {
-            diagnostic = diagnostic.with_note("the other access is here", other.span);
+        diagnostic.included.clone_from(&self.at.included);
+        if let Some(Event { span, included, .. }) = self.other.clone() {
+            diagnostic.notes.push(Note {
+                message: "the other access is here".into(),
+                span,
+                included,
+            });
         }
         let mut note = format!("in dispatch {}", self.at.moment.dispatch);
         if self.count > 1 {
@@ -107,6 +129,8 @@ pub struct Observations {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Breakpoint {
+    /// An included file, or `None` for the user's own text.
+    pub file: Option<String>,
     /// Counted from 1. On a line without code it applies to the next that has some.
     pub line: u32,
     /// Empty for none.
@@ -218,6 +242,7 @@ pub struct StackFrame {
     pub function: String,
     pub span: Option<Span>,
     pub line: u32,
+    pub included: Option<IncludedPlace>,
     pub locals: Vec<Variable>,
 }
 

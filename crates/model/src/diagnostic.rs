@@ -3,7 +3,8 @@
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
-/// Byte offsets into the user's text exactly as pasted, byte order mark and title line included.
+/// Byte offsets into the user's text exactly as pasted, byte order mark and title line included, or
+/// into another file of a [`crate::SourceMap`].
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize,
 )]
@@ -73,12 +74,16 @@ pub struct IncludedPlace {
     pub file: String,
     pub line: u32,
     pub column: u32,
+    /// In that file's own bytes.
+    #[serde(skip)]
+    pub span: Span,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Note {
     pub message: String,
     pub span: Option<Span>,
+    pub included: Option<IncludedPlace>,
 }
 
 impl Diagnostic {
@@ -106,7 +111,7 @@ impl Diagnostic {
     }
 
     pub fn with_note(mut self, message: impl Into<String>, span: impl Into<Option<Span>>) -> Self {
-        self.notes.push(Note { message: message.into(), span: span.into() });
+        self.notes.push(Note { message: message.into(), span: span.into(), included: None });
         self
     }
 

@@ -1,6 +1,7 @@
 //! What a run reports. The bytes themselves stay with the engine, and are asked for in windows.
 
 use crate::debug::Observations;
+use crate::diagnostic::IncludedPlace;
 use crate::reflection::Dimension;
 use crate::{Diagnostic, Scalar, Span, TexelFormat, Type};
 use serde::{Deserialize, Serialize};
@@ -219,6 +220,8 @@ pub struct PrintedLine {
     /// The global invocation id.
     pub invocation: [u32; 3],
     pub span: Option<Span>,
+    /// Set for a call in an included file; `span` is then the `#include` line.
+    pub included: Option<IncludedPlace>,
 }
 
 /// The most lines of `printf` output that a run keeps.

@@ -1,6 +1,8 @@
 //! Where spans lead: into the user's text, into included files, and through macros.
 //!
 //! All files share one range of offsets. The user's text comes first, so its offsets are its own.
+//! The spans of included files stay inside the compiler and the engines: what leaves them points at
+//! the `#include` line, and has an [`IncludedPlace`] beside it.
 
 use crate::diagnostic::IncludedPlace;
 use crate::{Diagnostic, Span};
@@ -8,20 +10,23 @@ use std::sync::{Arc, OnceLock};
 
 /// More notes than this would bury the message.
 const MACRO_NOTES: usize = 4;
+/// The offset of the first included file. Those below are left for the user's text and its scripts.
+const INCLUDED: u32 = 1 << 30;
 
+/// Cheap to clone.
 #[derive(Clone, Debug)]
 pub struct SourceMap {
     /// In order of their offsets, and never empty. A file that is included twice is here twice.
-    files: Vec<SourceFile>,
+    files: Arc<Vec<SourceFile>>,
     /// The outermost macro calls and the macros that they use, in source order within a file.
-    expansions: Vec<Expansion>,
+    expansions: Arc<Vec<Expansion>>,
 }
 
 #[derive(Clone, Debug)]
 pub struct SourceFile {
     /// `None` for the user's own text.
     pub name: Option<String>,
-    pub text: Arc<str>,
+    pub text: String,
     /// The offset of its first byte.
     pub base: u32,
     /// The line of the user's text that brought this file in.
@@ -36,15 +41,6 @@ struct Expansion {
     definition: Span,
 }
 
-/// Counted from 1, with columns in characters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Place<'a> {
-    /// `None` for the user's own text.
-    pub file: Option<&'a str>,
-    pub line: u32,
-    pub column: u32,
-}
-
 impl Default for SourceMap {
     fn default() -> Self {
         Self::new("")
@@ -55,14 +51,14 @@ impl SourceMap {
     pub fn new(text: &str) -> Self {
         let (name, text, directive) = (None, text.into(), Span::default());
         let own = SourceFile { name, text, base: 0, directive, lines: OnceLock::new() };
-        Self { files: vec![own], expansions: Vec::new() }
+        Self { files: vec![own].into(), expansions: Arc::default() }
     }
 
     /// Adds the file that the `#include` at `directive` names.
     pub fn include(&mut self, name: String, text: &str, directive: Span) -> &SourceFile {
-        let (base, directive) = (self.end(), self.locate(directive));
+        let (base, directive) = (INCLUDED + self.included_bytes(), self.locate(directive));
         let (name, text, lines) = (Some(name), text.into(), OnceLock::new());
-        self.files.push(SourceFile { name, text, base, directive, lines });
+        Arc::make_mut(&mut self.files).push(SourceFile { name, text, base, directive, lines });
         self.file_at(base)
     }
 
@@ -70,7 +66,11 @@ impl SourceMap {
     pub fn expand(&mut self, name: &str, call: Span, definition: Span) {
         let mut same_call = self.expansions.iter().rev().take_while(|earlier| earlier.call == call);
         if same_call.clone().count() < MACRO_NOTES && same_call.all(|it| it.name != name) {
-            self.expansions.push(Expansion { name: name.into(), call, definition });
+            Arc::make_mut(&mut self.expansions).push(Expansion {
+                name: name.into(),
+                call,
+                definition,
+            });
         }
     }
 
@@ -79,9 +79,9 @@ impl SourceMap {
         &self.files
     }
 
-    /// The first offset that no file has.
-    pub fn end(&self) -> u32 {
-        self.files.last().map_or(0, |last| last.base + last.text.len() as u32 + 1)
+    /// With one more for each file.
+    pub fn included_bytes(&self) -> u32 {
+        self.files[1..].last().map_or(0, |last| last.base - INCLUDED + last.text.len() as u32 + 1)
     }
 
     pub fn file_at(&self, offset: u32) -> &SourceFile {
@@ -94,12 +94,15 @@ impl SourceMap {
         file.text.get((span.start - file.base) as usize..span.end.checked_sub(file.base)? as usize)
     }
 
-    /// Where a span starts.
-    pub fn place(&self, span: Span) -> Place<'_> {
-        let file = self.file_at(span.start);
-        let (line, offset) = (file.line(span.start), (span.start - file.base) as usize);
-        let before = file.text.get(file.lines().start(line)..offset).unwrap_or_default();
-        Place { file: file.name.as_deref(), line, column: before.chars().count() as u32 + 1 }
+    /// The line of the user's own text that leads to a span.
+    pub fn own_line(&self, span: Span) -> u32 {
+        self.files[0].line(self.locate(span).start)
+    }
+
+    /// The offset at which the line of an offset begins, which tells it from every other line.
+    pub fn line_start(&self, offset: u32) -> u32 {
+        let file = self.file_at(offset);
+        file.base + file.lines().start(file.line(offset)) as u32
     }
 
     /// The span in the user's own text: itself, or the `#include` line that leads to it.
@@ -127,18 +130,21 @@ impl SourceMap {
             diagnostic.span = Some(self.locate(span));
         }
         for note in &mut diagnostic.notes {
-            if let Some(place) = note.span.and_then(|span| self.included_place(span)) {
-                note.message += &format!(" ({}:{}:{})", place.file, place.line, place.column);
-            }
+            note.included = note.included.take().or_else(|| self.included_place(note.span?));
             note.span = note.span.map(|span| self.locate(span));
         }
         diagnostic
     }
 
-    fn included_place(&self, span: Span) -> Option<IncludedPlace> {
-        let file = self.file_at(span.start).name.clone()?;
-        let Place { line, column, .. } = self.place(span);
-        Some(IncludedPlace { file, line, column })
+    /// `None` for a span of the user's own text.
+    pub fn included_place(&self, span: Span) -> Option<IncludedPlace> {
+        let file = self.file_at(span.start);
+        let (name, line, start) =
+            (file.name.clone()?, file.line(span.start), span.start - file.base);
+        let before = file.text.get(file.lines().start(line)..start as usize).unwrap_or_default();
+        let column = before.trim_start_matches('\u{feff}').chars().count() as u32 + 1;
+        let length = self.text(span).map_or(0, str::len) as u32;
+        Some(IncludedPlace { file: name, line, column, span: Span::new(start, start + length) })
     }
 }
 
@@ -199,8 +205,9 @@ mod tests {
         let inner = map.include("b".into(), "\né x", Span::new(outer, outer + 10)).base;
         let x = Span::new(inner + 4, inner + 5);
         assert_eq!(map.text(x), Some("x"));
-        assert_eq!(map.place(x), Place { file: Some("b"), line: 2, column: 3 });
+        let place = IncludedPlace { file: "b".into(), line: 2, column: 3, span: Span::new(4, 5) };
+        assert_eq!((map.included_place(x), map.own_line(x)), (Some(place), 2));
         assert_eq!(map.locate(x), Span::new(1, 11));
-        assert_eq!(map.place(Span::new(2, 3)), Place { file: None, line: 2, column: 2 });
+        assert_eq!(map.included_place(Span::new(2, 3)), None);
     }
 }

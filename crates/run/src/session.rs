@@ -95,7 +95,7 @@ impl Session {
                 Err(error) => error,
             };
             if choice == EngineChoice::Gpu {
-                start.diagnostics.extend(as_run_errors(error));
+                start.diagnostics.extend(as_run_errors(error, &start.job));
                 return Err(start.diagnostics);
             }
             fallback = Some(error.message().lines().next().unwrap_or_default().to_owned());
@@ -112,7 +112,7 @@ impl Session {
         session.summary.fallback = fallback;
         if let Err(error) = lane::load(&mut *session.main.engine, &session.job, &session.plan).await
         {
-            session.summary.diagnostics.extend(as_run_errors(error));
+            session.summary.diagnostics.extend(as_run_errors(error, &session.job));
             return Err(session.summary.diagnostics);
         }
         let outcome = session.run_script(host).await;
@@ -271,8 +271,15 @@ impl Session {
         let room = PRINTED_LINES.saturating_sub(summary.printed.lines.len());
         summary.printed.dropped +=
             report.printed.dropped + report.printed.lines.len().saturating_sub(room) as u64;
-        summary.printed.lines.extend(report.printed.lines.into_iter().take(room));
-        summary.diagnostics.extend(report.diagnostics);
+        let sources = &self.job.lowered.sources;
+        for mut line in report.printed.lines.into_iter().take(room) {
+            line.included = line.span.and_then(|span| sources.included_place(span));
+            line.span = line.span.map(|span| sources.locate(span));
+            summary.printed.lines.push(line);
+        }
+        summary
+            .diagnostics
+            .extend(report.diagnostics.into_iter().map(|found| sources.trace(found)));
         summary.observations = report.observations;
         Ok(())
     }
@@ -302,7 +309,7 @@ impl Session {
         (summary.dispatches, summary.milliseconds) = (self.main.dispatches, self.main.milliseconds);
         summary.finished = outcome.is_ok() && gathered.is_ok();
         if let Err(Halt::Failed(error)) = outcome.and(gathered.map_err(Halt::Failed)) {
-            summary.diagnostics.extend(as_run_errors(error));
+            summary.diagnostics.extend(as_run_errors(error, &self.job));
         }
     }
 
@@ -434,10 +441,10 @@ impl Session {
     }
 }
 
-fn as_run_errors(error: EngineError) -> impl Iterator<Item = Diagnostic> {
+fn as_run_errors(error: EngineError, job: &Job) -> impl Iterator<Item = Diagnostic> {
     let marked = |diagnostic: Diagnostic| match diagnostic.origin {
         Origin::Compiler => diagnostic.with_origin(Origin::Run),
         _ => diagnostic,
     };
-    error.diagnostics.into_iter().map(marked)
+    error.diagnostics.into_iter().map(|found| job.lowered.sources.trace(found)).map(marked)
 }

@@ -29,8 +29,8 @@ pub const DEFAULT_VERSION: Version = Version(1, 5);
 #[derive(Clone, Copy)]
 pub struct Input<'a> {
     pub reflection: &'a Reflection,
-    /// The text that the module's spans point into.
-    pub source: &'a str,
+    /// Where the module's spans lead.
+    pub sources: &'a shaderlens_model::SourceMap,
 }
 
 /// Writes the binary and its disassembly. `ir` is valid, and its overrides are resolved.

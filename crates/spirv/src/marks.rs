@@ -38,7 +38,7 @@ struct Mark {
 
 impl Marks {
     pub fn place(module: &mut naga::Module, input: Input<'_>, line_map: bool) -> Self {
-        let lines = SourceLines::new(input.source);
+        let lines = SourceLines(input.sources.clone());
         let mut marks =
             Self { lines, marks: Vec::new(), type_origins: Default::default(), line_map };
         for (handle, ty) in module.types.iter() {

@@ -71,7 +71,6 @@ fn compile(source: &str, language: Language, validate: bool) {
     for target in TARGETS {
         match shaderlens_compiler::write(
             &lowered,
-            source,
             target,
             &WriteOptions { line_map: true, ..WriteOptions::default() },
         ) {

@@ -16,20 +16,19 @@ use shaderlens_model::output::Output;
 
 type Written = Result<Output, Vec<Diagnostic>>;
 
-/// Translates `program`, which was read from `source`.
-pub fn write(lowered: &Lowered, source: &str, target: Target, options: &WriteOptions) -> Written {
-    writer(target)(lowered, source, options)
+pub fn write(lowered: &Lowered, target: Target, options: &WriteOptions) -> Written {
+    writer(target)(lowered, options)
 }
 
-pub type Writer = fn(&Lowered, &str, &WriteOptions) -> Written;
+pub type Writer = fn(&Lowered, &WriteOptions) -> Written;
 
 /// [`write`] for one target. Called in a constant, it links in that target's code alone.
 pub const fn writer(target: Target) -> Writer {
     macro_rules! text {
         ($target:ident, $write:path) => {
-            |lowered, source, options| {
-                let translation = Translation::new(lowered, source, Target::$target, options);
-                translation.and_then($write).map_err(|error| vec![error])
+            |lowered, options| {
+                let translation = Translation::new(lowered, Target::$target, options);
+                traced(lowered, translation.and_then($write).map_err(|error| vec![error]))
             }
         };
     }
@@ -38,28 +37,25 @@ pub const fn writer(target: Target) -> Writer {
         Target::Msl => text!(Msl, msl::write),
         Target::Glsl => text!(Glsl, glsl::write),
         Target::Wgsl => text!(Wgsl, wgsl::write),
-        Target::Spirv => {
-            |lowered, source, options| spirv(lowered, source, options, shaderlens_spirv::write)
-        }
+        Target::Spirv => |lowered, options| spirv(lowered, options, shaderlens_spirv::write),
         Target::Reflection => {
-            |lowered, _, options| reflection(lowered, options).map_err(|error| vec![error])
+            |lowered, options| reflection(lowered, options).map_err(|error| vec![error])
         }
     }
 }
 
 /// SPIR-V without its disassembly.
-pub fn write_spirv_binary(lowered: &Lowered, source: &str, options: &WriteOptions) -> Written {
-    spirv(lowered, source, options, shaderlens_spirv::write_binary)
+pub fn write_spirv_binary(lowered: &Lowered, options: &WriteOptions) -> Written {
+    spirv(lowered, options, shaderlens_spirv::write_binary)
 }
 
 fn spirv(
     lowered: &Lowered,
-    source: &str,
     options: &WriteOptions,
     writer: fn(naga::Module, shaderlens_spirv::Input, &WriteOptions) -> Written,
 ) -> Written {
     let prepare = || {
-        let mut translation = Translation::new(lowered, source, Target::Spirv, options)?;
+        let mut translation = Translation::new(lowered, Target::Spirv, options)?;
         // Dropping what is unused keeps a module valid. The values of overrides may not.
         if !translation.module.overrides.is_empty() {
             let notes = shaderlens_spirv::keep_overrides(&mut translation.module);
@@ -70,11 +66,21 @@ fn spirv(
         debug_assert!(validate(&translation.module).is_ok());
         Ok(translation)
     };
-    let Translation { module, notes, .. } = prepare().map_err(|error| vec![error])?;
-    let input = shaderlens_spirv::Input { reflection: &lowered.reflection, source };
-    let mut output = writer(module, input, options)?;
-    output.notes.extend(notes);
-    Ok(output)
+
+    let input =
+        shaderlens_spirv::Input { reflection: &lowered.reflection, sources: &lowered.sources };
+    let write = |Translation { module, notes, .. }| {
+        let mut output = writer(module, input, options)?;
+        output.notes.extend(notes);
+        Ok(output)
+    };
+    traced(lowered, prepare().map_err(|error| vec![error]).and_then(write))
+}
+
+fn traced(lowered: &Lowered, mut written: Written) -> Written {
+    let (Ok(Output { notes: found, .. }) | Err(found)) = &mut written;
+    *found = found.drain(..).map(|diagnostic| lowered.sources.trace(diagnostic)).collect();
+    written
 }
 
 fn reflection(lowered: &Lowered, options: &WriteOptions) -> Result<Output, Diagnostic> {

@@ -35,7 +35,7 @@ const OUTPUT_BYTES: usize = 256 << 20;
 
 pub struct Translation<'a> {
     pub lowered: &'a Lowered,
-    pub source: &'a str,
+
     pub target: Target,
     pub options: &'a WriteOptions,
     pub module: Module,
@@ -50,19 +50,19 @@ pub struct Translation<'a> {
 impl<'a> Translation<'a> {
     pub fn new(
         lowered: &'a Lowered,
-        source: &'a str,
+
         target: Target,
         options: &'a WriteOptions,
     ) -> Result<Self, Diagnostic> {
         let module = narrow(&lowered.module, options.entry.as_deref())?;
         check_size(&module)?;
-        let taken = source.match_indices("shaderlens").map(|(at, word)| {
-            source[at + word.len()..].bytes().take_while(|&byte| byte == b'x').count() + 1
-        });
+        let after =
+            lowered.sources.files().iter().flat_map(|file| file.text.split("shaderlens").skip(1));
+        let taken = after.map(|rest| rest.bytes().take_while(|&byte| byte == b'x').count() + 1);
         let unique = format!("shaderlens{}", "x".repeat(taken.max().unwrap_or(0)));
         let stand_ins = StandIns::new(&unique);
         let (notes, bound) = (Vec::new(), OnceCell::new());
-        Ok(Self { lowered, source, target, options, module, notes, stand_ins, unique, bound })
+        Ok(Self { lowered, target, options, module, notes, stand_ins, unique, bound })
     }
 
     pub fn note(&mut self, message: impl Into<String>, span: impl Into<Option<Span>>) {
@@ -177,8 +177,7 @@ impl<'a> Translation<'a> {
         supported: Capabilities,
         writer: &mut dyn FnMut(&Module, &ModuleInfo) -> Result<String, String>,
     ) -> Result<Listing, Diagnostic> {
-        let marks =
-            Marks::insert(&mut self.module, &self.lowered.reflection, self.source, &self.unique);
+        let marks = Marks::insert(&mut self.module, self.lowered, &self.unique);
         let optional =
             FEATURES.iter().fold(Capabilities::empty(), |all, (feature, _)| all | *feature);
         let info = validate_with(&self.module, !optional | supported)

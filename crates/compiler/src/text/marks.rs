@@ -8,9 +8,9 @@ use super::{Line, Listing, Role, scan};
 use naga::{Block, Expression, Function, Handle, Literal, LocalVariable, Module, Scalar, Span};
 use naga::{Statement, Type, TypeInner};
 use rustc_hash::FxHashMap;
-use shaderlens_ir::SourceLines;
 use shaderlens_ir::passes::{Value, is_result, visit};
-use shaderlens_model::Reflection;
+use shaderlens_ir::{Lowered, SourceLines};
+
 use shaderlens_model::output::LineOrigin;
 
 /// What each mark says besides the line, in its low bits.
@@ -34,8 +34,8 @@ struct MarkedFunction {
 impl Marks {
     /// Must be the last change to the module. `name` is no part of any name in it, and functions
     /// whose names start with it have no effects if they return a value.
-    pub fn insert(module: &mut Module, reflection: &Reflection, source: &str, name: &str) -> Self {
-        let lines = SourceLines::new(source);
+    pub fn insert(module: &mut Module, lowered: &Lowered, name: &str) -> Self {
+        let (lines, reflection) = (SourceLines(lowered.sources.clone()), &lowered.reflection);
         let mut declarations = FxHashMap::default();
         let mut declare = |name: &Option<String>, span| {
             declarations

@@ -68,7 +68,12 @@ pub fn read(text: &str) -> Reading {
             };
             let reflection =
                 reflect::reflect(&module, &declared_types, &alignments, &tokens, &uses);
-            reading.lowered = Some(Lowered { module, reflection, ..Lowered::default() });
+            reading.lowered = Some(Lowered {
+                module,
+                sources: shaderlens_model::SourceMap::new(text),
+                reflection,
+                ..Lowered::default()
+            });
         }
         Err(mut error) => {
             patched.restore_diagnostic(&mut error);

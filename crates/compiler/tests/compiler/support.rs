@@ -35,8 +35,7 @@ pub fn try_write(
 ) -> Result<Output, Diagnostic> {
     let Reading { lowered, diagnostics, .. } = reading(source);
     let lowered = lowered.unwrap_or_else(|| panic!("{diagnostics:?}"));
-    on_large_stack(move || write(&lowered, source, target, options))
-        .map_err(|mut errors| errors.remove(0))
+    on_large_stack(move || write(&lowered, target, options)).map_err(|mut errors| errors.remove(0))
 }
 
 pub fn output(source: &str, target: Target) -> Output {

@@ -37,7 +37,7 @@ const BATCH_WORDS: u32 = 512;
 
 pub struct Request<'a> {
     pub lowered: &'a Lowered,
-    pub source: &'a str,
+
     pub entry: usize,
     pub overrides: &'a [Option<f64>],
     pub subgroup_size: u32,
@@ -259,9 +259,9 @@ impl<'a> Builder<'a> {
         survey: &'a Survey,
         span: Option<Span>,
     ) -> Self {
-        let spells_atomic_access = ["atomicLoad", "atomicStore", "Atomic<"]
-            .iter()
-            .any(|word| request.source.contains(word));
+        let spells_atomic_access = ["atomicLoad", "atomicStore", "Atomic<"].iter().any(|word| {
+            request.lowered.sources.files().iter().any(|file| file.text.contains(word))
+        });
         let source_types =
             request.lowered.variables.types.iter().filter(|_| request.instrument.variables);
         let mut builder = Self {

@@ -257,7 +257,7 @@ impl<'a> Builder<'a> {
 
     fn find_let(&self, name: &str, next: naga::Span) -> Option<naga::Span> {
         const REACH: usize = 1000;
-        let (source, end) = (self.request.source, next.to_range()?.start);
+        let (source, end) = (&self.request.lowered.sources.files()[0].text, next.to_range()?.start);
         let start = source.floor_char_boundary(end.saturating_sub(REACH));
         let declaration = format!("let {name}");
         let at = start + source.get(start..end)?.rfind(&declaration)?;
@@ -348,8 +348,9 @@ impl<'a> Builder<'a> {
 
     fn on_one_line(&self, start: u32, end: u32) -> bool {
         self.request
-            .source
-            .get(start as usize..end as usize)
+            .lowered
+            .sources
+            .text(Span::new(start, end))
             .is_some_and(|text| !text.contains('\n'))
     }
 

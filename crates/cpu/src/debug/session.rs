@@ -6,9 +6,11 @@ use super::scope::{Catalog, Scope};
 use crate::code::{Op, Site};
 use crate::engine::{Run, out_of_steps};
 use crate::machine::{Machine, Pause, World, unflatten};
+use shaderlens_model::Span;
 use shaderlens_model::debug::{
-    Breakpoint, CHILDREN, PauseReason, Paused, StackFrame, Step, Variable,
+    Breakpoint, CHILDREN, Event, PauseReason, Paused, StackFrame, Step, Variable,
 };
+use shaderlens_model::sources::SourceFile;
 use shaderlens_run::Dispatch;
 use std::ops::Range;
 
@@ -52,8 +54,17 @@ enum Goal {
     Here,
 }
 
+/// A line of any file, as the offset that it starts at. `None` for generated code.
+type Line = Option<u32>;
+
+fn line_of(world: &World, site: Site) -> Line {
+    Some(world.job.lowered.sources.line_start(site.span?.start))
+}
+
 struct Armed {
-    line: u32,
+    line: Line,
+    /// In its file.
+    number: u32,
     condition: Option<Expression>,
 }
 
@@ -64,7 +75,7 @@ struct Trail(Vec<Visit>);
 #[derive(Clone, Copy, Default)]
 struct Visit {
     frame: u32,
-    line: u32,
+    line: Line,
     /// Positions in the code of the first statement of this visit, and of the latest.
     first: usize,
     latest: usize,
@@ -159,26 +170,29 @@ impl Session {
         let kernel = &self.machine.kernel;
         let statements = kernel.code.iter().filter(|instr| matches!(instr.op, Op::Statement));
         let mut lines: Vec<u32> = statements
-            .map(|instr| world.observer.lines.of(kernel.symbols.sites[instr.site as usize].span))
+            .filter_map(|instr| line_of(world, kernel.symbols.sites[instr.site as usize]))
             .collect();
         lines.sort_unstable();
-        let text: Vec<&str> = world.job.source.lines().collect();
-        let mut armed = Vec::new();
-        for Breakpoint { line, condition } in breakpoints {
-            let Some(&next) = lines.get(lines.partition_point(|known| known < line)) else {
-                continue;
-            };
-            let passed =
-                text.get((*line as usize).saturating_sub(1)..next as usize - 1).unwrap_or(&[]);
-            if passed.iter().any(|text| text.contains('}')) {
-                continue;
+        let (sources, mut armed) = (&world.job.lowered.sources, Vec::new());
+        for Breakpoint { file, line, condition } in breakpoints {
+            let has_line =
+                |it: &&SourceFile| it.name == *file && (1..=it.lines().count()).contains(line);
+            for file in sources.files().iter().filter(has_line) {
+                let start = file.base + file.lines().start(*line) as u32;
+                let Some(&next) = lines.get(lines.partition_point(|&known| known < start)) else {
+                    continue;
+                };
+                if sources.text(Span::new(start, next)).is_none_or(|passed| passed.contains('}')) {
+                    continue;
+                }
+                let condition =
+                    Some(condition.trim()).filter(|text| !text.is_empty()).map(parse).transpose();
+                armed.push(Armed {
+                    line: Some(next),
+                    number: file.line(next),
+                    condition: condition.map_err(|error| in_condition(*line, &error))?,
+                });
             }
-            let condition =
-                Some(condition.trim()).filter(|text| !text.is_empty()).map(parse).transpose();
-            armed.push(Armed {
-                line: next,
-                condition: condition.map_err(|error| in_condition(*line, &error))?,
-            });
         }
         Ok(armed)
     }
@@ -254,7 +268,7 @@ impl Session {
     ) -> Option<PauseReason> {
         *fuel -= STOP_COST;
         let (site, position, tick) = (self.site()?, self.machine.position, self.machine.tick);
-        let (depth, line) = (self.depth(site), world.observer.lines.of(site.span));
+        let (depth, line) = (self.depth(site), line_of(world, site));
         let visit = Visit { frame: site.frame, line, first: position, latest: position };
         let active = self.machine.active.contains(self.lane);
         let (any_enters, enters) =
@@ -290,13 +304,13 @@ impl Session {
         }
     }
 
-    fn breaks(&self, world: &World, site: Site, line: u32, lane: usize) -> Option<PauseReason> {
+    fn breaks(&self, world: &World, site: Site, line: Line, lane: usize) -> Option<PauseReason> {
         self.breakpoints.iter().filter(|armed| armed.line == line).find_map(|armed| {
             let scope = self.scope(world, Some(site), lane);
             match armed.condition.as_ref().map(|condition| evaluate(condition, &scope)?.is_true()) {
                 None | Some(Ok(true)) => Some(PauseReason::Breakpoint),
                 Some(Ok(false)) => None,
-                Some(Err(error)) => Some(PauseReason::Problem(in_condition(line, &error))),
+                Some(Err(error)) => Some(PauseReason::Problem(in_condition(armed.number, &error))),
             }
         })
     }
@@ -339,11 +353,16 @@ impl Session {
 
     fn paused(&self, world: &World, reason: PauseReason) -> Paused {
         let (machine, kernel, workgroup) = (&self.machine, &self.machine.kernel, self.workgroup());
-        let frame = |site: Site| StackFrame {
-            function: kernel.symbols.frames[site.frame as usize].function.clone(),
-            span: site.span,
-            line: world.observer.lines.of(site.span),
-            locals: self.scope(world, Some(site), self.lane).locals(),
+        let frame = |site: Site| {
+            let Event { span, line, included, .. } = world.observer.place(site.span);
+            let function = kernel.symbols.frames[site.frame as usize].function.clone();
+            StackFrame {
+                function,
+                span,
+                line,
+                included,
+                locals: self.scope(world, Some(site), self.lane).locals(),
+            }
         };
         let scope = self.scope(world, None, self.lane);
         let mut moment = machine.moment(self.lane);

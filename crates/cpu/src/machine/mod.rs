@@ -445,6 +445,7 @@ impl Machine {
                 dispatch: self.dispatch,
                 invocation: self.moment(lane).invocation,
                 span: self.kernel.symbols.sites[instr.site as usize].span,
+                included: None,
             });
         }
     }

@@ -32,15 +32,16 @@ impl Findings {
 
     pub fn by_line(&self) -> Vec<Finding> {
         let mut findings = self.all.clone();
-        findings.sort_by_key(|finding| finding.at.line);
+        findings.sort_by_key(|finding| (finding.at.line, finding.at.place().1));
         findings
     }
 
     fn add(&mut self, new: Finding) -> Option<usize> {
-        let lines = |finding: &Finding| {
-            let (here, there) = (finding.at.line, finding.other.map_or(0, |other| other.line));
+        fn lines(finding: &Finding) -> impl PartialEq {
+            let (here, there) =
+                (finding.at.place(), finding.other.as_ref().map_or((None, 0), Event::place));
             (finding.kind, here.min(there), here.max(there))
-        };
+        }
         let known = self.all.iter().position(|finding| lines(finding) == lines(&new));
         if known.is_none() && !self.is_full() {
             self.all.push(new);
@@ -71,7 +72,7 @@ impl Observer {
         &mut self,
         machine: &Machine,
         fault: Fault,
-        message: &dyn Fn(&Self, &str, Event) -> String,
+        message: &dyn Fn(&Self, &str, &Event) -> String,
     ) {
         if self.races.is_none() {
             return;
@@ -90,7 +91,7 @@ impl Observer {
             let message = message(
                 self,
                 &format!("invocation {}", at.moment.invocation_text()),
-                other.unwrap_or(at),
+                other.as_ref().unwrap_or(&at),
             );
             let index =
                 self.findings.add(Finding { kind: fault.kind, message, at, other, count: 0 });
@@ -205,7 +206,7 @@ impl Observer {
         };
         self.report(machine, Fault { earlier: Some(earlier), ..fault }, &|observer, who, other| {
             format!(
-                "{} `{}`: {who} {} it on line {} and invocation {} {} it on line {}, {}",
+                "{} `{}`: {who} {} it on {} and invocation {} {} it on {}, {}",
                 if role.is_atomic() && earlier.is_atomic() {
                     "race between atomics on"
                 } else {
@@ -213,10 +214,10 @@ impl Observer {
                 },
                 element(observer),
                 verb(role.writes(), role.is_atomic()),
-                observer.event(machine, fault.site, fault.lane).line,
+                observer.event(machine, fault.site, fault.lane).line_text(),
                 other.moment.invocation_text(),
                 verb(earlier_writes, earlier.is_atomic()),
-                other.line,
+                other.line_text(),
                 match (together, machine.bindings[slot as usize].shared) {
                     (false, _) => "in different workgroups",
                     (true, true) => "with no barrier between them",

@@ -4,11 +4,12 @@ mod checks;
 mod races;
 
 use crate::code::{Instrument, Kernel, Role};
-use crate::describe::Lines;
+
 use crate::machine::{Machine, Place};
 use checks::Findings;
 use races::Races;
 use rustc_hash::FxHashMap;
+use shaderlens_model::Span;
 use shaderlens_model::debug::{Event, LineHeat, Observations, Writer};
 use shaderlens_model::results::MemoryId;
 use shaderlens_run::Job;
@@ -16,7 +17,7 @@ use std::collections::BTreeMap;
 
 pub struct Observer {
     job: Job,
-    pub lines: Lines,
+
     findings: Findings,
     /// `None` when the checks are off.
     races: Option<Races>,
@@ -43,7 +44,7 @@ impl Observer {
     pub fn new(job: &Job) -> Self {
         Self {
             job: job.clone(),
-            lines: Lines::new(&job.source),
+
             findings: Findings::default(),
             races: job.settings.checks.then(Races::default),
             heat: job.settings.heat_map.then(Heat::default),
@@ -68,8 +69,23 @@ impl Observer {
     }
 
     pub fn event(&self, machine: &Machine, site: u32, lane: usize) -> Event {
-        let span = machine.kernel.symbols.sites[site as usize].span;
-        Event { moment: machine.moment(lane), span, line: self.lines.of(span) }
+        Event {
+            moment: machine.moment(lane),
+            ..self.place(machine.kernel.symbols.sites[site as usize].span)
+        }
+    }
+
+    /// An event that says only where it is.
+    pub fn place(&self, span: Option<Span>) -> Event {
+        let (sources, Some(span)) = (&self.job.lowered.sources, span) else {
+            return Event::default();
+        };
+        Event {
+            span: Some(sources.locate(span)),
+            line: sources.own_line(span),
+            included: sources.included_place(span),
+            ..Event::default()
+        }
     }
 
     pub fn begin_dispatch(&mut self, machine: &Machine, memories: usize) {
@@ -106,13 +122,14 @@ impl Observer {
     /// Moves the counts from sites to lines. In each call, a line ran as often as its busiest statement.
     pub fn total_heat(&mut self, kernel: &Kernel) {
         let Some(heat) = &mut self.heat else { return };
+        let line = |span| self.job.lowered.sources.own_line(span);
         let mut busiest: FxHashMap<(u32, u32), LineHeat> = FxHashMap::default();
         for (site, counts) in
             kernel.symbols.sites.iter().zip(&mut heat.sites).filter(|(_, counts)| counts.runs > 0)
         {
             let (counts, best) = (
                 std::mem::take(counts),
-                busiest.entry((self.lines.of(site.span), site.frame)).or_default(),
+                busiest.entry((site.span.map_or(0, line), site.frame)).or_default(),
             );
             if counts.runs > best.runs {
                 *best = counts;

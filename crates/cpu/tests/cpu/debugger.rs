@@ -46,7 +46,7 @@ impl Client {
     }
 
     fn breaking_at(mut self, line: u32, condition: &str) -> Self {
-        self.breakpoints.push(Breakpoint { line, condition: condition.into() });
+        self.breakpoints.push(Breakpoint { file: None, line, condition: condition.into() });
         self
     }
 
@@ -204,6 +204,6 @@ fn the_debugger_opens_at_both_sides_of_a_race() {
     let session = run_with(&source, RunSettings { checks: true, ..RunSettings::default() });
     let race = &session.summary().observations.findings[0];
     assert_eq!(Client::at(&session, race.at.moment).line(), 19);
-    let other = Client::at(&session, race.other.unwrap().moment);
+    let other = Client::at(&session, race.other.as_ref().unwrap().moment);
     assert_eq!((other.line(), &*other.value("l"), &*other.value("k")), (17, "7", "6"));
 }

@@ -3,4 +3,5 @@
 mod checks;
 mod debugger;
 mod execution;
+mod includes;
 mod support;

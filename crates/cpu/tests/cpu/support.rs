@@ -1,6 +1,9 @@
 //! Runs source text on the CPU engine.
 
+use shaderlens_compiler::Reading;
 use shaderlens_cpu::CpuEngine;
+use shaderlens_model::Language;
+use shaderlens_model::options::ReadOptions;
 use shaderlens_model::results::{EngineChoice, Progress, RunSettings};
 use shaderlens_run::{Engine, EngineError, Host, Pending, Session, ready};
 use std::rc::Rc;
@@ -27,7 +30,19 @@ impl Host for CpuOnly {
 
 #[track_caller]
 pub fn run_with(source: &str, settings: RunSettings) -> Session {
-    let reading = shaderlens_compiler::read(source, &Default::default(), None);
+    run_reading(source, shaderlens_compiler::read(source, &Default::default(), None), settings)
+}
+
+/// HLSL, in which `header` is the text of `a.h`.
+#[track_caller]
+pub fn run_including(source: &str, header: &str, settings: RunSettings) -> Session {
+    let options = ReadOptions { language: Language::Hlsl, ..ReadOptions::default() };
+    let includes = |name: &str, _: Option<&str>| Ok((name.to_owned(), header.to_owned()));
+    run_reading(source, shaderlens_compiler::read(source, &options, Some(&includes)), settings)
+}
+
+#[track_caller]
+fn run_reading(source: &str, reading: Reading, settings: RunSettings) -> Session {
     let lowered = reading.lowered.unwrap_or_else(|| panic!("{:#?}", reading.diagnostics));
     let settings = RunSettings { engine: EngineChoice::Cpu, ..settings };
     pollster::block_on(Session::run(

@@ -18,7 +18,11 @@ fn try_module(
     options: &WriteOptions,
 ) -> Result<Output, Vec<Diagnostic>> {
     validate(module).unwrap();
-    let output = shaderlens_spirv::write(module.clone(), Input { reflection, source }, options)?;
+    let output = shaderlens_spirv::write(
+        module.clone(),
+        Input { reflection, sources: &shaderlens_model::SourceMap::new(source) },
+        options,
+    )?;
     // The command that the pane shows names the oldest Vulkan that should take this version.
     for environment in [output.commands[0].split(' ').nth(2).unwrap(), "vulkan1.3"] {
         tool("spirv-val", &["--target-env", environment], &output);

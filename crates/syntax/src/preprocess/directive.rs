@@ -246,7 +246,7 @@ impl Preprocessor<'_> {
             }
             // Each file counts for at least a kilobyte, which bounds the number of reads as well.
             Ok(file)
-                if self.out.sources.end() as usize
+                if self.out.sources.included_bytes() as usize
                     + file.text.len()
                     + (self.out.sources.files().len() << 10)
                     > INCLUDED_BYTES =>

@@ -32,7 +32,7 @@ pub fn write(mut whole: Translation) -> Result<Output, Diagnostic> {
     // The first entry point comes last, as the one that needs no macro.
     for (index, (name, stage)) in entry_points.iter().enumerate().rev() {
         let options = WriteOptions { entry: Some(name.clone()), ..whole.options.clone() };
-        let mut part = Translation::new(whole.lowered, whole.source, whole.target, &options)?;
+        let mut part = Translation::new(whole.lowered, whole.target, &options)?;
         let (listing, rows) = entry_point(&mut part)?;
         let condition = match index {
             0 => "#else".to_owned(),
