@@ -2,6 +2,7 @@
 
 pub mod debug;
 pub mod diagnostic;
+pub mod file_format;
 pub mod language;
 pub mod limits;
 pub mod messages;
@@ -17,6 +18,7 @@ pub mod types;
 pub mod values;
 
 pub use diagnostic::{Diagnostic, Severity, Span};
+pub use file_format::FileFormat;
 pub use language::{Language, Stage};
 pub use reflection::Reflection;
 pub use scalar::Scalar;

@@ -195,8 +195,39 @@ pub struct Slider {
     pub max: f64,
     /// 1 for integers.
     pub step: f64,
+    /// Where the script puts it.
+    pub start: f64,
+    /// Where it is now.
     pub value: f64,
     pub span: Span,
+}
+
+/// Where the user moved a slider to. Links store these.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SliderPosition {
+    pub name: String,
+    /// The slider's `start` when it was moved.
+    pub start: f64,
+    /// A run clamps it to the slider's range.
+    pub value: f64,
+}
+
+impl SliderPosition {
+    /// A position lapses when the script gives the slider another start, so that a typed value wins.
+    pub fn applies_to(&self, slider: &Slider) -> bool {
+        // A trip through JSON can change a number's last digit.
+        let is_same = (self.start - slider.start).abs() <= 1e-14 * slider.start.abs();
+        self.name == slider.name && is_same
+    }
+}
+
+/// A loaded file that a run used.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LoadedFile {
+    pub memory: MemoryId,
+    /// The name that it was loaded under: the memory's, or that of a member of it.
+    pub name: String,
+    pub file_name: String,
 }
 
 /// The outcome of an `expect` line, or of a Slang test's `CHECK` line.
@@ -275,6 +306,8 @@ pub struct Summary {
     /// By the adapter's timestamps, where it has them.
     pub gpu_milliseconds: Option<f64>,
     pub memories: Vec<Memory>,
+    /// The files that filled memories. One that was left out is not here.
+    pub loaded: Vec<LoadedFile>,
     /// The script's `show` lines, or one for each writable memory when it has none.
     pub shows: Vec<Show>,
     pub sliders: Vec<Slider>,
@@ -289,6 +322,11 @@ pub struct Summary {
 }
 
 impl Summary {
+    /// The files that filled a memory. Each member of a block can have its own.
+    pub fn files_in(&self, memory: MemoryId) -> impl Iterator<Item = &LoadedFile> {
+        self.loaded.iter().filter(move |file| file.memory == memory)
+    }
+
     /// Each once, in the order of the `show` lines.
     pub fn shown_memories(&self) -> Vec<MemoryId> {
         let mut seen = vec![false; self.memories.len()];

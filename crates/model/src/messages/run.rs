@@ -2,10 +2,10 @@
 //!
 //! The worker keeps the last run's memories. The page gets a summary, and asks for what it shows.
 
-use crate::Scalar;
 use crate::debug::{DebugRequest, DebugResponse};
 use crate::options::ReadOptions;
-use crate::results::{Field, MemoryId, Progress, RunSettings, Summary};
+use crate::results::{Field, MemoryId, Progress, RunSettings, SliderPosition, Summary};
+use crate::{FileFormat, Scalar};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -27,7 +27,7 @@ pub enum RunRequest {
     /// Answered by `Image`.
     Image(ImageRequest),
     /// Answered by `Exported`.
-    Export { memory: MemoryId, format: ExportFormat, view_as: Option<Scalar> },
+    Export(ExportRequest),
     /// Answered by `Done`, unless the command says otherwise.
     Live(LiveCommand),
     /// Answered by any number of `Progress`, then `Debug`.
@@ -41,19 +41,22 @@ pub struct RunJob {
     /// `read.entry` is also what runs when the script has no `run` line.
     pub read: ReadOptions,
     pub settings: RunSettings,
+    /// One whose name the shader and script do not have is left out, with a warning.
     pub inputs: Vec<InputFile>,
+    pub sliders: Vec<SliderPosition>,
     /// For an edit while a demo plays: memories whose layout and fill are unchanged keep their
     /// contents, the clock goes on, and source with errors leaves the old demo playing.
     pub keep_state: bool,
 }
 
 /// A file that gives a memory its starting contents, in place of the script's length and fill.
+/// Its blob is the file exactly as it was on disk.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct InputFile {
     /// The memory's name.
     pub name: String,
-    /// Width and height when the bytes are RGBA8 pixels. `None` for raw bytes.
-    pub image: Option<[u32; 2]>,
+    pub file_name: String,
+    pub format: FileFormat,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -91,12 +94,31 @@ pub enum ImageSource {
     },
 }
 
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ExportRequest {
+    pub memory: MemoryId,
+    pub format: ExportFormat,
+    /// Reads the whole memory as an array of this scalar. A PNG goes by `image` instead.
+    pub view_as: Option<Scalar>,
+    /// What a PNG shows. `None` is a texture's first level and layer, or the script's grid.
+    pub image: Option<ImageSource>,
+}
+
+impl ExportRequest {
+    pub fn new(memory: MemoryId, format: ExportFormat) -> Self {
+        Self { memory, format, view_as: None, image: None }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ExportFormat {
     Csv,
     Json,
     Raw,
+    /// For a texture, or a buffer or tensor shown as a grid.
+    Png,
+    Npy,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -105,9 +105,9 @@ impl Planner {
             .find(|(name, _)| *name == target.text)
             .map(|(_, value)| value.clamp(min, max));
         let middle = min + step * ((max - min) / step / 2.0).round();
-        let value =
-            moved.or(start).or(declared.and_then(|declared| declared.default)).unwrap_or(middle);
-        Ok(Some(Slider { name: target.text.clone(), min, max, step, value, span: statement.span }))
+        let start = start.or(declared.and_then(|declared| declared.default)).unwrap_or(middle);
+        let (name, value) = (target.text.clone(), moved.unwrap_or(start));
+        Ok(Some(Slider { name, min, max, step, start, value, span: statement.span }))
     }
 
     /// Gives a slider a new value, and returns the step that writes it, if it lives in memory.
