@@ -6,12 +6,11 @@ use js_sys::Uint8Array;
 use serde::Deserialize;
 use serde_json::json;
 use shaderlens_compiler::Reading;
-use shaderlens_model::messages::run::ExportFormat;
 use shaderlens_model::options::{ReadOptions, Safety, Target, WriteOptions};
 use shaderlens_model::results::{EngineChoice, Progress, RunSettings, Summary};
 use shaderlens_model::{Diagnostic, Language, Stage, pasted};
 use shaderlens_run::{Engine, EngineError, Host, Pending, Session, ready};
-use shaderlens_script::{Input, PlanOptions};
+use shaderlens_script::{Contents, Input, PlanOptions};
 use std::collections::BTreeMap;
 use std::task::{Context, Poll, Waker};
 use wasm_bindgen::prelude::*;
@@ -149,14 +148,16 @@ async fn run_on_cpu(
     let Some(program) = program else { return Err(diagnostics) };
     let inputs = request.inputs.into_iter().zip(inputs).map(|(name, bytes)| Input {
         name,
-        bytes: bytes.to_vec().into(),
-        image: None,
+        file_name: "the input".into(),
+        contents: Contents::Raw(bytes.to_vec().into()),
     });
     let options = PlanOptions {
         entry: request.entry,
         groups: request.groups,
         inputs: inputs.collect(),
         sliders: request.sliders.into_iter().collect(),
+        defines: request.defines.into_iter().collect(),
+        ..PlanOptions::default()
     };
     let settings = RunSettings { engine: EngineChoice::Cpu, ..request.settings };
     let mut session =
@@ -168,20 +169,20 @@ async fn run_on_cpu(
         .diagnostics
         .extend(summary.observations.findings.iter().map(|finding| finding.diagnostic()));
     let shown = if request.values { summary.shown_memories() } else { Vec::new() };
-    let exports = (0..summary.memories.len()).map(|memory| (memory, ExportFormat::Raw));
-    let mut bytes = Vec::new();
-    for (memory, format) in exports.chain(shown.iter().map(|&memory| (memory, ExportFormat::Json)))
-    {
-        bytes.push(
-            session
-                .export(memory, format, None)
-                .await
-                .map_err(|error| error.diagnostics)?
-                .as_slice()
-                .into(),
-        );
-    }
+    let bytes = blobs(&mut session, &shown).await.map_err(|error| error.diagnostics)?;
     Ok(answer(&json!({ "ok": summary.succeeded(), "summary": summary, "shown": shown }), bytes))
+}
+
+async fn blobs(session: &mut Session, shown: &[usize]) -> Result<Vec<Uint8Array>, EngineError> {
+    let mut blobs = Vec::new();
+    for memory in 0..session.summary().memories.len() {
+        blobs.push(session.read(memory, 0..usize::MAX).await?.as_slice().into());
+    }
+    for &memory in shown {
+        let part = session.part(memory)?;
+        blobs.push(shaderlens_data::export_json(session, &part, None).await?.as_slice().into());
+    }
+    Ok(blobs)
 }
 
 struct CpuOnly;

@@ -32,6 +32,7 @@ part!(wgsl: Reader = const { shaderlens_compiler::reader(Language::Wgsl) });
 part!(c_family: Reader = const { shaderlens_compiler::reader(Language::Hlsl) });
 part!(more_targets: fn(Target) -> Writer = shaderlens_compiler::writer);
 part!(pub engines: Receiver = crate::run::receive);
+part!(pub data: crate::run::Formats = crate::run::Formats::new());
 part!(pub diff: Receiver = crate::diff::receive);
 
 pub async fn reader(language: Language) -> Reader {

@@ -23,7 +23,8 @@ pub async fn session(
     let only_declared = || Some(Program { reflection: declarations?, ..Program::default() });
     let was_read = program.is_some();
     let Some(program) = program.or_else(only_declared) else { return Err(diagnostics) };
-    let options = PlanOptions { entry: read.entry.clone(), ..options };
+    let options =
+        PlanOptions { entry: read.entry.clone(), defines: read.defines.clone(), ..options };
     match Session::run(source.into(), program.into(), settings, options, host).await {
         Ok(mut session) => {
             if was_read {

@@ -2,6 +2,7 @@
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use shaderlens_model::options::Version;
+use shaderlens_model::results::Difference;
 use shaderlens_model::{Language, Stage};
 use std::path::PathBuf;
 
@@ -98,19 +99,28 @@ pub enum TargetName {
 pub struct Run {
     #[command(flatten)]
     pub source: Source,
-    /// auto takes the GPU where it can run the shader; compare runs both
+    /// auto takes a real GPU where it can run the shader; compare runs both
     #[arg(long, default_value = "auto")]
     pub engine: EngineName,
+    /// How far floats may differ under compare, as a share of the larger of 1 and their size
+    #[arg(long, value_name = "SHARE", default_value_t = Difference::TOLERANCE, value_parser = tolerance)]
+    pub tolerance: f64,
     /// Give the GPU only what every browser's WebGPU has: default limits, and no optional features
     #[arg(long)]
     pub baseline: bool,
     /// Run one dispatch of this many workgroups, in place of the script's
     #[arg(long, value_name = "X,Y,Z", value_parser = groups)]
     pub groups: Option<[u32; 3]>,
-    /// Load a buffer, texture or tensor from raw bytes
+    /// Take the run script from this file, in place of the shader's `//!` lines
+    #[arg(long, value_name = "FILE")]
+    pub script: Option<PathBuf>,
+    /// Set a uniform, an override or a name of the script's, whatever the script says
+    #[arg(long = "set", value_name = "TARGET=VALUES", value_parser = setting)]
+    pub settings: Vec<String>,
+    /// Load a buffer, texture or tensor: from a picture, .npy, .csv or .json, or else from raw bytes
     #[arg(long = "input", value_name = "NAME=FILE", value_parser = named_file)]
     pub inputs: Vec<(String, PathBuf)>,
-    /// Save one after the run: as CSV or JSON if FILE ends so, else as raw bytes
+    /// Save one after the run: as .png, .npy, .csv or .json, or else as raw bytes
     #[arg(long = "output", value_name = "NAME=FILE", value_parser = named_file)]
     pub outputs: Vec<(String, PathBuf)>,
     /// Print the results as JSON
@@ -188,6 +198,17 @@ fn groups(text: &str) -> Result<[u32; 3], &'static str> {
 fn named_file(text: &str) -> Result<(String, PathBuf), &'static str> {
     let (name, file) = text.split_once('=').ok_or("expected NAME=FILE")?;
     Ok((name.into(), file.into()))
+}
+
+fn setting(text: &str) -> Result<String, &'static str> {
+    if text.contains('=') { Ok(text.into()) } else { Err("expected TARGET=VALUES") }
+}
+
+fn tolerance(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|share| (0.0..=2.0).contains(share))
+        .ok_or("expected a number from 0 to 2, such as 1e-4")
 }
 
 fn named_number(text: &str) -> Result<(String, f64), &'static str> {

@@ -10,6 +10,7 @@ use shaderlens_model::options::{Safety, Target, WriteOptions};
 pub fn compile(arguments: &Compile) -> Result<(), Failure> {
     let shader = Shader::open(&arguments.source)?;
     let Reading { program, mut diagnostics, .. } = shader.read();
+    shader.check_outputs(&[&arguments.output], &[])?;
     let (target, options) = (target(arguments.target), options(arguments, shader.options.language));
     // The process ends before anything could use its memory.
     let program = std::mem::ManuallyDrop::new(program);

@@ -2,10 +2,12 @@
 
 mod arguments;
 mod compile;
+mod console;
+mod files;
 mod link;
 mod run;
 mod shader;
-mod tables;
+mod sources;
 
 use arguments::{Arguments, Command};
 use clap::Parser;
@@ -26,7 +28,7 @@ enum Failure {
 }
 
 impl Failure {
-    fn file(verb: &str, path: &Path, error: &std::io::Error) -> Self {
+    fn file(verb: &str, path: &Path, error: &dyn std::fmt::Display) -> Self {
         Self::Usage(format!("cannot {verb} {}: {error}", path.display()))
     }
 }
@@ -50,7 +52,7 @@ fn status(command: Command) -> i32 {
         Ok(()) => 0,
         Err(Failure::Shader) => 1,
         Err(Failure::Usage(message)) => {
-            eprintln!("error: {message}");
+            console::say(&format!("error: {message}\n"));
             2
         }
     }
@@ -59,7 +61,7 @@ fn status(command: Command) -> i32 {
 /// Writes to a file, or to standard output for `-`.
 fn write_to(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     let written = match path == Path::new("-") {
-        true => std::io::stdout().lock().write_all(bytes),
+        true => std::io::stdout().write_all(bytes).and_then(|()| std::io::stdout().flush()),
         false => std::fs::write(path, bytes),
     };
     match written {

@@ -33,6 +33,8 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub name: String,
+    /// Whether the adapter says that it is software. A browser's fallback adapter does.
+    pub is_fallback: bool,
     /// Whether it was opened with only what every WebGPU has.
     pub baseline: bool,
     /// What shaders may use.
@@ -93,6 +95,7 @@ impl Gpu {
             instance,
             limits: device.limits(),
             subgroup_size: one_size.then_some(info.subgroup_min_size),
+            is_fallback: info.device_type == wgpu::DeviceType::Cpu,
             verdicts: RefCell::default(),
             device,
             queue,

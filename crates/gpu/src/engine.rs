@@ -191,6 +191,10 @@ impl Engine for GpuEngine {
         EngineInfo { kind: EngineKind::Gpu, adapter: self.gpu.name.clone() }
     }
 
+    fn has_fallback_adapter(&self) -> bool {
+        self.gpu.is_fallback
+    }
+
     fn subgroup_size(&self) -> Option<u32> {
         self.gpu.subgroup_size
     }

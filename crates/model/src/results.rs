@@ -241,6 +241,18 @@ pub struct Verdict {
     pub span: Span,
 }
 
+impl Verdict {
+    /// A check that was skipped or not understood has failed.
+    pub fn unmade(text: &str, reason: &str, span: Span) -> Self {
+        Self {
+            text: text.to_owned(),
+            passed: false,
+            detail: format!("not checked, as {reason}"),
+            span,
+        }
+    }
+}
+
 /// One call of `printf`.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PrintedLine {
@@ -276,11 +288,25 @@ pub struct Difference {
     pub memory: MemoryId,
     /// Scalars, or channels of texels. Padding is not compared, and any NaN equals any other.
     pub values: u64,
+    /// How many of those are integers or booleans.
+    pub integers: u64,
+    /// The largest `|a - b| / max(1, |a|, |b|)` between two floats that are not neighbours in their
+    /// format. A NaN or an infinity against anything else counts as `f64::MAX`.
+    pub max_error: f64,
     /// The largest distance between two floats. `None` when no floats differ.
     pub max_ulps: Option<u64>,
     pub first_offset: usize,
     /// The first difference in words: `dst[3] is 1.5 on WebGPU and 1.25 on the CPU`.
     pub first: String,
+}
+
+impl Difference {
+    /// The `max_error` that rounding is allowed to explain, unless the user says otherwise.
+    pub const TOLERANCE: f64 = 1e-4;
+
+    pub fn is_within(&self, tolerance: f64) -> bool {
+        self.integers == 0 && self.max_error <= tolerance
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -301,13 +327,15 @@ pub struct Summary {
     /// False after an error or Stop. The memories then hold what they did at that moment.
     pub finished: bool,
     pub dispatches: u32,
-    /// Spent in the dispatches, by the host's clock.
+    /// Spent in the dispatches and in waiting for them. Never less than `gpu_milliseconds`.
     pub milliseconds: f64,
     /// By the adapter's timestamps, where it has them.
     pub gpu_milliseconds: Option<f64>,
     pub memories: Vec<Memory>,
     /// The files that filled memories. One that was left out is not here.
     pub loaded: Vec<LoadedFile>,
+    /// The size of the loaded picture that default sizes and dispatches follow.
+    pub picture: Option<[u32; 2]>,
     /// The script's `show` lines, or one for each writable memory when it has none.
     pub shows: Vec<Show>,
     pub sliders: Vec<Slider>,
@@ -319,6 +347,8 @@ pub struct Summary {
     pub comparison: Option<Comparison>,
     /// What the checks and the heat map saw.
     pub observations: Observations,
+    /// Whether Checks was on but the CPU engine did not run. A warning says so too.
+    pub checks_skipped: bool,
 }
 
 impl Summary {
@@ -338,6 +368,7 @@ impl Summary {
     pub fn succeeded(&self) -> bool {
         self.finished
             && !self.diagnostics.iter().any(Diagnostic::is_error)
+            && !self.checks_skipped
             && self.observations.findings.is_empty()
             && self.verdicts.iter().all(|verdict| verdict.passed)
     }

@@ -17,6 +17,8 @@ pub async fn compare(
         let mut found = Difference {
             memory: id,
             values: 0,
+            integers: 0,
+            max_error: 0.0,
             max_ulps: None,
             first_offset: 0,
             first: String::new(),
@@ -140,4 +142,13 @@ fn note(
     }
     found.values += 1;
     found.max_ulps = found.max_ulps.max(ulps);
+    let (first, second) = (gpu.to_f64(), cpu.to_f64());
+    if !gpu.scalar.is_float() {
+        found.integers += 1;
+    } else if !(first.is_finite() && second.is_finite()) {
+        found.max_error = f64::MAX;
+    } else if ulps.is_none_or(|ulps| ulps > 1) {
+        let scale = first.abs().max(second.abs()).max(1.0);
+        found.max_error = found.max_error.max((first / scale - second / scale).abs());
+    }
 }

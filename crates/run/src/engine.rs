@@ -37,6 +37,11 @@ pub struct Job {
 pub trait Engine: Any {
     fn info(&self) -> EngineInfo;
 
+    /// Whether its adapter says that it runs on the processor, or is a fallback.
+    fn has_fallback_adapter(&self) -> bool {
+        false
+    }
+
     /// The lanes in a subgroup, where the hardware fixes them.
     fn subgroup_size(&self) -> Option<u32> {
         None

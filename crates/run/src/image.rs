@@ -2,6 +2,7 @@
 
 use crate::lane::PIECE_BYTES;
 use crate::{EngineError, Session, plot};
+use shaderlens_model::TexelFormat;
 use shaderlens_model::messages::run::{Image, ImageRequest, ImageSource};
 use shaderlens_model::results::{Layout, MemoryId, TextureLayout};
 use shaderlens_model::values::{Section, Value};
@@ -46,6 +47,15 @@ impl Picture {
     }
 }
 
+/// The limit on an image that is shown, saved or loaded.
+pub fn check_image_size([width, height]: [u32; 2]) -> Result<(), String> {
+    if width.max(height) > TEXTURE_SIDE || width as usize * height as usize > PIXELS {
+        let limit = format!("{TEXTURE_SIDE} a side and {PIXELS} in all");
+        return Err(format!("an image of {width} × {height} pixels is past the limit of {limit}"));
+    }
+    Ok(())
+}
+
 impl Session {
     pub fn picture(&self, request: &ImageRequest) -> Result<Picture, EngineError> {
         let (memory, described) = (request.memory, self.memory(request.memory)?);
@@ -68,13 +78,7 @@ impl Session {
                 width: (*width).max(1),
             },
         };
-        let [width, height] = picture.size();
-        if width.max(height) > TEXTURE_SIDE || width as usize * height as usize > PIXELS {
-            let limit = format!("{TEXTURE_SIDE} a side and {PIXELS} in all");
-            return Err(EngineError::new(format!(
-                "an image of {width} × {height} pixels is past the limit of {limit}"
-            )));
-        }
+        check_image_size(picture.size()).map_err(EngineError::new)?;
         Ok(picture)
     }
 
@@ -82,6 +86,14 @@ impl Session {
     pub async fn image(&mut self, request: &ImageRequest) -> Result<(Image, Vec<u8>), EngineError> {
         let picture = self.picture(request)?;
         let [width, height] = picture.size();
+        if let Picture::Texture { memory, texture, mip, layer } = picture
+            && (texture.format, texture.samples) == (TexelFormat::Rgba8Unorm, 1)
+        {
+            let [start, end] = [layer, layer + 1].map(|it| texture.texel_offset(mip, [0, 0, it]));
+            let mut pixels = self.read(memory, start..end).await?;
+            pixels.chunks_exact_mut(4).for_each(|pixel| pixel[3] = u8::MAX);
+            return Ok((Image { width, height, range: None }, pixels));
+        }
         let mut range = None;
         if picture.is_shaded() {
             let mut widen = |[number, ..]: [f64; 3]| {

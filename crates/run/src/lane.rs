@@ -37,7 +37,7 @@ impl From<EngineError> for Halt {
 
 pub struct Lane {
     pub engine: Box<dyn Engine>,
-    /// Spent carrying out steps.
+    /// Spent carrying out steps, with the reads of checks: a GPU is waited for at the next read.
     pub milliseconds: f64,
     pub dispatches: u32,
     /// How many dispatches progress is measured against.
@@ -68,15 +68,16 @@ impl Lane {
             };
             let outcome = perform(&mut *self.engine, step, host, &progress).await;
             if let Step::Dispatch(_) = step {
-                self.milliseconds += host.now() - start;
                 self.dispatches += 1;
             }
+            self.milliseconds += host.now() - start;
             outcome?;
             if let Step::Expect(expectation) = step {
-                let mut contents = Vec::new();
+                let (mut contents, start) = (Vec::new(), host.now());
                 for &memory in expectation.memories() {
                     contents.push(self.engine.read(memory, 0..memories[memory].size).await?);
                 }
+                self.milliseconds += host.now() - start;
                 expectation
                     .judge(memories, &contents)
                     .into_iter()

@@ -2,15 +2,14 @@
 
 mod compare;
 mod engine;
-mod export;
 mod image;
 mod lane;
 mod plot;
 mod session;
+mod software;
 
 pub use engine::{Advance, Engine, EngineError, EngineReport, Job, Pending, ready};
-pub use export::EXPORTED_VALUES;
-pub use image::{Picture, SHADES};
+pub use image::{Picture, SHADES, check_image_size};
 pub use lane::Host;
 pub use session::{Session, Window};
 pub use shaderlens_script::{AddressMode, Bound, CompareFunction, Dispatch, SamplerState};

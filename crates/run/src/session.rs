@@ -1,14 +1,14 @@
 //! A run, from the choice of engine to its last frame. It keeps the results.
 
 use crate::lane::{self, Halt, Lane};
-use crate::{Engine, EngineError, Host, Job, compare};
+use crate::{Engine, EngineError, Host, Job, compare, software};
 use shaderlens_ir::Program;
 use shaderlens_model::diagnostic::Origin;
 use shaderlens_model::results::{
     EngineChoice, Memory, MemoryId, PRINTED_LINES, RunSettings, Summary,
 };
 use shaderlens_model::{Diagnostic, Severity};
-use shaderlens_script::{FrameInputs, Plan, PlanOptions, Planner, Step};
+use shaderlens_script::{FrameInputs, Part, Plan, PlanOptions, Planner, Step};
 use std::collections::VecDeque;
 use std::ops::Range;
 use std::rc::Rc;
@@ -126,7 +126,11 @@ impl Session {
         choice: EngineChoice,
         host: &dyn Host,
     ) -> Result<Self, EngineError> {
-        let mut session = Self::new(start, host.gpu().await?);
+        let engine = host.gpu().await?;
+        if choice == EngineChoice::Auto {
+            software::refuse(&*engine)?;
+        }
+        let mut session = Self::new(start, engine);
         lane::load(&mut *session.main.engine, &session.job, &session.plan).await?;
         let mut outcome = session.run_script(host).await;
         if let Err(Halt::Failed(error)) = outcome {
@@ -141,6 +145,7 @@ impl Session {
                 None,
             );
             session.summary.diagnostics.push(warning.with_origin(Origin::Run));
+            session.summary.checks_skipped = session.job.settings.checks;
         }
         session.settle(outcome, host).await;
         Ok(session)
@@ -152,6 +157,8 @@ impl Session {
             memories: plan.memories.clone(),
             shows: plan.shows.clone(),
             sliders: plan.sliders.clone(),
+            loaded: plan.loaded.clone(),
+            picture: plan.picture,
             animated: plan.planner.is_animated(),
             diagnostics,
             ..Summary::default()
@@ -299,8 +306,17 @@ impl Session {
             gathered = self.collect_comparison().await;
         }
         let summary = &mut self.summary;
-        (summary.dispatches, summary.milliseconds) = (self.main.dispatches, self.main.milliseconds);
+        summary.dispatches = self.main.dispatches;
+        // A GPU also works between a demo's frames, while nothing is waiting for it.
+        summary.milliseconds = self.main.milliseconds.max(summary.gpu_milliseconds.unwrap_or(0.0));
         summary.finished = outcome.is_ok() && gathered.is_ok();
+        if summary.finished {
+            for check in &self.plan.unmade_checks {
+                if let Err(at) = summary.verdicts.binary_search_by_key(&check.span, |it| it.span) {
+                    summary.verdicts.insert(at, check.clone());
+                }
+            }
+        }
         if let Err(Halt::Failed(error)) = outcome.and(gathered.map_err(Halt::Failed)) {
             summary.diagnostics.extend(as_run_errors(error));
         }
@@ -391,6 +407,11 @@ impl Session {
     /// The engine whose results are the main ones.
     pub fn engine(&mut self) -> &mut dyn Engine {
         &mut *self.main.engine
+    }
+
+    /// A whole memory.
+    pub fn part(&self, memory: MemoryId) -> Result<Part, EngineError> {
+        Ok(Part { memory, offset: 0, described: self.memory(memory)? })
     }
 
     pub(crate) fn memory(&self, memory: MemoryId) -> Result<Memory, EngineError> {

@@ -7,6 +7,7 @@ mod expand;
 mod expectation;
 mod form;
 mod formula;
+mod input;
 pub mod limits;
 mod plan;
 mod reference;
@@ -15,12 +16,12 @@ mod slang;
 mod syntax;
 
 pub use assignment::Assignment;
-pub use expand::{FrameInputs, PlanOptions, Planner, Planning, check, plan};
+pub use expand::{FrameInputs, Passage, PlanOptions, Planner, Planning, check, plan};
 pub use expectation::Expectation;
 pub use form::{FieldKey, Form, FormField, TextEdit, edit, form};
+pub use input::{Contents, Data, Fitted, Input};
 pub use plan::{
-    AddressMode, Bound, CompareFunction, Cost, Dispatch, Fill, Input, Plan, SamplerState, Step,
-    cost,
+    AddressMode, Bound, CompareFunction, Cost, Dispatch, Fill, Part, Plan, SamplerState, Step, cost,
 };
 pub use reference::{COMMANDS, Entry, FUNCTIONS, VARIABLES};
 

@@ -1,8 +1,8 @@
 //! A script with its loops unrolled and its names resolved.
 
 use crate::{Assignment, Expectation, FrameInputs, PlanOptions, Planner};
-use shaderlens_model::results::{Layout, Memory, MemoryId, Show, Slider};
-use shaderlens_model::{Reflection, Span, TexelFormat};
+use shaderlens_model::results::{LoadedFile, Memory, MemoryId, Show, Slider, Verdict};
+use shaderlens_model::{Reflection, Span};
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -18,6 +18,11 @@ pub struct Plan {
     pub closing: Vec<Step>,
     pub shows: Vec<Show>,
     pub sliders: Vec<Slider>,
+    pub loaded: Vec<LoadedFile>,
+    /// The size of the loaded picture that defaults follow.
+    pub picture: Option<[u32; 2]>,
+    /// Every check as it stands if the run never makes it: failed, with the reason.
+    pub unmade_checks: Vec<Verdict>,
     /// Makes the steps of each frame.
     pub planner: Planner,
 }
@@ -32,22 +37,23 @@ pub enum Step {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Fill {
-    Bytes {
-        offset: usize,
-        bytes: Rc<Vec<u8>>,
-    },
-    /// RGBA8 pixels for the first layer of a texture, or for a buffer of words.
-    Pixels(Rc<Vec<u8>>),
+    Bytes { offset: usize, bytes: Rc<Vec<u8>> },
     Values(Assignment),
 }
 
-/// A file that gives a memory its length and starting contents.
+/// A memory, or a member of a block.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Input {
-    pub name: String,
-    pub bytes: Rc<Vec<u8>>,
-    /// Width and height when the bytes are RGBA8 pixels.
-    pub image: Option<[u32; 2]>,
+pub struct Part {
+    pub memory: MemoryId,
+    pub offset: usize,
+    /// The part as if it were a memory by itself.
+    pub described: Memory,
+}
+
+impl Part {
+    pub fn bytes(&self) -> Range<usize> {
+        self.offset..self.offset + self.described.size
+    }
 }
 
 impl Plan {
@@ -55,31 +61,18 @@ impl Plan {
     pub fn initial_contents(&self, memory: MemoryId) -> Vec<u8> {
         let mut contents = vec![0; self.memories[memory].size];
         for fill in &self.fills[memory] {
-            match (fill, &self.memories[memory].layout) {
-                (Fill::Values(assignment), _) => assignment.apply(&mut contents, 0),
-                (Fill::Pixels(pixels), Layout::Texture(texture)) => {
-                    let texels = contents.chunks_exact_mut(texture.texel_bytes as usize);
-                    for (texel, pixel) in texels.zip(pixels.chunks_exact(4)) {
-                        texture.format.encode_numbers(pixel_numbers(pixel, texture.format), texel);
-                    }
-                }
-                (Fill::Pixels(bytes), _) => copy(bytes, &mut contents, 0),
-                (Fill::Bytes { offset, bytes }, _) => copy(bytes, &mut contents, *offset),
+            match fill {
+                Fill::Values(assignment) => assignment.apply(&mut contents, 0),
+                Fill::Bytes { offset, bytes } => copy(bytes, &mut contents, *offset),
             }
         }
         contents
     }
 
-    /// The bytes that a name stands for: a memory, or a member of a block.
-    pub fn locate(&self, name: &str) -> Option<(MemoryId, Range<usize>)> {
+    /// What a name stands for.
+    pub fn locate(&self, name: &str) -> Option<Part> {
         self.planner.locate(name)
     }
-}
-
-/// Integer formats get the byte itself, and the others a number from 0 to 1.
-fn pixel_numbers(pixel: &[u8], format: TexelFormat) -> [f64; 4] {
-    let scale = if format.scalar().is_float() { 255.0 } else { 1.0 };
-    std::array::from_fn(|channel| f64::from(pixel[channel]) / scale)
 }
 
 fn copy(bytes: &[u8], contents: &mut [u8], offset: usize) {

@@ -3,11 +3,14 @@
 
 mod canvases;
 mod debug;
+mod files;
 mod gpu;
 mod host;
 mod inbox;
 mod live;
 mod runner;
+
+pub use files::Formats;
 
 use crate::port;
 use inbox::Letter;

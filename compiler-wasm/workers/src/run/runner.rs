@@ -2,23 +2,22 @@
 
 use super::canvases::Canvases;
 use super::debug::Debugging;
+use super::files::{self, Files};
 use super::host::WorkerHost;
 use super::inbox::{self, Letter};
 use super::live::{self, Clock};
 use crate::start;
-use js_sys::Uint8Array;
 use shaderlens_model::Diagnostic;
-use shaderlens_model::messages::run::{
-    ExportFormat, LiveCommand, RunJob, RunRequest, RunResponse, WINDOW_BYTES,
-};
+use shaderlens_model::messages::run::{LiveCommand, RunJob, RunRequest, RunResponse, WINDOW_BYTES};
 use shaderlens_model::results::Summary;
 use shaderlens_run::{EngineError, Session, Window};
-use shaderlens_script::{Input, PlanOptions};
+use shaderlens_script::PlanOptions;
 use wasm_bindgen::{JsCast, JsValue};
 
 #[derive(Default)]
 pub struct Runner {
     session: Option<Session>,
+    files: Files,
     canvases: Canvases,
     clock: Clock,
     /// The `Play` request that frames answer.
@@ -96,16 +95,10 @@ impl Runner {
                 let (image, pixels) = last_run(&mut self.session)?.image(&request).await?;
                 Ok((RunResponse::Image(image), vec![pixels]))
             }
-            RunRequest::Export { memory, format, view_as } => {
-                let session = last_run(&mut self.session)?;
-                let file = session.export(memory, format, view_as).await?;
-                let (extension, media_type) = match format {
-                    ExportFormat::Csv => ("csv", "text/csv"),
-                    ExportFormat::Json => ("json", "application/json"),
-                    ExportFormat::Raw => ("bin", "application/octet-stream"),
-                };
-                let file_name = format!("{}.{extension}", session.summary().memories[memory].name);
-                Ok((RunResponse::Exported { file_name, media_type: media_type.into() }, vec![file]))
+            RunRequest::Export(request) => {
+                let (response, file) =
+                    files::export(last_run(&mut self.session)?, &request).await?;
+                Ok((response, vec![file]))
             }
             RunRequest::Live(command) => self.steer(id, command, attachments, &host).await,
             RunRequest::Debug(request) => {
@@ -124,14 +117,10 @@ impl Runner {
         self.debugging = Debugging::default();
         // Otherwise the last run's memory is given back before the next one's is taken.
         let mut previous = self.session.take().filter(|_| job.keep_state);
-        let inputs = job.inputs.into_iter().zip(blobs).map(|(file, blob)| Input {
-            name: file.name,
-            bytes: Uint8Array::new(blob).to_vec().into(),
-            image: file.image,
-        });
         let options = PlanOptions {
-            inputs: inputs.collect(),
-            sliders: previous.as_ref().map_or(Vec::new(), |old| old.options().sliders.clone()),
+            inputs: self.files.inputs(job.inputs, blobs).await,
+            leaves_out_stale_inputs: true,
+            positions: job.sliders,
             ..PlanOptions::default()
         };
         let started = start::session(&job.source, &job.read, job.settings, options, host).await;

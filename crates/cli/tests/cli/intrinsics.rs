@@ -160,10 +160,10 @@ fn textures_in_buffers_convert_every_format_exactly() {
         let shader = Shader::new("a.wgsl", &source)
             .with_file("image", [texture_header([8, 8, 1]), stored.clone()].concat())
             .with_file("data", bytes(&values));
-        shader.command("run --engine cpu --input image=image --input data=data --output image=image --output data=data").succeeds();
+        shader.command("run --engine cpu --input image=image --input data=data --output image=written --output data=read").succeeds();
 
         let (size, read, written) =
-            (format.size() as usize, words(&shader.file("data")), shader.file("image"));
+            (format.size() as usize, words(&shader.file("read")), shader.file("written"));
         let plain =
             |bits: u32| if ty == "f32" && f32::from_bits(bits).is_nan() { u32::MAX } else { bits };
         for at in 0..TEXELS as usize {

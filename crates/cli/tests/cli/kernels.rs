@@ -16,7 +16,7 @@ impl Kernel {
         let plan = shaderlens_script::plan(&self.0, &program.reflection, &PlanOptions::default())
             .plan
             .unwrap();
-        plan.initial_contents(plan.locate(name).unwrap().0)
+        plan.initial_contents(plan.locate(name).unwrap().memory)
     }
 
     fn outputs(&self, name: &str) -> [(&'static str, Vec<u8>); 2] {

@@ -1,10 +1,13 @@
 //! Tests through the `shaderlens` command.
 
 mod checks;
+mod command_traps;
 mod commands;
 mod content;
+mod data;
 mod differential;
 mod engines;
+mod form;
 mod glsl;
 mod hlsl;
 mod intrinsics;
@@ -13,6 +16,7 @@ mod language;
 mod limits;
 mod lowering;
 mod mutations;
+mod outside;
 mod script;
 mod session;
 mod shipped;

@@ -4,9 +4,9 @@ use crate::support::{ENGINES, Shader, floats, words};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use shaderlens_model::Reflection;
-use shaderlens_script::{FieldKey, PlanOptions};
+use shaderlens_script::PlanOptions;
 
-const SHADER: &str = "
+pub const SHADER: &str = "
 struct Params { scale: f32, count: u32, tint: vec3f }
 struct Item { at: vec3f, id: u32, tags: array<i32, 2> }
 override OFFSET: u32 = 0;
@@ -22,7 +22,7 @@ override OFFSET: u32 = 0;
 @compute @workgroup_size(1) fn count() { counts[0] += params.count; }
 ";
 
-fn source(script: &str) -> String {
+pub fn source(script: &str) -> String {
     script
         .split(';')
         .map(|line| format!("//! {}\n", line.trim()))
@@ -35,14 +35,14 @@ fn shader(script: &str) -> Shader {
     Shader::new("a.wgsl", &source(script))
 }
 
-fn reflection() -> Reflection {
+pub fn reflection() -> Reflection {
     shaderlens_compiler::read(SHADER, &Default::default(), None).program.unwrap().reflection
 }
 
 fn initial(script: &str, name: &str) -> Vec<u8> {
     let planning = shaderlens_script::plan(&source(script), &reflection(), &PlanOptions::default());
     let plan = planning.plan.unwrap_or_else(|| panic!("{:?}", planning.diagnostics));
-    plan.initial_contents(plan.locate(name).unwrap().0)
+    plan.initial_contents(plan.locate(name).unwrap().memory)
 }
 
 #[test]
@@ -53,6 +53,10 @@ fn fills_take_expressions_and_lists() {
     assert_eq!(src("4 = 7, 8 // two"), [7.0, 8.0, 0.0, 0.0]);
     assert_eq!(src("2 * 1 = [5]"), [5.0, 0.0]);
     assert_eq!(src("4 = i % 2 == 0 ? 1 << i : max(i, 2)"), [1.0, 2.0, 4.0, 3.0]);
+    assert_eq!(
+        words(&initial("buffer counts = ~0 0xfffffffe", "counts")),
+        [u32::MAX, u32::MAX - 1]
+    );
     assert_eq!(words(&initial("buffer counts 2 = -1 - i / 2", "counts")), [u32::MAX, u32::MAX - 1]);
     assert_eq!(
         initial("texture image 2 1 = x, y, 0.5, 1", "image"),
@@ -161,6 +165,10 @@ fn errors_point_at_their_cause() {
         ("buffer src 2; set src[2] = 1", "2", "0..2"),
         ("buffer src 2; buffer dst 3; swap src dst", "src dst", "differ in size"),
         ("set params.count = 0.5", "0.5", "does not fit"),
+        ("set params.count = -1", "-1", "write 0xffffffff"),
+        ("set OFFSET = -2", "-2", "an unsigned 32-bit"),
+        ("buffer counts = 1, -1", "-1", "an unsigned 32-bit"),
+        ("set items.tags = 3000000000", "3000000000", "a signed 32-bit"),
         ("buffer params 2", "params", "fixed at 1"),
         ("texture src 2 2", "src", "is a buffer"),
         ("for k in 0..2", "for k in 0..2", "no `end`"),
@@ -185,46 +193,6 @@ fn prose_and_block_comments_do_not_stop_a_run() {
         "\u{feff}//! buffer counts 1\r\n//! \\brief Scales.\r\n/*\r\n//! run nothing\r\n*/\r\n{SHADER}"
     );
     assert_eq!(Shader::new("a.wgsl", &source).output("cpu", "counts"), [0; 4]);
-}
-
-#[test]
-fn the_form_edits_only_its_own_part_of_a_line() {
-    let reflection = reflection();
-    let edited = |script: &str, key: FieldKey, text: &str| {
-        let mut source = source(script);
-        let edit = shaderlens_script::edit(&source, &reflection, &key, text).unwrap();
-        source.replace_range(edit.span.range(), &edit.text);
-        let fields = shaderlens_script::form(&source, &reflection).fields;
-        assert_eq!(fields.iter().find(|field| field.key == key).unwrap().value, text);
-        source
-            .replace(SHADER, "")
-            .lines()
-            .map(|line| line.trim_start_matches("//! "))
-            .collect::<Vec<_>>()
-            .join("; ")
-    };
-    let (size, fill) = (FieldKey::Size("src".into()), FieldKey::Fill("src".into()));
-    assert_eq!(
-        edited("buffer src 4 = i // ramp", size.clone(), "2 * 8"),
-        "buffer src 2 * 8 = i // ramp"
-    );
-    assert_eq!(edited("buffer src 4 = i", size.clone(), ""), "buffer src = i");
-    assert_eq!(edited("buffer src 4 = i", fill.clone(), ""), "buffer src 4");
-    assert_eq!(edited("buffer src 4", fill, "rand(1)"), "buffer src 4 = rand(1)");
-    assert_eq!(edited("run scale", size, "8"), "buffer src 8; run scale");
-    assert_eq!(
-        edited("run scale dst=counts", FieldKey::Groups(0), "2 3"),
-        "run scale 2 3 dst=counts"
-    );
-    assert_eq!(edited("buffer src 4", FieldKey::Groups(0), "2"), "buffer src 4; run scale 2");
-    assert_eq!(
-        edited("run scale", FieldKey::Value("params.tint".into()), "1, 0, 0"),
-        "set params.tint = 1, 0, 0; run scale"
-    );
-    assert_eq!(
-        edited("set OFFSET = 1; run scale", FieldKey::Value("OFFSET".into()), ""),
-        "run scale"
-    );
 }
 
 #[rustfmt::skip]

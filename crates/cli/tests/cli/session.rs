@@ -4,14 +4,18 @@ use crate::support::{floats, words};
 use pollster::block_on;
 use shaderlens_cpu::CpuEngine;
 use shaderlens_model::messages::run::{ImageRequest, ImageSource, PlotRequest};
-use shaderlens_model::results::{EngineChoice, EngineInfo, MemoryId, Progress, RunSettings};
+use shaderlens_model::results::{
+    EngineChoice, EngineInfo, MemoryId, Progress, RunSettings, SliderPosition,
+};
+use shaderlens_model::{FileFormat, Severity};
 use shaderlens_run::{
     Advance, Dispatch, Engine, EngineError, EngineReport, Host, Job, Pending, SHADES, Session,
     ready,
 };
-use shaderlens_script::{FrameInputs, Input, PlanOptions};
+use shaderlens_script::{Contents, FrameInputs, Input, PlanOptions};
 use std::cell::Cell;
 use std::ops::Range;
+use std::rc::Rc;
 
 const SHADER: &str = "
 @group(0) @binding(0) var<storage, read_write> data: array<f32>;
@@ -25,11 +29,20 @@ const DATA: MemoryId = 0;
 struct Faulty {
     cpu: CpuEngine,
     is_lost: bool,
+    adapter: &'static str,
+    clock: Rc<Cell<f64>>,
 }
+
+/// Its dispatch takes this long, which passes at the next read, as with a real GPU.
+const GPU_MILLISECONDS: f64 = 282.0;
 
 impl Engine for Faulty {
     fn info(&self) -> EngineInfo {
-        self.cpu.info()
+        EngineInfo { adapter: self.adapter.into(), ..self.cpu.info() }
+    }
+
+    fn has_fallback_adapter(&self) -> bool {
+        self.adapter == "fallback"
     }
 
     fn load<'a>(&'a mut self, job: &'a Job, mut contents: Vec<Vec<u8>>) -> Pending<'a, ()> {
@@ -58,11 +71,16 @@ impl Engine for Faulty {
     }
 
     fn read(&mut self, memory: MemoryId, bytes: Range<usize>) -> Pending<'_, Vec<u8>> {
+        self.clock.set(GPU_MILLISECONDS + 1.0);
         self.cpu.read(memory, bytes)
     }
 
     fn report(&mut self) -> Pending<'_, EngineReport> {
-        self.cpu.report()
+        let is_first = self.clock.replace(GPU_MILLISECONDS + 2.0) < GPU_MILLISECONDS + 2.0;
+        ready(Ok(EngineReport {
+            gpu_milliseconds: is_first.then_some(GPU_MILLISECONDS),
+            ..Default::default()
+        }))
     }
 }
 
@@ -71,6 +89,9 @@ struct TestHost {
     loses_device: bool,
     stops_at: Option<f32>,
     progress: Cell<f32>,
+    adapter: &'static str,
+    checks: bool,
+    clock: Rc<Cell<f64>>,
 }
 
 impl Host for TestHost {
@@ -79,11 +100,12 @@ impl Host for TestHost {
     }
 
     fn gpu(&self) -> Pending<'_, Box<dyn Engine>> {
-        ready(Ok(Box::new(Faulty { cpu: CpuEngine::default(), is_lost: self.loses_device })))
+        let (is_lost, adapter, clock) = (self.loses_device, self.adapter, self.clock.clone());
+        ready(Ok(Box::new(Faulty { cpu: CpuEngine::default(), is_lost, adapter, clock })))
     }
 
     fn now(&self) -> f64 {
-        0.0
+        self.clock.get()
     }
 
     fn carry_on(&self, progress: Progress) -> Pending<'_, bool> {
@@ -103,7 +125,7 @@ impl TestHost {
         let source = format!("//! {}{SHADER}", script.replace("; ", "\n//! "));
         let program =
             shaderlens_compiler::read(&source, &Default::default(), None).program.unwrap();
-        let settings = RunSettings { engine, ..RunSettings::default() };
+        let settings = RunSettings { engine, checks: self.checks, ..RunSettings::default() };
         block_on(Session::run(source.into(), program.into(), settings, options, self))
             .map_err(|errors| errors[0].message.clone())
     }
@@ -115,6 +137,89 @@ impl TestHost {
 
 fn data(session: &mut Session) -> Vec<f32> {
     floats(&block_on(session.read(DATA, 0..usize::MAX)).unwrap())
+}
+
+fn input(name: &str, contents: Contents) -> Input {
+    Input { name: name.into(), file_name: format!("{name}.file"), contents }
+}
+
+#[test]
+fn auto_prefers_the_cpu_engine_to_a_software_adapter() {
+    let uses = |adapter, engine| {
+        let host = TestHost { adapter, ..TestHost::default() };
+        let session = host.start("buffer data 4", engine, PlanOptions::default()).unwrap();
+        session.summary().engine.as_ref().unwrap().adapter == adapter
+    };
+    for adapter in [
+        "google swiftshader",
+        "llvmpipe (LLVM 15.0.6, 256 bits)",
+        "Microsoft Basic Render Driver",
+        "microsoft warp",
+        "fallback",
+    ] {
+        assert!(!uses(adapter, EngineChoice::Auto), "{adapter}");
+        assert!(uses(adapter, EngineChoice::Gpu) && uses(adapter, EngineChoice::Compare));
+    }
+    assert!(uses("AMD Radeon RX 7600", EngineChoice::Auto));
+}
+
+#[test]
+fn the_wait_for_a_gpu_counts_wherever_it_falls() {
+    for script in ["run main; expect data >= 0", "run main; set data[0] = 1", "run main"] {
+        let session = TestHost::default().start(script, EngineChoice::Gpu, PlanOptions::default());
+        let summary = session.unwrap().summary().clone();
+        assert_eq!(summary.gpu_milliseconds, Some(GPU_MILLISECONDS));
+        assert_eq!(summary.milliseconds, GPU_MILLISECONDS + 2.0, "{script}");
+    }
+}
+
+#[test]
+fn checks_that_an_engine_cannot_make_fail_the_run() {
+    let host = TestHost { checks: true, ..TestHost::default() };
+    let summary =
+        |engine| host.start("run main", engine, PlanOptions::default()).unwrap().summary().clone();
+    let skipped = summary(EngineChoice::Gpu);
+    assert!(skipped.checks_skipped && !skipped.succeeded());
+    assert!(skipped.diagnostics[0].message.contains("need the CPU engine"));
+    for made in [EngineChoice::Auto, EngineChoice::Compare].map(summary) {
+        assert!(made.observations.checked && made.succeeded());
+    }
+}
+
+#[test]
+fn a_slider_keeps_its_position_until_its_start_changes() {
+    let slider = |script: &str| {
+        let positions = vec![SliderPosition { name: "amount".into(), start: 1.0, value: 10.0 }];
+        let options = PlanOptions { positions, ..PlanOptions::default() };
+        let mut session = TestHost::default().start(script, EngineChoice::Cpu, options).unwrap();
+        let slider = session.summary().sliders[0].clone();
+        assert_eq!(f64::from(data(&mut session)[0]), slider.value);
+        (slider.start, slider.value)
+    };
+    assert_eq!(slider("slider amount 0 20 = 1"), (1.0, 10.0));
+    assert_eq!(slider("slider amount 0 5 = 1"), (1.0, 5.0));
+    assert_eq!(slider("set amount = 2; slider amount 0 20"), (2.0, 2.0));
+}
+
+#[test]
+fn the_page_leaves_out_a_file_whose_name_is_gone() {
+    let inputs = vec![
+        input("gone", Contents::Unreadable("it is damaged".into())),
+        input("data", Contents::Raw(vec![0; 16].into())),
+    ];
+    let start = |leaves_out_stale_inputs| {
+        let options =
+            PlanOptions { inputs: inputs.clone(), leaves_out_stale_inputs, ..Default::default() };
+        TestHost::default().start("run main", EngineChoice::Cpu, options)
+    };
+    assert!(start(false).err().unwrap().contains("nothing named `gone`"));
+    let summary = start(true).unwrap().summary().clone();
+    let [warning] = &summary.diagnostics[..] else { panic!("{:?}", summary.diagnostics) };
+    assert!(
+        warning.severity == Severity::Warning && warning.message.contains("gone.file is left out")
+    );
+    assert_eq!(summary.loaded.len(), 1);
+    assert_eq!(summary.files_in(DATA).next().unwrap().file_name, "data.file");
 }
 
 #[test]
@@ -192,12 +297,13 @@ fn a_grid_is_shaded_from_least_to_greatest() {
 #[test]
 fn a_loaded_image_sets_a_textures_size_and_comes_back() {
     let pixels = vec![1, 2, 3, 255, 250, 128, 0, 255];
-    let inputs =
-        vec![Input { name: "picture".into(), bytes: pixels.clone().into(), image: Some([1, 2]) }];
+    let contents =
+        shaderlens_data::read(FileFormat::Pixels([1, 2]), "picture", pixels.clone().into());
+    let inputs = vec![input("picture", contents.unwrap())];
     let options = PlanOptions { inputs, ..PlanOptions::default() };
     let mut session =
         TestHost::default().start("texture picture 8 8 = 1", EngineChoice::Cpu, options).unwrap();
-    let memory = session.plan().locate("picture").unwrap().0;
+    let memory = session.plan().locate("picture").unwrap().memory;
     let (image, found) = block_on(
         session.image(&ImageRequest { memory, source: ImageSource::Texture { mip: 0, layer: 0 } }),
     )

@@ -1,6 +1,6 @@
 //! Runs the command on a shader in a folder of its own.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use tempfile::TempDir;
 
@@ -37,16 +37,18 @@ impl Shader {
 
     /// Runs `shaderlens COMMAND FILE ARGUMENTS`, given the command and arguments with spaces between.
     pub fn command(&self, words: &str) -> Outcome {
+        Outcome::of(&mut self.process(words))
+    }
+
+    pub fn process(&self, words: &str) -> Command {
         let mut words = words.split_whitespace();
         let mut command = Command::new(env!("CARGO_BIN_EXE_shaderlens"));
         command.current_dir(self.folder.path()).args(words.next()).arg(&self.name).args(words);
-        let output = command.output().unwrap();
-        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Outcome {
-            status: output.status.code().unwrap_or(-1),
-            stdout: text(&output.stdout),
-            stderr: text(&output.stderr),
-        }
+        command
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
     }
 
     /// The bytes of one memory after a run, which must succeed with all its `expect` lines.
@@ -58,6 +60,16 @@ impl Shader {
 }
 
 impl Outcome {
+    pub fn of(command: &mut Command) -> Self {
+        let output = command.output().unwrap();
+        let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
+    }
+
     #[track_caller]
     pub fn succeeds(self) -> Self {
         assert_eq!(self.status, 0, "{}{}", self.stdout, self.stderr);
@@ -81,6 +93,11 @@ pub fn project_shader(path: &str) -> String {
         Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/shaders").join(path),
     )
     .unwrap()
+}
+
+/// With a byte order mark.
+pub fn utf16(text: &str, bytes_of: fn(u16) -> [u8; 2]) -> Vec<u8> {
+    format!("\u{feff}{text}").encode_utf16().flat_map(bytes_of).collect()
 }
 
 pub fn words(bytes: &[u8]) -> Vec<u32> {

@@ -139,12 +139,9 @@ fn a_length_that_padding_would_change_is_left_to_the_cpu() {
         enable f16;
         @group(0) @binding(0) var<storage, read_write> data: array<f16>;
         @compute @workgroup_size(1) fn main() { data[0] = f16(arrayLength(&data)); }";
-    let outcome = Shader::new("a.wgsl", source).command("run").succeeds();
-    assert!(
-        outcome.stderr.contains("WebGPU was not used")
-            && outcome.stderr.contains("multiple of 4 bytes"),
-        "{outcome:?}"
-    );
+    let shader = Shader::new("a.wgsl", source);
+    shader.command("run --engine gpu").fails(1, &["multiple of 4 bytes"]);
+    shader.command("run").fails(0, &["WebGPU was not used"]);
 }
 
 #[test]
@@ -312,14 +309,10 @@ fn a_missing_feature_is_named_and_auto_falls_back() {
         "RWStructuredBuffer<double> data;\n[numthreads(1, 1, 1)] void main() { data[0] += 1; }";
     let shader = Shader::new("a.hlsl", source);
     shader.command("run --engine gpu --baseline").fails(1, &["no 64-bit floats"]);
-    assert!(
-        shader
-            .command("run --baseline")
-            .succeeds()
-            .stderr
-            .contains("WebGPU was not used: WebGPU has no 64-bit floats")
-    );
-    shader.command("run --engine gpu").succeeds();
+    shader.command("run --baseline").fails(0, &["WebGPU was not used"]);
+    // Auto passes a software adapter over before it meets the shader, and Compare does not.
+    let outcome = shader.command("run --engine compare --baseline");
+    outcome.fails(1, &["WebGPU was not used: WebGPU has no 64-bit floats"]);
 }
 
 #[test]

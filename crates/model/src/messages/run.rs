@@ -176,6 +176,8 @@ pub enum RunResponse {
     Exported {
         file_name: String,
         media_type: String,
+        /// What the format could not keep, each as a lowercase sentence.
+        remarks: Vec<String>,
     },
     Debug(DebugResponse),
     Done,

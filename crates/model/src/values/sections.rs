@@ -200,6 +200,14 @@ impl Memory {
             (Layout::Texture(_), None) => Vec::new(),
         }
     }
+
+    /// Where its last value ends. Only padding follows.
+    pub fn end_of_values(&self) -> usize {
+        let end = |section: &Section| {
+            Some(section.row_offset(section.rows().checked_sub(1)?) + section.row_size())
+        };
+        self.sections(None).iter().filter_map(end).max().unwrap_or(self.size)
+    }
 }
 
 impl Field {

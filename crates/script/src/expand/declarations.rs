@@ -2,12 +2,13 @@
 
 use super::layout::{self, Defaults, Request};
 use super::names::Context;
-use super::{PlanOptions, Planner};
+use super::{PlanOptions, Planner, files};
 use crate::formula::Number;
 use crate::selection::Selection;
-use crate::syntax::{Command, Declaration, Path, Statement, walk};
+use crate::syntax::{Command, Declaration, Expression, Node, Path, Statement, walk};
 use crate::{
-    AddressMode, Bound, CompareFunction, Fill, Input, Result, SamplerState, error, limits, unknown,
+    AddressMode, Bound, CompareFunction, Contents, Fill, Input, Result, SamplerState, error,
+    limits, unknown,
 };
 use shaderlens_model::reflection::{Resource, ResourceKind};
 use shaderlens_model::results::{Layout, Memory, MemoryId};
@@ -51,14 +52,28 @@ impl Planner {
         partners.dedup();
         let filtered =
             self.reflection.resources.iter().any(|resource| default_sampler(resource).is_some());
-        let defaults = Defaults { length: 64, extent: [16; 2], filtered };
+        let mut defaults =
+            Defaults { length: 64, extent: [16; 2], filtered, follow_picture: false };
+        self.picture = self.loaded_picture(&options.inputs, defaults);
+        if let Some(extent @ [width, height]) = self.picture.as_ref().map(|picture| picture.size) {
+            let length = u64::from(width) * u64::from(height);
+            defaults = Defaults { length, extent, filtered, follow_picture: true };
+        }
         let mut sources =
             Sources { inputs: &options.inputs, partners, defaults, declared: Vec::new() };
 
         // Sizes may depend on numbers from earlier lines. Errors in those lines are reported later.
         self.preview_sliders(statements, options);
+        for input in
+            options.inputs.iter().filter(|input| !matches!(input.contents, Contents::Raw(_)))
+        {
+            self.add_undeclared(&input.name, statements, &sources)?;
+        }
         let mut scopes = Vec::new();
         for statement in statements {
+            for name in measured_by(statement) {
+                self.add_undeclared(name, statements, &sources)?;
+            }
             match &statement.command {
                 Command::Declare(declaration) => {
                     self.add_declared(declaration, &mut sources)?;
@@ -84,24 +99,21 @@ impl Planner {
         let mut fills = vec![Vec::new(); self.memories.len()];
         for (&(memory, declaration), scope) in sources.declared.iter().zip(scopes) {
             (self.variables, self.known) = scope;
-            fills[memory] = self.fills(memory, declaration)?;
-        }
-        for input in &options.inputs {
-            let (memory, bytes) =
-                self.locate(&input.name).ok_or_else(|| self.unknown_memory(&input.name, None))?;
-            if bytes.len() == self.memories[memory].size {
-                fills[memory].clear();
+            let is_replaced = |input: &Input| {
+                self.locate(&input.name).is_some_and(|part| {
+                    part.memory == memory && part.bytes().contains(&self.elements_of(memory).offset)
+                })
+            };
+            // A list may be longer than the file that takes its place.
+            let has_length =
+                layout::has_runtime_array(&self.reflection.resources[self.templates[memory]]);
+            let is_buffer = matches!(self.memories[memory].layout, Layout::Buffer { .. });
+            if declaration.data.is_some()
+                || is_buffer && !has_length
+                || !options.inputs.iter().any(is_replaced)
+            {
+                fills[memory] = self.fills(memory, declaration)?;
             }
-            fills[memory].push(match input.image {
-                Some(_) => Fill::Pixels(input.bytes.clone()),
-                None if input.bytes.len() <= bytes.len() => {
-                    Fill::Bytes { offset: bytes.start, bytes: input.bytes.clone() }
-                }
-                None => Fill::Bytes {
-                    offset: bytes.start,
-                    bytes: input.bytes[..bytes.len()].to_vec().into(),
-                },
-            });
         }
         self.variables.clear();
         self.known.clear();
@@ -109,7 +121,7 @@ impl Planner {
     }
 
     /// The resource that `name` is, or is an element of.
-    fn resource_of(&self, name: &str) -> Option<usize> {
+    pub(super) fn resource_of(&self, name: &str) -> Option<usize> {
         let array = || self.reflection.resource_named(name.strip_suffix(']')?.rsplit_once('[')?.0);
         self.reflection
             .resource_named(name)
@@ -174,8 +186,35 @@ impl Planner {
         Ok(())
     }
 
+    /// Makes a resource's memory ahead of the others, so that their sizes can follow it, unless a
+    /// line is going to.
+    fn add_undeclared(
+        &mut self,
+        name: &str,
+        statements: &[Statement],
+        sources: &Sources,
+    ) -> Result<()> {
+        let index_of = |name: &str| self.resource_of(name).or_else(|| self.block_holding(name));
+        let reflection = self.reflection.clone();
+        let Some(index) = index_of(name) else { return Ok(()) };
+        let resource = &reflection.resources[index];
+        let declares_it = |statement: &Statement| matches!(&statement.command, Command::Declare(it) if index_of(&it.name.text) == Some(index));
+        if resource.count.is_some()
+            || layout::kind(resource).is_none()
+            || self.by_name.contains_key(&resource.name)
+            || statements.iter().any(declares_it)
+        {
+            return Ok(());
+        }
+        let mut sources =
+            Sources { partners: sources.partners.clone(), declared: Vec::new(), ..*sources };
+        self.fit_defaults_to_dispatches(statements, &mut sources.defaults);
+        let request = self.like_a_partner(&resource.name, resource, &sources);
+        self.add_memory(resource.name.clone(), index, request, &sources, resource.span).map(drop)
+    }
+
     /// The block without a variable whose last member is `name`.
-    fn block_holding(&self, name: &str) -> Option<usize> {
+    pub(super) fn block_holding(&self, name: &str) -> Option<usize> {
         self.reflection.resources.iter().position(|resource| match &resource.kind {
             ResourceKind::Buffer(buffer) => matches!(&buffer.ty.shape, shaderlens_model::types::Shape::Struct(members)
                 if members.last().is_some_and(|last| last.name == name && (members.len() == 1 || last.ty.runtime_array().is_some()))),
@@ -211,23 +250,9 @@ impl Planner {
                         == Some(index)
                     && resource.count.is_none()
         };
-        let input = sources.inputs.iter().rfind(is_for_this);
-        match input.map(|input| (input.image, input.bytes.len() as u64)) {
-            Some((Some(size), _))
-                if layout::kind(resource) == Some(crate::syntax::Kind::Texture) =>
-            {
-                (request.sizes, request.mips) = (size.into(), None);
-                request.format =
-                    request.format.or((is_sampled && sources.defaults.filtered)
-                        .then_some(TexelFormat::Rgba8Unorm));
-            }
-            Some((_, bytes)) => {
-                (request.bytes, request.sizes) = (
-                    Some(bytes),
-                    if layout::has_runtime_array(resource) { Vec::new() } else { request.sizes },
-                )
-            }
-            None => {}
+        if let Some(input) = sources.inputs.iter().rfind(is_for_this) {
+            let is_member = !names.contains(&input.name);
+            files::size(input, is_member, resource, sources.defaults, &mut request)?;
         }
         let (layout, size) = layout::layout(resource, &request, sources.defaults)
             .map_err(|fault| error(format!("`{name}` {fault}"), span))?;
@@ -263,9 +288,7 @@ impl Planner {
             writable: false,
             span: Some(span),
         };
-        self.by_name.extend(
-            names.into_iter().chain(input.map(|input| input.name.clone())).map(|name| (name, id)),
-        );
+        self.by_name.extend(names.into_iter().map(|name| (name, id)));
         self.templates.push(index);
         self.memories.push(memory.clone());
         if has_counter {
@@ -304,8 +327,10 @@ impl Planner {
                 defaults.length = defaults
                     .length
                     .max((u64::from(x) * u64::from(y)).saturating_mul(z.into()).min(1 << 32));
-                defaults.extent =
-                    [x.min(2048).max(defaults.extent[0]), y.min(2048).max(defaults.extent[1])];
+                if !defaults.follow_picture {
+                    defaults.extent =
+                        [x.min(2048).max(defaults.extent[0]), y.min(2048).max(defaults.extent[1])];
+                }
             }
         });
         defaults.length = defaults.length.max(self.longest_buffer().unwrap_or(0) as u64);
@@ -405,6 +430,35 @@ impl Planner {
         }
         Ok(fills.into_iter().map(Fill::Values).collect())
     }
+}
+
+/// The names whose sizes a line needs before the memories have all been made.
+fn measured_by(statement: &Statement) -> Vec<&str> {
+    let (mut pending, functions): (Vec<&Expression>, &[&str]) = match &statement.command {
+        Command::Declare(declaration) => {
+            (declaration.sizes.iter().collect(), &["width", "height", "len"])
+        }
+        // A buffer's default length is not settled until every line has been read.
+        Command::Let { value, .. } => (vec![value], &["width", "height"]),
+        _ => return Vec::new(),
+    };
+    let mut names = Vec::new();
+    while let Some(expression) = pending.pop() {
+        match &expression.node {
+            Node::Call(function, arguments) => match &arguments[..] {
+                [Expression { node: Node::Path(path), .. }]
+                    if functions.contains(&&*function.text) =>
+                {
+                    names.push(path.text.as_str())
+                }
+                _ => pending.extend(arguments),
+            },
+            Node::Binary(_, sides) => pending.extend(&sides[..]),
+            Node::Conditional(parts) => pending.extend(&parts[..]),
+            Node::Number(_) | Node::Bits(_) | Node::Path(_) => {}
+        }
+    }
+    names
 }
 
 /// `unsized_length` is for an array whose length the source does not give.

@@ -3,9 +3,9 @@
 use super::{PlanOptions, Planner, layout};
 use crate::formula::Number;
 use crate::syntax::{Command, Expression, Name, Node, Path, Run, Statement, walk};
-use crate::{Bound, Dispatch, Result, Step, error, limits, unknown};
+use crate::{Bound, Dispatch, Result, Step, error, limits, unknown, warning};
 use shaderlens_model::reflection::EntryPoint;
-use shaderlens_model::{Reflection, Span, Stage};
+use shaderlens_model::{Diagnostic, Reflection, Span, Stage};
 use std::sync::Arc;
 
 /// Adds the one dispatch of a script that has none, or that `options.groups` overrules.
@@ -42,11 +42,12 @@ pub fn ensure_a_run(
     let span = entry.span;
     let groups = options
         .groups
-        .unwrap_or([1; 3])
+        .into_iter()
+        .flatten()
         .map(|count| Expression { node: Node::Number(Number::Integer(count.into())), span });
     let run = Run {
         entry: Name { text: entry.name.clone(), span },
-        groups: groups.into(),
+        groups: groups.collect(),
         rebindings: Vec::new(),
     };
     // It goes inside a `frame` block, after what is set there, and before any check.
@@ -66,6 +67,20 @@ pub fn ensure_a_run(
         Statement { command: Command::Run(run), span },
     );
     Ok(())
+}
+
+/// Says so when the script's own `run` lines overrule the entry point that was asked for.
+pub fn unused_entry(statements: &[Statement], options: &PlanOptions) -> Option<Diagnostic> {
+    let entry = options.entry.as_ref().filter(|_| options.groups.is_none())?;
+    let mut other = None;
+    walk(statements, &mut |statement| match &statement.command {
+        Command::Run(run) if run.entry.text != *entry => _ = other.get_or_insert(&run.entry),
+        _ => {}
+    });
+    let Name { text, span } = other?;
+    let message =
+        format!("the choice of the entry point `{entry}` is not used, as the script runs `{text}`");
+    Some(warning(message, *span))
 }
 
 fn compute_entry(reflection: &Reflection, name: &str, span: Option<Span>) -> Result<usize> {
@@ -98,8 +113,18 @@ impl Planner {
     }
 
     pub(super) fn dispatch(&self, run: &Run, span: Span) -> Result<Dispatch> {
-        let (index, groups) = self.extent(run)?;
+        let (index, mut groups) = self.extent(run)?;
         let entry = &self.reflection.entry_points[index];
+        let mut bindings = self.bindings.clone();
+        for (resource, memory) in &run.rebindings {
+            self.rebind(Arc::make_mut(&mut bindings), resource, memory)?;
+        }
+        if !run.rebindings.is_empty() {
+            self.check_aliasing(entry, &bindings, span)?;
+        }
+        if run.groups.is_empty() {
+            groups = self.groups_for_picture(entry, &bindings, span)?.unwrap_or(groups);
+        }
         let invocations = groups
             .iter()
             .chain(&entry.workgroup_size)
@@ -112,13 +137,6 @@ impl Planner {
                 ),
                 span,
             ));
-        }
-        let mut bindings = self.bindings.clone();
-        for (resource, memory) in &run.rebindings {
-            self.rebind(Arc::make_mut(&mut bindings), resource, memory)?;
-        }
-        if !run.rebindings.is_empty() {
-            self.check_aliasing(entry, &bindings, span)?;
         }
         Ok(Dispatch {
             entry: index,

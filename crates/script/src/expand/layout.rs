@@ -31,6 +31,8 @@ pub struct Defaults {
     pub extent: [u32; 2],
     /// Whether the shader has a sampler, so that its textures should be filterable.
     pub filtered: bool,
+    /// Whether the length and extent are those of a loaded picture.
+    pub follow_picture: bool,
 }
 
 pub fn kind(resource: &Resource) -> Option<Kind> {
@@ -109,6 +111,7 @@ fn buffer_layout(
         (Some(bytes), ..) => bytes.saturating_sub(offset) / stride,
         (_, Some(&length), _) => length.into(),
         (.., Some(values)) => values.div_ceil(width),
+        _ if defaults.follow_picture => defaults.length,
         _ => (defaults.length * if buffer.untyped { 4 } else { 1 }).min(DEFAULT_BYTES / stride),
     };
     let length = length.clamp(1, u32::MAX.into());

@@ -2,30 +2,46 @@
 
 mod declarations;
 mod dispatch;
+mod files;
 mod layout;
 mod names;
+mod outside;
 mod steps;
 mod views;
 
+pub use outside::Passage;
+
 use crate::formula::Number;
-use crate::syntax::{Command, Comment, Statement, comments, parse, parse_generated, walk};
+use crate::syntax::{
+    Command, Comment, Statement, comments, parse, parse_file, parse_generated, walk,
+};
 use crate::{Bound, Fill, Input, Plan, Result, Step, error, limits, slang, warning};
-use shaderlens_model::results::{Memory, MemoryId};
+use shaderlens_model::results::{Memory, MemoryId, SliderPosition, Verdict};
 use shaderlens_model::{Diagnostic, Reflection};
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
 /// What a run takes from outside the source text.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Default)]
 pub struct PlanOptions {
     /// What runs when the script has no `run` line, or when `groups` is given.
     pub entry: Option<String>,
     /// One dispatch of this size, in place of the script's own.
     pub groups: Option<[u32; 3]>,
     pub inputs: Vec<Input>,
+    /// Whether an input whose name nothing has is left out with a warning. Otherwise it is an error.
+    pub leaves_out_stale_inputs: bool,
     /// Where sliders have been moved to, by name.
     pub sliders: Vec<(String, f64)>,
+    /// The same, for as long as each slider starts where it did. `sliders` outranks these.
+    pub positions: Vec<SliderPosition>,
+    /// In place of the source's `//!` lines.
+    pub script: Option<Passage>,
+    /// Each is `TARGET=VALUES`, and outranks the script.
+    pub settings: Vec<Passage>,
+    /// The macros that the shader was read with, which a Slang test's checks may depend on.
+    pub defines: Vec<(String, String)>,
 }
 
 /// There is a plan exactly when no diagnostic is an error.
@@ -53,20 +69,31 @@ fn plan_comments(comments: &[Comment], reflection: &Reflection, options: &PlanOp
     let mut diagnostics = Vec::new();
     let is_script =
         |comment: &&Comment| comment.text.starts_with('!') || comment.text.contains("TEST_INPUT");
-    if let Some(line) = comments.iter().filter(is_script).nth(limits::LINES) {
+    let file = options.script.as_ref().map(Passage::lines);
+    let mut lines = comments.iter().filter(is_script).chain(file.iter().flatten());
+    if let Some(line) = lines.nth(limits::LINES) {
         let too_long =
             error(format!("the script is past the limit of {} lines", limits::LINES), line.span());
         return Planning { plan: None, diagnostics: vec![*too_long] };
     }
-    let mut statements = parse(comments, &mut diagnostics);
+    let mut statements = match &file {
+        Some(lines) => parse_file(lines, &mut diagnostics),
+        None => parse(comments, &mut diagnostics),
+    };
+    diagnostics.extend(dispatch::unused_entry(&statements, options));
     let test =
         slang::add_statements(comments, reflection, options, &mut statements, &mut diagnostics);
+    for setting in &options.settings {
+        diagnostics.extend(
+            outside::impose(setting, &mut statements, reflection).err().map(|error| *error),
+        );
+    }
     if diagnostics.iter().any(Diagnostic::is_error) {
         return Planning { plan: None, diagnostics };
     }
     diagnostics.extend(give_overrides_values(&mut statements, reflection));
-    let plan =
-        expand(statements, &test, reflection, options).map_err(|error| diagnostics.push(*error));
+    let plan = expand(statements, &test, reflection, options, &mut diagnostics);
+    let plan = plan.map_err(|error| diagnostics.push(*error));
     Planning { plan: plan.ok(), diagnostics }
 }
 
@@ -129,6 +156,7 @@ pub struct Planner {
     /// The number last set for each single scalar, by its path.
     known: BTreeMap<String, Number>,
     inputs: FrameInputs,
+    picture: Option<files::Picture>,
     frame: Option<Rc<[Statement]>>,
     sliders: Vec<Statement>,
     /// Work done since the start, or since the frame began.
@@ -140,6 +168,7 @@ fn expand(
     test: &slang::Test,
     reflection: &Reflection,
     options: &PlanOptions,
+    diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Plan> {
     let mut planner = Planner {
         reflection: Rc::new(reflection.clone()),
@@ -151,6 +180,7 @@ fn expand(
         variables: BTreeMap::new(),
         known: BTreeMap::new(),
         inputs: FrameInputs::default(),
+        picture: None,
         frame: None,
         sliders: Vec::new(),
         spent: steps::Spent::default(),
@@ -159,13 +189,22 @@ fn expand(
     let written = statements.clone();
     dispatch::ensure_a_run(&mut statements, reflection, options)?;
     let mut fills = planner.declare(&written, &statements, options)?;
+    let loaded = planner.load_files(options, &mut fills, diagnostics)?;
     let mut setup = Vec::new();
     let sliders = planner.place_sliders(&statements, options, &mut setup)?;
 
     let is_frame = |statement: &Statement| matches!(statement.command, Command::Frame(_));
     let (before, rest) =
         statements.split_at(statements.iter().position(is_frame).unwrap_or(statements.len()));
-    planner.carry_out(before, &mut setup)?;
+    // A file outranks the `set` lines before the first step, and a setting from outside outranks it.
+    let mut imposed = BTreeSet::new();
+    for statement in before {
+        let (first, start) = (setup.len(), statement.span.start as usize);
+        planner.carry_out(std::slice::from_ref(statement), &mut setup)?;
+        if options.settings.iter().any(|setting| setting.start == start) {
+            imposed.extend(first..setup.len());
+        }
+    }
     let (mut first_frame, mut closing) = (Vec::new(), Vec::new());
     let mut ahead = planner.clone();
     if let [Statement { command: Command::Frame(body), .. }, after @ ..] = rest {
@@ -180,21 +219,38 @@ fn expand(
     last.extend(test.expectation(&|name| planner.by_name.get(name).copied()).map(Step::Expect));
 
     let leading = setup.iter().take_while(|step| matches!(step, Step::Set(_))).count();
-    let loaded: Vec<_> =
-        options.inputs.iter().filter_map(|input| planner.locate(&input.name)).collect();
-    for step in setup.drain(..leading) {
-        if let Step::Set(assignment) = step
-            && !loaded.iter().any(|(memory, bytes)| {
-                *memory == assignment.memory() && bytes.contains(&assignment.bytes().start)
-            })
-        {
+    let parts: Vec<_> = loaded.iter().filter_map(|file| planner.locate(&file.name)).collect();
+    for (place, step) in setup.drain(..leading).enumerate() {
+        let Step::Set(assignment) = step else { continue };
+        let is_loaded = parts.iter().any(|part| {
+            part.memory == assignment.memory() && part.bytes().contains(&assignment.bytes().start)
+        });
+        if !is_loaded || imposed.contains(&place) {
             fills[assignment.memory()].push(Fill::Values(assignment));
         }
     }
     planner.mark_writable(setup.iter().chain(&first_frame).chain(&closing));
     ahead.memories.clone_from(&planner.memories);
     let shows = ahead.shows(&statements, &test.outputs)?;
-    Ok(Plan { memories: planner.memories.clone(), fills, setup, closing, shows, sliders, planner })
+    let mut unmade_checks = test.unmade.clone();
+    walk(&written, &mut |statement| {
+        if let Command::Expect(expect) = &statement.command {
+            let reason = "the run never reached this line";
+            unmade_checks.push(Verdict::unmade(&expect.text, reason, statement.span));
+        }
+    });
+    Ok(Plan {
+        memories: planner.memories.clone(),
+        fills,
+        setup,
+        closing,
+        shows,
+        sliders,
+        loaded,
+        picture: planner.picture.as_ref().map(|picture| picture.size),
+        unmade_checks,
+        planner,
+    })
 }
 
 impl Planner {

@@ -2,13 +2,13 @@
 
 use super::Planner;
 use crate::formula::{Formula, Function, Number, Position};
-use crate::selection::Selection;
+use crate::selection::{Element, Selection};
 use crate::syntax::{Accessor, Expression, Name, Node, Path};
-use crate::{FUNCTIONS, Result, VARIABLES, error, unknown};
+use crate::{FUNCTIONS, Part, Result, VARIABLES, error, unknown};
 use shaderlens_model::Span;
-use shaderlens_model::results::{Layout, MemoryId};
+use shaderlens_model::results::{Layout, Memory, MemoryId};
 use shaderlens_model::types::Shape;
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
 
 /// What an expression may mention, beyond the script's numbers.
 #[derive(Clone, Copy, PartialEq)]
@@ -51,7 +51,7 @@ impl Planner {
     pub(super) fn formula(&self, expression: &Expression, context: Context) -> Result<Formula> {
         let part = |operand| self.formula(operand, context);
         let formula = match &expression.node {
-            Node::Number(number) => Formula::Constant(*number),
+            Node::Number(number) | Node::Bits(number) => Formula::Constant(*number),
             Node::Path(path) => self.named(path, context)?,
             Node::Call(name, arguments) => self.call(name, arguments, context)?,
             Node::Binary(operator, sides) => {
@@ -226,13 +226,23 @@ impl Planner {
         owners.next().filter(|_| owners.next().is_none())
     }
 
-    pub(crate) fn locate(&self, name: &str) -> Option<(MemoryId, Range<usize>)> {
-        match self.by_name.get(name) {
-            Some(&memory) => Some((memory, 0..self.memories[memory].size)),
-            None => self
-                .member_of_a_block(name)
-                .map(|member| (member.memory, member.finished().bytes())),
+    pub(crate) fn locate(&self, name: &str) -> Option<Part> {
+        if let Some(&memory) = self.by_name.get(name) {
+            return Some(Part { memory, offset: 0, described: self.memories[memory].clone() });
         }
+        let member = self.member_of_a_block(name)?;
+        let (memory, offset, block) = (member.memory, member.offset, &self.memories[member.memory]);
+        let Element::Typed(ty) = member.element.clone() else { return None };
+        let takes_the_rest = self.block_holding(name) == Some(self.templates[memory]);
+        let end = if takes_the_rest { block.size } else { member.finished().bytes().end };
+        let described = Memory {
+            name: name.to_owned(),
+            type_name: ty.name.clone(),
+            layout: Layout::Buffer { ty, untyped: false },
+            size: end.saturating_sub(offset),
+            ..block.clone()
+        };
+        Some(Part { memory, offset, described })
     }
 
     pub(super) fn names_a_memory(&self, path: &Path) -> bool {

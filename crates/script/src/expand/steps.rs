@@ -82,7 +82,7 @@ impl Planner {
                 return Err(error("an override takes one value", values.span));
             };
             let scalar = self.reflection.overrides[index].scalar;
-            check_literal(value, scalar)?;
+            check_literal(value, scalar, false)?;
             let number = Number::from(self.number(value)?.stored_as(scalar));
             Arc::make_mut(&mut self.overrides)[index] = Some(number.float());
             self.known.insert(target.text.clone(), number);
@@ -113,6 +113,8 @@ impl Planner {
         context: Context,
     ) -> Result<Assignment> {
         let (width, scalars) = (target.width(), target.scalars());
+        let untyped =
+            matches!(self.memories[target.memory].layout, Layout::Buffer { untyped: true, .. });
         let mut formulas = Vec::new();
         let mut literal_types = Vec::new();
         target.each(1, &mut |_, slot| {
@@ -134,7 +136,7 @@ impl Planner {
                 .get(formulas.len() % width.max(1))
                 .filter(|_| context == Context::Fill)
             {
-                check_literal(item, scalar)?;
+                check_literal(item, scalar, untyped)?;
             }
             formulas.push(self.formula(item, context)?);
         }
@@ -216,13 +218,26 @@ impl Planner {
 }
 
 /// A computed value is rounded down and wrapped, but a literal that needs that is a slip.
-fn check_literal(item: &Expression, scalar: Scalar) -> Result<()> {
-    let Node::Number(number) = item.node else { return Ok(()) };
-    let bits = 8 * scalar.size();
-    if scalar.is_integer()
-        && !number.whole().is_some_and(|whole| (-(1 << (bits - 1))..1 << bits).contains(&whole))
-    {
-        return Err(error(format!("{number} does not fit in a {bits}-bit integer"), item.span));
+/// The words of an untyped buffer have no sign.
+fn check_literal(item: &Expression, scalar: Scalar, untyped: bool) -> Result<()> {
+    let (Node::Number(number) | Node::Bits(number)) = item.node else { return Ok(()) };
+    if !scalar.is_integer() {
+        return Ok(());
     }
-    Ok(())
+    let bits = 8 * scalar.size();
+    let Some(whole) =
+        number.whole().filter(|whole| (-(1 << (bits - 1))..1 << bits).contains(whole))
+    else {
+        return Err(error(format!("{number} does not fit in a {bits}-bit integer"), item.span));
+    };
+    let stored = number.stored_as(scalar);
+    if untyped || matches!(item.node, Node::Bits(_)) || stored.to_integer() == Some(whole) {
+        return Ok(());
+    }
+    let kind = if scalar.is_signed_integer() { "a signed" } else { "an unsigned" };
+    let message = format!(
+        "{number} does not fit in {kind} {bits}-bit integer; for the same bits, write {}",
+        stored.hex()
+    );
+    Err(error(message, item.span))
 }

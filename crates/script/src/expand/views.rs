@@ -99,15 +99,15 @@ impl Planner {
         let whole = scalar.is_some_and(|scalar| !scalar.is_float());
         let step = range.get(2).copied().unwrap_or(if whole { 1.0 } else { (max - min) / 1000.0 });
         let start = start.as_ref().map(|start| self.number(start)).transpose()?.map(Number::float);
-        let moved = options
-            .sliders
-            .iter()
-            .find(|(name, _)| *name == target.text)
-            .map(|(_, value)| value.clamp(min, max));
         let middle = min + step * ((max - min) / step / 2.0).round();
         let start = start.or(declared.and_then(|declared| declared.default)).unwrap_or(middle);
-        let (name, value) = (target.text.clone(), moved.unwrap_or(start));
-        Ok(Some(Slider { name, min, max, step, start, value, span: statement.span }))
+        let name = target.text.clone();
+        let slider = Slider { name, min, max, step, start, value: start, span: statement.span };
+        let given = options.sliders.iter().find(|(name, _)| *name == slider.name);
+        let kept = options.positions.iter().find(|position| position.applies_to(&slider));
+        let moved = given.map(|(_, value)| *value).or(kept.map(|position| position.value));
+        let value = moved.filter(|value| value.is_finite()).map_or(start, |to| to.clamp(min, max));
+        Ok(Some(Slider { value, ..slider }))
     }
 
     /// Gives a slider a new value, and returns the step that writes it, if it lives in memory.

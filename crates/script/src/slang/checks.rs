@@ -1,12 +1,13 @@
 //! A Slang test's `CHECK` lines, matched against its output buffers printed one value a line.
 
 use super::pattern::Pattern;
+use crate::near_miss;
 use crate::syntax::Comment;
-use crate::warning;
 use shaderlens_model::results::{Layout, Memory, Verdict};
 use shaderlens_model::types::Shape;
 use shaderlens_model::values::Value;
-use shaderlens_model::{Diagnostic, Scalar, Span};
+use shaderlens_model::{Scalar, Span};
+use std::collections::BTreeSet;
 
 /// Values of each buffer that are looked at.
 const VALUES: usize = 1 << 16;
@@ -40,14 +41,22 @@ enum Place {
 }
 
 impl BufferChecks {
-    pub fn read(
-        comments: &[Comment],
-        prefix: &str,
-        typed: bool,
-        diagnostics: &mut Vec<Diagnostic>,
-    ) -> Option<Self> {
+    /// The error is a line that is not understood. The others depend on it, so none is judged.
+    pub fn read(comments: &[Comment], prefix: &str, typed: bool) -> Result<Option<Self>, Verdict> {
+        let tests = comments.iter().filter(|line| line.text.contains("filecheck"));
+        let prefixes: BTreeSet<&str> = tests
+            .flat_map(|line| line.text.split('=').skip(1))
+            .filter_map(|rest| rest.split([')', ',']).next().map(str::trim))
+            .collect();
         let mut checks = Vec::new();
         for line in comments.iter().map(Comment::trimmed) {
+            if let Some((label, _)) = line.text.split_once(':')
+                && is_slip_for(prefix, label)
+                && !prefixes.contains(label)
+            {
+                let reason = format!("`{label}` is not the test's prefix `{prefix}`");
+                return Err(Verdict::unmade(line.text, &reason, line.span()));
+            }
             let Some((suffix, text)) =
                 line.text.strip_prefix(prefix).and_then(|rest| rest.split_once(':'))
             else {
@@ -61,14 +70,17 @@ impl BufferChecks {
                 "-DAG" => Place::Unordered,
                 "-NOT" => Place::Nowhere,
                 _ if count.is_some() => Place::Later,
+                _ if is_unsupported(suffix)
+                    && !prefixes.contains(&*format!("{prefix}{suffix}")) =>
+                {
+                    let reason = format!("`{prefix}{suffix}` is not supported");
+                    return Err(Verdict::unmade(line.text, &reason, line.span()));
+                }
                 _ => continue,
             };
             let Some(pattern) = Pattern::parse(text.trim()) else {
-                diagnostics.push(warning(
-                    "this pattern is not supported, so the test's lines are not checked",
-                    line.span(),
-                ));
-                return None;
+                let reason = "this pattern is not supported";
+                return Err(Verdict::unmade(line.text, reason, line.span()));
             };
             checks.push(Check {
                 text: line.text.to_owned(),
@@ -78,7 +90,7 @@ impl BufferChecks {
                 pattern,
             });
         }
-        (!checks.is_empty()).then_some(Self { typed, checks })
+        Ok((!checks.is_empty()).then_some(Self { typed, checks }))
     }
 
     pub fn judge<'a>(&self, outputs: impl Iterator<Item = (&'a Memory, &'a [u8])>) -> Vec<Verdict> {
@@ -159,6 +171,23 @@ impl BufferChecks {
             .chain(values.map(print))
             .collect()
     }
+}
+
+/// A directive of FileCheck's that is not supported, or a slip for one that is. Any other suffix
+/// makes the prefix of another test.
+fn is_unsupported(suffix: &str) -> bool {
+    let known = ["-NEXT", "-SAME", "-DAG", "-NOT", "-LABEL", "-EMPTY"];
+    suffix.starts_with("-COUNT")
+        || suffix.ends_with("{LITERAL}")
+        || near_miss(suffix, known).is_some()
+}
+
+/// Short prefixes, and those that are numbered, differ from one another by a letter on purpose.
+fn is_slip_for(prefix: &str, label: &str) -> bool {
+    prefix == "CHECK"
+        && label != prefix
+        && label.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b' ')
+        && near_miss(label, [prefix]).is_some()
 }
 
 fn element_scalar(memory: &Memory) -> Option<Scalar> {

@@ -9,8 +9,8 @@ pub use checks::BufferChecks;
 
 use crate::expectation;
 use crate::syntax::{Command, Comment, Statement, parse_generated, walk};
-use crate::{Expectation, PlanOptions};
-use shaderlens_model::results::MemoryId;
+use crate::{Expectation, PlanOptions, warning};
+use shaderlens_model::results::{MemoryId, Verdict};
 use shaderlens_model::{Diagnostic, Language, Reflection, Stage};
 
 /// What a Slang test says about its results.
@@ -19,6 +19,8 @@ pub struct Test {
     /// The resources marked `out`.
     pub outputs: Vec<String>,
     checks: Option<BufferChecks>,
+    /// Checks that cannot be made, each with the reason.
+    pub unmade: Vec<Verdict>,
 }
 
 impl Test {
@@ -44,9 +46,8 @@ pub fn add_statements(
     added.extend(playground::statements(reflection, diagnostics));
     let mut has_own_run = false;
     walk(statements, &mut |statement| has_own_run |= matches!(statement.command, Command::Run(_)));
-    if let Some(line) =
-        TestLine::find(comments).filter(|_| !has_own_run && options.groups.is_none())
-    {
+    let line = TestLine::find(comments, &options.defines);
+    if let Some(line) = line.as_ref().filter(|_| !has_own_run && options.groups.is_none()) {
         let is_compute = |name: &&str| {
             reflection.entry_point_named(name).is_some_and(|entry| entry.stage == Stage::Compute)
         };
@@ -63,12 +64,24 @@ pub fn add_statements(
             let run = parse_generated(&format!("run {entry} {groups}"), line.comment.span());
             added.extend(run.map_err(|error| diagnostics.push(*error)));
         }
-        // With macros that we were not given, the test is a different program.
-        if !line.defines_macros() {
-            let typed = line.comment.text.contains("-output-using-type");
-            test.checks = line
-                .check_prefix()
-                .and_then(|prefix| BufferChecks::read(comments, prefix, typed, diagnostics));
+    }
+    if let Some((line, prefix)) = line.and_then(|line| line.check_prefix().map(|it| (line, it))) {
+        let (text, span) = (line.comment.text, line.comment.span());
+        let missing = line.missing_macros(&options.defines);
+        if options.groups.is_some() {
+            let message = format!(
+                "the `{prefix}` lines are for the test's own dispatch, so they are left out"
+            );
+            diagnostics.push(warning(message, span));
+        } else if !missing.is_empty() {
+            // Without its macros, the test is a different program.
+            let reason = format!("the test needs {} to be defined", missing.join(" and "));
+            test.unmade.push(Verdict::unmade(text, &reason, span));
+        } else {
+            match BufferChecks::read(comments, prefix, text.contains("-output-using-type")) {
+                Ok(checks) => test.checks = checks,
+                Err(unmade) => test.unmade.push(unmade),
+            }
         }
     }
     let (setup, runs): (Vec<_>, Vec<_>) = added
@@ -105,8 +118,8 @@ struct TestLine<'a> {
 }
 
 impl<'a> TestLine<'a> {
-    /// Prefers one that needs no macros, then one for Vulkan, whose layouts are ours.
-    fn find(comments: &[Comment<'a>]) -> Option<Self> {
+    /// Prefers one for the macros that are defined, then one for Vulkan, whose layouts are ours.
+    fn find(comments: &[Comment<'a>], defines: &[(String, String)]) -> Option<Self> {
         let is_active = |comment: &Comment| {
             comment.text.strip_prefix("TEST").is_some_and(|rest| {
                 rest.starts_with([':', '(']) && rest.contains("COMPARE_COMPUTE")
@@ -114,20 +127,35 @@ impl<'a> TestLine<'a> {
         };
         let lines =
             comments.iter().map(Comment::trimmed).filter(is_active).map(|comment| Self { comment });
-        lines.min_by_key(|line| (line.defines_macros(), !line.comment.text.contains("-vk")))
+        lines.min_by_key(|line| {
+            let lacks_macros = !line.missing_macros(defines).is_empty();
+            let used = if lacks_macros { 0 } else { line.macros().count() };
+            (lacks_macros, std::cmp::Reverse(used), !line.comment.text.contains("-vk"))
+        })
     }
 
-    fn defines_macros(&self) -> bool {
-        self.comment.text.contains(" -D")
+    fn words(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.comment.text.split([' ', '\t', ':']).filter(|word| !word.is_empty())
+    }
+
+    /// Each as `NAME` or `NAME=VALUE`.
+    fn macros(&self) -> impl Iterator<Item = &'a str> {
+        let with_next = self.words().zip(self.words().skip(1).chain([""]));
+        with_next.filter_map(
+            |(word, next)| if word == "-D" { Some(next) } else { word.strip_prefix("-D") },
+        )
+    }
+
+    fn missing_macros(&self, defines: &[(String, String)]) -> Vec<String> {
+        let is_defined = |wanted: &&str| {
+            let (name, value) = wanted.split_once('=').unwrap_or((wanted, "1"));
+            defines.iter().any(|given| given.0 == name && (given.1 == value || *wanted == name))
+        };
+        self.macros().filter(|it| !is_defined(it)).map(|it| format!("`{it}`")).collect()
     }
 
     fn option(&self, name: &str) -> Option<&'a str> {
-        self.comment
-            .text
-            .split([' ', '\t', ':'])
-            .filter(|word| !word.is_empty())
-            .skip_while(|&word| word != name)
-            .nth(1)
+        self.words().skip_while(|&word| word != name).nth(1)
     }
 
     fn check_prefix(&self) -> Option<&'a str> {

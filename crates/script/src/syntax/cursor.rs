@@ -32,6 +32,7 @@ pub struct Cursor<'a> {
     pub(super) at: usize,
     depth: usize,
     pub(super) operands: usize,
+    pub(super) is_generated: bool,
 }
 
 impl<'a> Cursor<'a> {
@@ -53,7 +54,8 @@ impl<'a> Cursor<'a> {
                 after_space,
             });
             if token == Token::End {
-                return Ok(Self { lexemes, at: 0, depth: 0, operands: 0 });
+                let is_generated = origin.is_some();
+                return Ok(Self { lexemes, at: 0, depth: 0, operands: 0, is_generated });
             }
             rest = &trimmed[length..];
         }

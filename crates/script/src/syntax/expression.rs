@@ -61,7 +61,9 @@ impl Cursor<'_> {
         let node = match (first.token, first.text) {
             (Token::Number(number), _) => {
                 self.advance();
-                Node::Number(number)
+                let is_hex = first.text.starts_with("0x") || first.text.starts_with("0X");
+                // Slang's test lines give words, whatever their type.
+                if is_hex || self.is_generated { Node::Bits(number) } else { Node::Number(number) }
             }
             (Token::Word, _) if self.ahead(1).text == "(" && !self.ahead(1).after_space => {
                 let name = self.name("a function")?;
@@ -94,8 +96,10 @@ impl Cursor<'_> {
             _ => (Operator::Equal, 0),
         };
         let constant = Number::Integer(constant);
-        if let Node::Number(number) = operand.node {
-            return Ok(Node::Number(operator.apply(constant, number)));
+        if let Node::Number(number) | Node::Bits(number) = operand.node {
+            let number = operator.apply(constant, number);
+            let is_bits = prefix.text == "~" || self.is_generated;
+            return Ok(if is_bits { Node::Bits(number) } else { Node::Number(number) });
         }
         let left = Expression { node: Node::Number(constant), span: prefix.span };
         Ok(Node::Binary(operator, Box::new([left, operand])))
@@ -121,8 +125,7 @@ impl Cursor<'_> {
             }
             let item = self.argument()?;
             // `i -1` could be a list of two or a subtraction.
-            let is_literal = |item: &Expression| matches!(item.node, Node::Number(_));
-            if !(comma || is_literal(&item) && items.last().is_some_and(is_literal)) {
+            if !(comma || item.is_literal() && items.last().is_some_and(Expression::is_literal)) {
                 return Err(error(
                     "expected a comma before this, or spaces on both sides of an operator",
                     item.span,

@@ -3,11 +3,13 @@
 mod comments;
 mod cursor;
 mod expression;
+mod lines;
 mod statement;
 
 pub use comments::{Comment, comments};
 pub use cursor::{Cursor, Token};
-pub use statement::{parse, parse_generated};
+pub use lines::{parse, parse_file};
+pub use statement::{parse_generated, parse_line};
 
 use crate::formula::{Number, Operator};
 use crate::{AddressMode, CompareFunction};
@@ -130,11 +132,19 @@ pub struct Expression {
 #[derive(Clone, Debug)]
 pub enum Node {
     Number(Number),
+    /// A number written as its bits, in hex or with `~`, which suits either sign of integer.
+    Bits(Number),
     Path(Path),
     Call(Name, Vec<Expression>),
     /// A prefix operator is a binary one with a constant on its left.
     Binary(Operator, Box<[Expression; 2]>),
     Conditional(Box<[Expression; 3]>),
+}
+
+impl Expression {
+    pub fn is_literal(&self) -> bool {
+        matches!(self.node, Node::Number(_) | Node::Bits(_))
+    }
 }
 
 /// Calls `visit` on every statement, those inside blocks included.

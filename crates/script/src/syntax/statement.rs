@@ -1,119 +1,20 @@
-//! Parses lines to statements, and gathers blocks.
+//! Parses one line to a statement.
 
 use super::{
     Command, Comment, Cursor, Declaration, Expect, Expression, Kind, Run, Statement, Token, Unit,
 };
 use crate::formula::Operator;
-use crate::{AddressMode, COMMANDS, CompareFunction, Result, error, limits, near_miss, warning};
-use shaderlens_model::{Diagnostic, Span, TexelFormat};
-
-/// More diagnostics than this are not worth reading.
-const DIAGNOSTICS: usize = 50;
-
-/// Parses the `//!` lines among `comments`. A line with an error is left out.
-pub fn parse(comments: &[Comment], diagnostics: &mut Vec<Diagnostic>) -> Vec<Statement> {
-    let mut blocks = Blocks::default();
-    for line in
-        comments.iter().filter(|comment| comment.alone).filter_map(|comment| comment.after("!"))
-    {
-        let line = line.trimmed();
-        let word = line.text.split(|c: char| !c.is_alphanumeric()).next().unwrap_or_default();
-        let commands = || COMMANDS.iter().map(|command| command.name);
-        let outcome = if commands().any(|command| command == word) {
-            blocks.add(line, word)
-        } else if line.text.is_empty() || line.text.starts_with("//") {
-            Ok(())
-        } else {
-            // Doxygen uses the same mark, so prose must not stop a run.
-            let span = Span::from(line.start..line.start + word.len().max(1).min(line.text.len()));
-            let span = if word.is_empty() { line.span() } else { span };
-            Err(
-                match near_miss(word, commands()).filter(|_| word.starts_with(char::is_lowercase)) {
-                    Some(meant) => {
-                        error(format!("`{word}` is not a command; did you mean `{meant}`?"), span)
-                    }
-                    None => warning(
-                        "this line starts with no run script command, so it is ignored",
-                        span,
-                    )
-                    .into(),
-                },
-            )
-        };
-        if let Err(diagnostic) = outcome
-            && (diagnostics.len() < DIAGNOSTICS
-                || diagnostic.is_error() && diagnostics.len() < 2 * DIAGNOSTICS)
-        {
-            diagnostics.push(*diagnostic);
-        }
-    }
-    while let Some((opening, _)) = blocks.open.last() {
-        let unclosed = opening.as_ref().filter(|_| diagnostics.len() < 2 * DIAGNOSTICS);
-        diagnostics.extend(unclosed.map(|opening| *error("this block has no `end`", opening.span)));
-        blocks.close();
-    }
-    blocks.statements
-}
+use crate::{AddressMode, CompareFunction, Result, error, limits};
+use shaderlens_model::{Span, TexelFormat};
 
 /// Parses a line that stands for something else in the source, at `origin`.
 pub fn parse_generated(text: &str, origin: Span) -> Result<Statement> {
     statement(Comment { text, start: 0, alone: true }, Some(origin))
 }
 
-#[derive(Default)]
-struct Blocks {
-    statements: Vec<Statement>,
-    /// Each opening line, unless it had an error, and the statements before it.
-    open: Vec<(Option<Statement>, Vec<Statement>)>,
-}
-
-impl Blocks {
-    fn add(&mut self, line: Comment, word: &str) -> Result<()> {
-        if word == "end" {
-            return if self.close() {
-                Ok(())
-            } else {
-                Err(error("this `end` closes nothing", line.span()))
-            };
-        }
-        let parsed = statement(line, None).and_then(|statement| self.check_place(statement, word));
-        if matches!(word, "for" | "frame") {
-            self.open.push((parsed.clone().ok(), std::mem::take(&mut self.statements)));
-            return parsed.map(drop);
-        }
-        self.statements.push(parsed?);
-        Ok(())
-    }
-
-    fn check_place(&self, statement: Statement, word: &str) -> Result<Statement> {
-        if self.open.len() >= limits::NESTING {
-            return Err(error(
-                format!("blocks nest past the limit of {} levels", limits::NESTING),
-                statement.span,
-            ));
-        }
-        if !self.open.is_empty()
-            && !matches!(word, "let" | "set" | "run" | "swap" | "for" | "expect" | "show")
-        {
-            return Err(error(
-                format!("`{word}` cannot be inside `for` or `frame`"),
-                statement.span,
-            ));
-        }
-        Ok(statement)
-    }
-
-    fn close(&mut self) -> bool {
-        let Some((opening, outer)) = self.open.pop() else { return false };
-        let inner = std::mem::replace(&mut self.statements, outer);
-        if let Some(mut opening) = opening {
-            if let Command::For { body, .. } | Command::Frame(body) = &mut opening.command {
-                *body = inner;
-            }
-            self.statements.push(opening);
-        }
-        true
-    }
+/// Parses one line by itself, without its comment mark.
+pub fn parse_line(line: Comment) -> Result<Statement> {
+    statement(line, None)
 }
 
 fn statement(line: Comment, origin: Option<Span>) -> Result<Statement> {

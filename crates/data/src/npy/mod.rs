@@ -1,0 +1,7 @@
+//! NumPy's `.npy` files.
+
+mod read;
+mod write;
+
+pub use read::Array;
+pub use write::write;

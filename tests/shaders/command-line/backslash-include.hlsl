@@ -1,0 +1,3 @@
+#include "inc\k.hlsli"
+RWStructuredBuffer<uint> o;
+[numthreads(1, 1, 1)] void main() { o[0] = K; }
