@@ -16,6 +16,7 @@ Texture2D<float4> source;
 [[vk::image_format("rgba8")]] RWTexture2D<float4> picture;
 
 groupshared float4 tile[SPAN][SPAN];
+groupshared float4 rowSums[SPAN][TILE];
 
 [numthreads(TILE, TILE, 1)]
 void blur(uint2 id : SV_DispatchThreadID, uint2 group : SV_GroupID, uint2 local : SV_GroupThreadID) {
@@ -32,10 +33,18 @@ void blur(uint2 id : SV_DispatchThreadID, uint2 group : SV_GroupID, uint2 local 
     }
     GroupMemoryBarrierWithGroupSync();
 
+    // A box is separable: sum along each row, then down the column.
+    for (uint row = local.y; row < span; row += TILE) {
+        float4 along = 0;
+        for (int dx = 0; dx <= 2 * reach; dx++)
+            along += tile[row][local.x + dx];
+        rowSums[row][local.x] = along;
+    }
+    GroupMemoryBarrierWithGroupSync();
+
     float4 sum = 0;
     for (int dy = 0; dy <= 2 * reach; dy++)
-        for (int dx = 0; dx <= 2 * reach; dx++)
-            sum += tile[local.y + dy][local.x + dx];
+        sum += rowSums[local.y + dy][local.x];
     if (all(id < size))
         picture[id] = float4(sum.rgb / max(sum.a, 1e-6), sum.a / ((2 * reach + 1) * (2 * reach + 1)));
 }

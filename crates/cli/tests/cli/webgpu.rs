@@ -313,6 +313,7 @@ fn a_missing_feature_is_named_and_auto_falls_back() {
     // Auto passes a software adapter over before it meets the shader, and Compare does not.
     let outcome = shader.command("run --engine compare --baseline");
     outcome.fails(1, &["WebGPU was not used: WebGPU has no 64-bit floats"]);
+    shader.command("run --engine gpu").succeeds();
 }
 
 #[test]

@@ -144,9 +144,14 @@ pub fn plain(cell: &str) -> Cow<'_, str> {
     }
 }
 
-/// Whether a cell is a number, or tries to be one. A heading is neither.
+/// Whether a cell is a number, or stands where one should. A heading is neither.
 pub fn is_number(cell: &str) -> bool {
-    let is_figure = |c: char| c.is_ascii_digit() || ".,+-'%\u{a0}\u{202f}".contains(c);
+    let is_figure = |c: char| c.is_numeric() || ".,+-'%()．－\u{a0}\u{202f}".contains(c);
+    let is_missing =
+        ["n/a", "na", "null", "none", "-", "#n/a"].iter().any(|it| cell.eq_ignore_ascii_case(it));
+    let is_spreadsheet_error = cell.starts_with('#') && cell.ends_with(['!', '?']);
     Number::parse(&plain(cell), Scalar::F64).is_some()
-        || cell.chars().all(is_figure) && cell.contains(|c: char| c.is_ascii_digit())
+        || cell.chars().all(is_figure) && cell.contains(char::is_numeric)
+        || is_missing
+        || is_spreadsheet_error
 }

@@ -93,9 +93,7 @@ impl Table {
     fn index_columns(&self) -> Vec<usize> {
         let numbered = (0..).map_while(|axis| self.column_named(&format!("index{axis}")));
         let found: Vec<_> = numbered.collect();
-        let found =
-            if found.is_empty() { self.column_named("index").into_iter().collect() } else { found };
-        if found.len() < self.width() { found } else { Vec::new() }
+        if found.is_empty() { self.column_named("index").into_iter().collect() } else { found }
     }
 
     /// A first column with no heading is the row labels of pandas or R.
@@ -108,6 +106,9 @@ impl Table {
     /// The rows by their indices, however they were sorted, and the shape that those make.
     fn ordered_rows(&self) -> Result<(Vec<&Row>, Vec<usize>)> {
         let (rows, indices) = (self.rows(), self.index_columns());
+        if self.value_columns().is_empty() {
+            return Err("it has indices, but no column of values".into());
+        }
         if indices.is_empty() {
             return Ok((rows.iter().collect(), vec![rows.len()]));
         }

@@ -30,6 +30,7 @@ impl Table {
             table = Self::of(Cells::split_at(text, b';', usize::MAX)?)?;
         }
         table.check_widths()?;
+        table.check_gaps()?;
         table.check_decimal_mark()?;
         Ok(table)
     }
@@ -140,7 +141,27 @@ impl Table {
             && self.rows().iter().all(could_be)
     }
 
+    /// In one column, an empty line may be a missing value. Some programs put one after every line.
+    fn check_gaps(&self) -> Result<()> {
+        let gaps = || self.rows().windows(2).filter(|pair| pair[1].line > pair[0].line + 1);
+        match gaps().next().filter(|_| self.width() == 1 && gaps().count() < self.rows().len() - 1)
+        {
+            Some(pair) => {
+                Err(format!("line {} is empty; give it a value or delete it", pair[0].line + 1))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Under headings, a short row only has empty cells.
     fn check_widths(&self) -> Result<()> {
+        if !self.headings.is_empty()
+            && self
+                .title()
+                .is_some_and(|title| self.rows().iter().all(|row| row.width() <= title.width()))
+        {
+            return Ok(());
+        }
         let first = &self.rows()[0];
         let Some(odd) = self.rows().iter().find(|row| row.width() != first.width()) else {
             return Ok(());

@@ -15,7 +15,13 @@ impl Json {
     /// Of what `shaderlens run --json` prints, it takes the memory `name`.
     pub fn read(bytes: &[u8], name: &str) -> Result<Self> {
         let text = decode_text(bytes)?.text;
-        let whole: &RawValue = parse(text.trim_start_matches('\u{feff}'))?;
+        let whole: &RawValue = parse(text.trim_start_matches('\u{feff}')).map_err(|fault| {
+            // Python writes these bare.
+            match text.contains("NaN") || text.contains("Infinity") {
+                true => fault + "; NaN and Infinity need quotes",
+                false => fault,
+            }
+        })?;
         let members = |raw| Node(raw).members().unwrap_or_default();
         let top = members(whole);
         let value = match (top.get("summary"), top.get("values")) {
