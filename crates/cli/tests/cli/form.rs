@@ -86,3 +86,20 @@ fn a_line_that_does_not_parse_is_found_and_mended() {
         assert_eq!(edited(script, key.clone(), text), expected);
     }
 }
+
+#[test]
+fn placeholders_follow_a_loaded_picture() {
+    use shaderlens_model::{FileFormat, results::Summary};
+    use shaderlens_script::{Input, PlanOptions, plan};
+    let (source, reflection) = (source("let k = 1"), reflection());
+    let contents = shaderlens_data::read(FileFormat::Pixels([5, 3]), "image", vec![0; 60].into());
+    let input = Input { name: "image".into(), file_name: "a".into(), contents: contents.unwrap() };
+    let options = PlanOptions { inputs: vec![input], ..PlanOptions::default() };
+    let plan = plan(&source, &reflection, &options).plan.unwrap();
+    let (memories, loaded, picture) = (plan.memories, plan.loaded, plan.picture);
+    let mut shown = form(&source, &reflection);
+    shown.follow_run(&Summary { memories, loaded, picture, ..Summary::default() }, &reflection);
+    let placeholder = |key| &shown.fields.iter().find(|it| it.key == key).unwrap().placeholder;
+    assert_eq!(placeholder(FieldKey::Size("image".into())), "5 3");
+    assert_eq!(placeholder(FieldKey::Groups(0)), "auto");
+}
