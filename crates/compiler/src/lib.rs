@@ -46,17 +46,20 @@ pub const fn reader(language: Language) -> Reader {
     match language {
         Language::Wgsl => |source, _, _| within_limit(source, |pasted| wgsl::read(&pasted.text)),
         Language::Hlsl | Language::Slang | Language::Glsl => |source, options, includes| {
-            within_limit(source, |pasted| read_c_family(&pasted, options, includes))
+            within_limit(source, |pasted| read_c_family(pasted, options, includes))
         },
     }
 }
 
-fn within_limit(source: &str, read: impl FnOnce(Pasted) -> Reading) -> Reading {
+fn within_limit(source: &str, read: impl FnOnce(&Pasted) -> Reading) -> Reading {
     if source.len() > limits::SOURCE_BYTES {
         let message = format!("the source is over the limit of {} MiB", limits::SOURCE_BYTES >> 20);
         return Reading::failed(Diagnostic::error(message, None));
     }
-    read(pasted::clean(source))
+    let pasted = pasted::clean(source);
+    let mut reading = read(&pasted);
+    reading.diagnostics.splice(..0, pasted.warnings);
+    reading
 }
 
 fn read_c_family(pasted: &Pasted, options: &ReadOptions, includes: Option<Includes>) -> Reading {

@@ -5,6 +5,7 @@ use shaderlens_model::Diagnostic;
 use shaderlens_model::options::ReadOptions;
 use shaderlens_syntax::IncludedFile;
 
+mod attributes;
 pub mod builtins;
 pub mod check;
 pub mod glsl;
@@ -35,6 +36,7 @@ pub fn read(source: &str, options: &ReadOptions, includes: Option<Includes>) -> 
     };
     let parsed = shaderlens_syntax::parse(source, &parse_options);
     let (tree, mut later) = check::check(&parsed.module, options);
+    later.extend(attributes::unknown(&parsed.module.attribute_names, options.language));
     let mut program = None;
     if parsed.has_errors() {
         // What is missing from the whole file may be in the part that could not be read.

@@ -2,6 +2,7 @@
 
 pub mod debug;
 pub mod diagnostic;
+pub mod file_name;
 pub mod language;
 pub mod limits;
 pub mod messages;

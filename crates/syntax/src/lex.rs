@@ -1,5 +1,6 @@
 //! Cuts text into tokens.
 
+use crate::limits::DIAGNOSTICS;
 use crate::token::{Kind, Symbol, Symbols, Token, sym};
 use shaderlens_model::{Diagnostic, Span};
 
@@ -33,6 +34,13 @@ pub fn lex(
             }
             [b'/', b'/', ..] => {
                 at = line_end(bytes, at);
+                if let Some(backslash) = swallowing_backslash(&text[start..at])
+                    && diagnostics.len() < DIAGNOSTICS
+                {
+                    let message = "this backslash makes the next line a part of the comment";
+                    let backslash = start + backslash;
+                    diagnostics.push(Diagnostic::warning(message, span(backslash, backslash + 1)));
+                }
                 continue;
             }
             [b'/', b'*', ..] => {
@@ -147,6 +155,16 @@ fn line_end(bytes: &[u8], mut at: usize) -> usize {
         }
     }
     at
+}
+
+/// Where a `//` comment goes on into a line that is neither blank nor a comment of its own.
+fn swallowing_backslash(comment: &str) -> Option<usize> {
+    let swallows = |&at: &usize| {
+        let length = splice(comment.as_bytes(), at);
+        let next = comment[at + length..].trim_start_matches([' ', '\t']);
+        length > 0 && !next.is_empty() && !next.starts_with("//") && !next.starts_with('\\')
+    };
+    comment.match_indices('\\').map(|(at, _)| at).find(swallows)
 }
 
 fn word_end(bytes: &[u8], mut at: usize) -> usize {

@@ -75,9 +75,9 @@ fn read(text: &str, options: &Options, is_prelude: bool) -> Parsed {
         tokens.iter_mut().for_each(|token| token.span = Span::default());
     }
     let tuples = module.slang_version >= Some(2026);
-    let declarations = parse::file(&tokens, &symbols, &mut report, options.language, tuples);
+    let parsed = parse::file(&tokens, &symbols, &mut report, options.language, tuples);
     if !report.stopped {
-        module.declarations = declarations;
+        (module.declarations, module.attribute_names) = parsed;
     }
     let mut diagnostics: Vec<_> =
         report.diagnostics.into_iter().map(|d| sources.trace(d)).collect();

@@ -5,6 +5,7 @@ mod hlsl;
 mod line_maps;
 mod other_targets;
 mod output_limits;
+mod slips;
 mod support;
 mod wgsl_input;
 mod wgsl_layout;

@@ -36,6 +36,8 @@ pub struct Module {
     pub extensions: Vec<Extension>,
     /// The pragmas that the preprocessor does not handle itself, such as `pack_matrix`.
     pub pragmas: Vec<Pragma>,
+    /// The name of each attribute in use, but for those that the source declares.
+    pub attribute_names: Vec<Ident>,
 }
 
 /// `#version 310 es`

@@ -21,13 +21,14 @@ use shaderlens_model::limits::{CHAIN_LENGTH, NESTING};
 use shaderlens_model::{Diagnostic, Language, Span};
 
 /// With `tuples`, as from Slang 2026 on, `(a, b)` is a tuple rather than a comma expression.
+/// Also gives [`crate::ast::Module::attribute_names`].
 pub fn file(
     tokens: &[Token],
     symbols: &Symbols,
     report: &mut Report,
     language: Language,
     tuples: bool,
-) -> Vec<Decl> {
+) -> (Vec<Decl>, Vec<Ident>) {
     let mut parser = Parser {
         names: Names::new(tokens, symbols, language),
         closers: lookahead::match_brackets(tokens),
@@ -43,6 +44,7 @@ pub fn file(
         height: 0,
         last_error: None,
         anonymous: 0,
+        attribute_names: Vec::new(),
     };
     let mut declarations = parser.declarations(Place::File);
     while !parser.at_end() {
@@ -50,7 +52,7 @@ pub fn file(
         parser.bump();
         declarations.append(&mut parser.declarations(Place::File));
     }
-    declarations
+    (declarations, parser.attribute_names)
 }
 
 /// An error has been reported.
@@ -77,6 +79,7 @@ struct Parser<'a> {
     /// The position of the last error. One token gets one error.
     last_error: Option<usize>,
     anonymous: u32,
+    attribute_names: Vec<Ident>,
 }
 
 impl Parser<'_> {

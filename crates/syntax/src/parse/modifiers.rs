@@ -57,6 +57,11 @@ impl Parser<'_> {
     fn attribute(&mut self) -> Parse<Attribute> {
         let start = self.peek().span;
         let name = self.joined_name(sym::SCOPE)?;
+        // In Slang, `struct RangeAttribute` declares `[Range]`.
+        let own = format!("{}Attribute", name.name.rsplit(':').next().unwrap_or_default());
+        if !self.slang || self.symbols.find(&own).is_none() {
+            self.attribute_names.push(name.clone());
+        }
         let args = if self.at(sym::OPEN_PAREN) { self.arguments()? } else { Vec::new() };
         Ok(Attribute { name, args, span: self.since(start) })
     }
