@@ -3,7 +3,7 @@
 import init, { receive, takeRole } from "shaderlens-worker";
 import { reportFailure } from "./port.ts";
 // oxlint-disable-next-line import/no-unassigned-import -- It extends WebGPU as it loads.
-import "./subgroups.ts";
+import "./adapter.ts";
 
 addEventListener("unhandledrejection", (event) => {
   event.preventDefault();

@@ -86,7 +86,9 @@ impl Gpu {
         let (name, features) = ask_browser(&device);
         #[cfg(not(target_arch = "wasm32"))]
         let (name, features) = (info.name, device.features());
+        // A browser that does not tell the sizes gives 0.
         let one_size = features.contains(Features::SUBGROUP)
+            && info.subgroup_min_size > 0
             && info.subgroup_min_size == info.subgroup_max_size;
         Ok(Self {
             #[cfg(target_arch = "wasm32")]
