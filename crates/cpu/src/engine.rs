@@ -3,7 +3,7 @@
 use crate::code::{Instrument, Kernel};
 use crate::compile::{Request, compile};
 use crate::limits;
-use crate::machine::{Machine, Pause, World};
+use crate::machine::{Machine, Pause, Stop, World};
 use crate::observe::Observer;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::diagnostic::Origin;
@@ -32,6 +32,7 @@ pub struct Run {
     pub machine: Option<Machine>,
     kernels: Vec<(KernelKey, Rc<Kernel>)>,
     pub dispatches: u32,
+    abandoned: Vec<Stop>,
 }
 
 impl Run {
@@ -46,8 +47,9 @@ impl Run {
             memories,
             printed: Printed::default(),
             observer: Observer::new(job),
+            stops: Vec::new(),
         };
-        Self { world, machine: None, kernels: Vec::new(), dispatches: 0 }
+        Self { world, machine: None, kernels: Vec::new(), dispatches: 0, abandoned: Vec::new() }
     }
 
     pub fn begin(&mut self, dispatch: &Dispatch) -> Result<(), Diagnostic> {
@@ -110,6 +112,7 @@ impl Run {
             match machine.run(&mut self.world, fuel) {
                 Pause::Batch => machine.next_batch(&mut self.world),
                 Pause::Budget => return Err(out_of_steps(machine, &self.world)),
+                Pause::Stop => break,
                 Pause::Slice | Pause::Statement => {}
             }
         }
@@ -118,6 +121,7 @@ impl Run {
 
     fn end_dispatch(&mut self) {
         if let Some(machine) = self.machine.take() {
+            self.abandoned.extend(machine.unfinished());
             self.world.observer.total_heat(&machine.kernel);
         }
     }
@@ -173,6 +177,13 @@ pub fn out_of_steps(machine: &Machine, world: &World) -> Diagnostic {
 }
 
 impl CpuEngine {
+    /// How far each dispatch got that was stopped, or that failed.
+    pub(crate) fn stops(&self) -> Vec<Stop> {
+        let Some(run) = &self.run else { return Vec::new() };
+        let latest = run.machine.as_ref().and_then(Machine::unfinished);
+        run.abandoned.iter().copied().chain(latest).collect()
+    }
+
     fn with_run<T>(
         &mut self,
         action: impl FnOnce(&mut Run) -> Result<T, Diagnostic>,

@@ -40,6 +40,8 @@ pub struct Lane {
     /// Spent carrying out steps.
     pub milliseconds: f64,
     pub dispatches: u32,
+    /// How many of the latest steps were begun.
+    pub begun: usize,
     /// How many dispatches progress is measured against.
     pub planned: u32,
     pub verdicts: Vec<Verdict>,
@@ -47,7 +49,14 @@ pub struct Lane {
 
 impl Lane {
     pub fn new(engine: Box<dyn Engine>) -> Self {
-        Self { engine, milliseconds: 0.0, dispatches: 0, planned: 0, verdicts: Vec::new() }
+        Self {
+            engine,
+            milliseconds: 0.0,
+            dispatches: 0,
+            begun: 0,
+            planned: 0,
+            verdicts: Vec::new(),
+        }
     }
 
     pub async fn carry_out(
@@ -56,7 +65,9 @@ impl Lane {
         memories: &[Memory],
         host: &dyn Host,
     ) -> Result<(), Halt> {
+        self.begun = 0;
         for step in steps {
+            self.begun += 1;
             let start = host.now();
             let progress = |fraction: f32| {
                 let dispatches = self.planned.max(self.dispatches + 1);

@@ -209,9 +209,12 @@ impl Session {
     async fn carry_out(&mut self, steps: Vec<Step>, host: &dyn Host) -> Result<(), Halt> {
         self.history
             .take_if(|history| history.len() + steps.len() > self.plan.setup.len() + FRAME_STEPS);
-        self.history.iter_mut().for_each(|history| history.extend_from_slice(&steps));
-        for lane in std::iter::once(&mut self.main).chain(&mut self.other) {
-            lane.carry_out(&steps, &self.job.memories, host).await?;
+        let outcome = self.main.carry_out(&steps, &self.job.memories, host).await;
+        let begun = &steps[..self.main.begun];
+        self.history.iter_mut().for_each(|history| history.extend_from_slice(begun));
+        outcome?;
+        if let Some(other) = &mut self.other {
+            other.carry_out(&steps, &self.job.memories, host).await?;
         }
         Ok(())
     }
@@ -391,6 +394,10 @@ impl Session {
     /// The engine whose results are the main ones.
     pub fn engine(&mut self) -> &mut dyn Engine {
         &mut *self.main.engine
+    }
+
+    pub fn main_engine(&self) -> &dyn Engine {
+        &*self.main.engine
     }
 
     pub(crate) fn memory(&self, memory: MemoryId) -> Result<Memory, EngineError> {

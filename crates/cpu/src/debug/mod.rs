@@ -59,13 +59,16 @@ impl Debugger {
                         ));
                     }
                     Reached::Dispatch(dispatch) => {
-                        let size = self
-                            .replay
-                            .run
-                            .machine
-                            .as_ref()
-                            .map_or([1; 3], |machine| machine.kernel.workgroup_size);
-                        let serial = serial(moment, dispatch.groups, size)?;
+                        let machine = self.replay.run.machine.as_ref().ok_or(NOT_PAUSED)?;
+                        let serial =
+                            serial(moment, dispatch.groups, machine.kernel.workgroup_size)?;
+                        if machine.turn_limit(serial / u64::from(machine.kernel.invocations())) == 0
+                        {
+                            let invocation = moment.invocation_text();
+                            return Err(format!(
+                                "the run stopped before invocation {invocation} began"
+                            ));
+                        }
                         self.phase = Phase::EarlierWorkgroups(moment, dispatch, serial);
                     }
                 }

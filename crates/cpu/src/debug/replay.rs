@@ -1,13 +1,15 @@
 //! Repeats a run. The engine is deterministic, so nothing need be recorded but what it was asked.
 
 use crate::describe::element_at;
-use crate::engine::{Run, SLICE};
+use crate::engine::{CpuEngine, Run, SLICE};
+use crate::machine::Stop;
 use crate::observe::Watch;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::debug::Writer;
 use shaderlens_model::results::MemoryId;
 use shaderlens_run::{Advance, Dispatch, Job, Session};
 use shaderlens_script::{Assignment, Step};
+use std::any::Any;
 use std::collections::VecDeque;
 
 /// Everything that an engine was given in one run.
@@ -15,6 +17,8 @@ pub struct Recording {
     job: Job,
     contents: Vec<Vec<u8>>,
     history: Vec<Step>,
+    /// `None` after a run on a GPU, which finishes every dispatch that it begins.
+    stops: Option<Vec<Stop>>,
 }
 
 impl Recording {
@@ -32,7 +36,9 @@ impl Recording {
         let history = session.history().ok_or(gone)?.to_vec();
         let contents =
             (0..job.memories.len()).map(|memory| plan.initial_contents(memory)).collect();
-        Ok(Self { job: job.clone(), contents, history })
+        let engine: &dyn Any = session.main_engine();
+        let stops = engine.downcast_ref().map(CpuEngine::stops);
+        Ok(Self { job: job.clone(), contents, history, stops })
     }
 }
 
@@ -49,9 +55,11 @@ pub enum Reached {
 }
 
 impl Replay {
-    pub fn new(Recording { mut job, contents, history }: Recording) -> Self {
+    pub fn new(Recording { mut job, contents, history, stops }: Recording) -> Self {
         (job.settings.checks, job.settings.heat_map) = (false, false);
-        Self { run: Run::new(&job, contents), steps: history.into() }
+        let mut run = Run::new(&job, contents);
+        run.world.stops = stops.unwrap_or_default();
+        Self { run, steps: history.into() }
     }
 
     /// Goes toward the start of the dispatch with this number.
@@ -105,7 +113,11 @@ pub struct WriterSearch {
 }
 
 impl WriterSearch {
-    pub fn new(recording: Recording, memory: MemoryId, offset: usize) -> Self {
+    pub fn new(mut recording: Recording, memory: MemoryId, offset: usize) -> Self {
+        // Watching takes steps of its own, and the end of a run on the CPU is known.
+        if recording.stops.is_some() {
+            recording.job.settings.step_budget = Some(u64::MAX);
+        }
         let writers = vec![Writer::default(); recording.job.memories.len()];
         let mut replay = Replay::new(recording);
         replay.run.world.observer.watch = Some(Watch { offset, writers });

@@ -214,9 +214,10 @@ impl Session {
                         self.finished = true;
                         None
                     }
-                    Pause::Budget if matches!(goal, Goal::LineBefore { .. }) => {
+                    Pause::Budget | Pause::Stop if matches!(goal, Goal::LineBefore { .. }) => {
                         self.at_end(world, goal)
                     }
+                    Pause::Stop => Some(PauseReason::Problem("the run stopped here".into())),
                     Pause::Budget => {
                         Some(PauseReason::Problem(out_of_steps(&self.machine, world).message))
                     }
@@ -232,12 +233,13 @@ impl Session {
 
     fn at_end(&mut self, world: &mut World, goal: Goal) -> Option<PauseReason> {
         let next = self.machine.first_group + u64::from(self.machine.kernel.batch);
+        let has_next = next < self.machine.group_count() && self.machine.turn_limit(next) > 0;
         match goal {
             Goal::LineBefore { found, .. } => {
                 self.rewind(world);
                 self.goal = Some(Goal::Tick(found));
             }
-            Goal::Breakpoint { any_invocation: true } if next < self.machine.group_count() => {
+            Goal::Breakpoint { any_invocation: true } if has_next => {
                 self.begin_batch(world, next);
                 self.lane = 0;
             }

@@ -25,6 +25,18 @@ pub struct World {
     pub memories: Vec<Vec<u8>>,
     pub printed: Printed,
     pub observer: Observer,
+    /// In a replay, where the run left dispatches unfinished.
+    pub stops: Vec<Stop>,
+}
+
+/// How far a dispatch got. A machine pauses only between batches and at the end of a loop's body,
+/// and those are the same whatever a kernel is instrumented for.
+#[derive(Clone, Copy)]
+pub struct Stop {
+    dispatch: u32,
+    first_group: u64,
+    /// 0 when nothing of the batch ran.
+    turns: u64,
 }
 
 /// Why the machine handed back control.
@@ -38,6 +50,8 @@ pub enum Pause {
     Statement,
     /// The workgroup has used up its steps.
     Budget,
+    /// The run that is being repeated went no further.
+    Stop,
 }
 
 pub struct Machine {
@@ -65,6 +79,9 @@ pub struct Machine {
     pub stops_at_statements: bool,
     steps: u64,
     budget: u64,
+    /// How often the batch has come to the end of a loop's body.
+    turns: u64,
+    stop: Option<Stop>,
     /// Each lane's local index and local id.
     local_ids: [Vec<Words>; 4],
 }
@@ -110,6 +127,8 @@ impl Machine {
             stops_at_statements: false,
             steps: 0,
             budget: world.job.settings.step_budget.unwrap_or(crate::limits::STEP_BUDGET),
+            turns: 0,
+            stop: world.stops.iter().find(|stop| stop.dispatch == number).copied(),
             local_ids,
             kernel,
         };
@@ -126,6 +145,21 @@ impl Machine {
         self.first_group >= self.group_count()
     }
 
+    /// Where it stands, unless it has finished.
+    pub fn unfinished(&self) -> Option<Stop> {
+        let Self { dispatch, first_group, turns, .. } = *self;
+        (!self.is_done()).then_some(Stop { dispatch, first_group, turns })
+    }
+
+    /// The turns that the batch with this workgroup may take. 0 when it never began.
+    pub fn turn_limit(&self, group: u64) -> u64 {
+        match self.stop.filter(|stop| group >= stop.first_group) {
+            Some(stop) if group - stop.first_group < self.kernel.batch.into() => stop.turns,
+            Some(_) => 0,
+            None => u64::MAX,
+        }
+    }
+
     pub fn begin_batch(&mut self, first_group: u64, world: &mut World) {
         let groups = self.group_count().saturating_sub(first_group).min(self.kernel.batch.into());
         self.first_group = first_group;
@@ -133,6 +167,7 @@ impl Machine {
         self.active = Mask::first(self.lanes);
         self.parked[..self.waiting_depth as usize].fill(Mask::EMPTY);
         (self.waiting_depth, self.position, self.tick, self.steps) = (0, 0, 0, 0);
+        self.turns = 0;
         for binding in self.bindings.iter().filter(|binding| binding.shared) {
             world.memories[binding.memories[0]].fill(0);
         }
@@ -166,6 +201,10 @@ impl Machine {
 
     /// Runs the batch on. `fuel` counts instructions times chunks.
     pub fn run(&mut self, world: &mut World, fuel: &mut i64) -> Pause {
+        let turn_limit = self.turn_limit(self.first_group);
+        if self.turns >= turn_limit {
+            return Pause::Stop;
+        }
         let kernel = self.kernel.clone();
         let code = &kernel.code[..];
         let (mut position, mut steps) = (self.position, 0u64);
@@ -215,6 +254,10 @@ impl Machine {
                     }
                 }
                 Op::Repeat { target } => {
+                    self.turns += 1;
+                    if self.turns >= turn_limit {
+                        break Pause::Stop;
+                    }
                     if self.steps + steps > self.budget {
                         position -= 1;
                         break Pause::Budget;

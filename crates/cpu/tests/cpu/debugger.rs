@@ -1,4 +1,4 @@
-use crate::support::{memory, run, run_with};
+use crate::support::{memory, run, run_until, run_with, words};
 use shaderlens_cpu::{Debugger, Recording, WriterSearch};
 use shaderlens_model::debug::{Breakpoint, Moment, PauseReason, Paused, Step, Variable, Writer};
 use shaderlens_model::results::RunSettings;
@@ -206,4 +206,62 @@ fn the_debugger_opens_at_both_sides_of_a_race() {
     assert_eq!(Client::at(&session, race.at.moment).line(), 19);
     let other = Client::at(&session, race.other.unwrap().moment);
     assert_eq!((other.line(), &*other.value("l"), &*other.value("k")), (17, "7", "6"));
+}
+
+/// Each invocation counts its turns of the loop in its own word.
+fn counting(turns: u32, groups: u32) -> String {
+    format!(
+        "//! buffer out {groups} * 64
+        //! run main {groups}
+        //! run main {groups}
+        @group(0) @binding(0) var<storage, read_write> out: array<u32>;
+        @compute @workgroup_size(64) fn main(@builtin(global_invocation_id) g: vec3u) {{
+            for (var k = 0u; k < {turns}u; k++) {{
+                out[g.x] += 1u;
+            }}
+        }}"
+    )
+}
+
+#[test]
+fn the_writer_of_a_stopped_run_is_one_that_ran() {
+    let plain = RunSettings::default();
+    let checked = RunSettings { checks: true, heat_map: true, ..plain.clone() };
+    let short = RunSettings { step_budget: Some(5000), ..plain.clone() };
+    // Stopped in a loop, between workgroups, between dispatches, and by the step budget.
+    for (turns, groups, settings, slices) in [
+        (100_000, 8, &plain, 1),
+        (100_000, 8, &checked, 1),
+        (1, 40_000, &plain, 1),
+        (3, 8, &plain, 1),
+        (100_000, 8, &short, u32::MAX),
+    ] {
+        let mut session = run_until(&counting(turns, groups), settings.clone(), slices);
+        assert!(!session.summary().finished);
+        let counts = words(&mut session, "out");
+        let reached = counts.iter().take_while(|&&count| count > 0).count();
+        assert_eq!(reached < counts.len(), turns != 3);
+        for at in [reached - 1, reached.min(counts.len() - 1)] {
+            let writer = writer(&session, "out", 4 * at);
+            assert_eq!(writer.writes, u64::from(counts[at]), "{turns} turns, word {at}");
+            assert_eq!(writer.event.map(|it| it.moment.dispatch), (counts[at] > 0).then_some(0));
+        }
+    }
+}
+
+#[test]
+fn the_debugger_ends_where_the_run_was_stopped() {
+    let mut session = run_until(&counting(100_000, 8), RunSettings::default(), 1);
+    let start = |dispatch, x| {
+        let moment = Moment { dispatch, invocation: [x, 0, 0], tick: 0 };
+        wait(&mut Debugger::new(Recording::of(&session).unwrap(), moment)).unwrap_err()
+    };
+    assert_eq!(start(0, 511), "the run stopped before invocation (511, 0, 0) began");
+    assert_eq!(start(1, 0), "there is no dispatch 1: the run has 1, counted from 0");
+
+    let mut client = Client::at(&session, Moment::default());
+    client.step(Step::ContinueAny);
+    assert_eq!(client.paused.reason, PauseReason::Problem("the run stopped here".into()));
+    assert_eq!(client.value("out[0]"), words(&mut session, "out")[0].to_string());
+    assert_ne!(client.step(Step::Back), 0);
 }

@@ -3,9 +3,11 @@
 use shaderlens_cpu::CpuEngine;
 use shaderlens_model::results::{EngineChoice, Progress, RunSettings};
 use shaderlens_run::{Engine, EngineError, Host, Pending, Session, ready};
+use std::cell::Cell;
 use std::rc::Rc;
 
-struct CpuOnly;
+/// Says Stop once it has been asked this many times whether to carry on.
+struct CpuOnly(Cell<u32>);
 
 impl Host for CpuOnly {
     fn cpu(&self) -> Box<dyn Engine> {
@@ -21,12 +23,17 @@ impl Host for CpuOnly {
     }
 
     fn carry_on(&self, _: Progress) -> Pending<'_, bool> {
-        ready(Ok(true))
+        ready(Ok(self.0.replace(self.0.get().saturating_sub(1)) > 1))
     }
 }
 
 #[track_caller]
 pub fn run_with(source: &str, settings: RunSettings) -> Session {
+    run_until(source, settings, u32::MAX)
+}
+
+#[track_caller]
+pub fn run_until(source: &str, settings: RunSettings, slices: u32) -> Session {
     let reading = shaderlens_compiler::read(source, &Default::default(), None);
     let program = reading.program.unwrap_or_else(|| panic!("{:#?}", reading.diagnostics));
     let settings = RunSettings { engine: EngineChoice::Cpu, ..settings };
@@ -35,7 +42,7 @@ pub fn run_with(source: &str, settings: RunSettings) -> Session {
         Rc::new(program),
         settings,
         Default::default(),
-        &CpuOnly,
+        &CpuOnly(slices.into()),
     ))
     .unwrap()
 }
