@@ -77,6 +77,47 @@ fn every_solution_passes_and_every_exercise_fails_its_checks() {
     }
 }
 
+fn lesson_file(row: &Value, name: &str) -> String {
+    std::fs::read_to_string(public("lessons").join(row["id"].as_str().unwrap()).join(name)).unwrap()
+}
+
+/// The rule of docs/content.md.
+fn solves(row: &Value, answer: &str) -> bool {
+    let file = row["file"].as_str().unwrap();
+    let is_kept = |line| answer.lines().any(|kept| kept == line);
+    let exercise = lesson_file(row, file);
+    let flag = if row["checks"] == true { "--check" } else { "" };
+    exercise.lines().filter(|line| line.starts_with("//! expect")).all(is_kept)
+        && Shader::new(file, answer).command(&format!("run --engine cpu {flag}")).status == 0
+}
+
+#[test]
+fn every_solution_solves_its_lesson_and_checks_are_explained() {
+    for row in index("lessons") {
+        assert!(solves(&row, &lesson_file(&row, row["solution"].as_str().unwrap())), "{row}");
+        let text = lesson_file(&row, "lesson.md");
+        let explains = text.contains("**Checks**") && text.contains("**Run settings**");
+        assert_eq!(explains, row["checks"] == true, "{row}");
+    }
+}
+
+#[test]
+fn a_race_that_gives_the_right_values_solves_nothing() {
+    let lessons = index("lessons");
+    for (id, right, wrong) in [
+        ("reduction", "    }\n    workgroupBarrier();", "    }"),
+        ("reduction", "values[index];\n  workgroupBarrier();", "values[index];"),
+        ("prefix-sums", "    }\n    workgroupBarrier();", "    }"),
+        ("prefix-sums", "earlier;\n    workgroupBarrier();", "earlier;"),
+        ("tiled-matmul", "    }\n    workgroupBarrier();", "    }"),
+    ] {
+        let row = lessons.iter().find(|row| row["id"] == id).unwrap();
+        let answer = lesson_file(row, "solution.wgsl").replace(right, wrong);
+        Shader::new("answer.wgsl", &answer).command("run --engine cpu").succeeds();
+        assert!(!solves(row, &answer), "{id} without {right:?}");
+    }
+}
+
 #[test]
 fn every_shader_that_a_lesson_links_to_works() {
     for row in index("lessons") {
