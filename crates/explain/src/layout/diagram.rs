@@ -1,6 +1,6 @@
 //! A type as a table of fields and as rows of 16 bytes.
 
-use super::as_stored;
+use super::{as_stored, is_by_outer};
 use shaderlens_model::Type;
 use shaderlens_model::types::Shape;
 
@@ -29,6 +29,31 @@ pub struct Field {
     pub stride: Option<u32>,
     /// Unused bytes before the next member, or the end of the struct.
     pub padding_after: u32,
+    /// Unused bytes between the vectors of a matrix or the elements of an array, or in each element
+    /// when their number is set at run time. Those inside a struct are on its members.
+    pub padding_inside: u32,
+}
+
+impl Field {
+    /// Its padding in words, for a table. Empty when it has none.
+    pub fn padding(&self) -> String {
+        let inside = if self.size.is_some() { "inside" } else { "per element" };
+        match (self.padding_inside, self.padding_after) {
+            (0, 0) => String::new(),
+            (0, after) => after.to_string(),
+            (bytes, 0) => format!("{bytes} {inside}"),
+            (bytes, after) => format!("{bytes} {inside}, {after} after"),
+        }
+    }
+}
+
+fn padding_inside(ty: &Type) -> u32 {
+    let Shape::Array { element, length, stride } = as_stored(ty).shape else { return 0 };
+    let filled = element.size.saturating_sub(padding_inside(&element));
+    match length {
+        Some(length) => ty.size.saturating_sub(filled.saturating_mul(length)),
+        None => stride.saturating_sub(filled),
+    }
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -140,7 +165,18 @@ impl Builder {
         };
         let size = ty.runtime_array().is_none().then_some(ty.size);
         let (name, type_name, align) = (name.into(), ty.name.clone(), ty.align);
-        let field = Field { name, type_name, depth, offset, size, align, stride, padding_after };
+        let padding_inside = padding_inside(ty);
+        let field = Field {
+            name,
+            type_name,
+            depth,
+            offset,
+            size,
+            align,
+            stride,
+            padding_after,
+            padding_inside,
+        };
         self.diagram.fields.push(field);
     }
 
@@ -160,8 +196,8 @@ impl Builder {
                     content: Content::Data { field: place.field, scalar_size: scalar.size() },
                 });
             }
-            &Shape::Matrix { outer_stride, inner_stride, .. } => {
-                let rows = if inner_stride <= outer_stride { "" } else { "[:]" };
+            &Shape::Matrix { inner, outer_stride, inner_stride, .. } => {
+                let rows = if is_by_outer(inner, outer_stride, inner_stride) { "" } else { "[:]" };
                 self.walk(&as_stored(ty), &format!("{path}{rows}"), place);
             }
             &Shape::Array { ref element, length, stride } => {

@@ -60,9 +60,13 @@ impl Rules {
                 (size, align, ty.shape.clone())
             }
             &Shape::Matrix { scalar, outer, inner, outer_stride, inner_stride } => {
-                let by_outer = inner_stride <= outer_stride;
+                let by_outer = is_by_outer(inner, outer_stride, inner_stride);
                 let (count, length) = if by_outer { (outer, inner) } else { (inner, outer) };
-                let (size, align, stride) = self.array(self.vector(scalar, length), count);
+                let (size, mut align, stride) = self.array(self.vector(scalar, length), count);
+                // Direct3D packs a matrix of one register like a vector.
+                if self == Self::D3d && count == 1 {
+                    align = scalar.size();
+                }
                 let strides = (stride, scalar.size());
                 let (outer_stride, inner_stride) =
                     if by_outer { strides } else { (strides.1, strides.0) };
@@ -90,7 +94,7 @@ impl Rules {
 
     /// Whether what follows an array or struct may sit in the padding at its end.
     fn reuses_tail(self) -> bool {
-        matches!(self, Self::Scalar | Self::D3d)
+        self == Self::D3d
     }
 
     fn array(self, (size, align): (u32, u32), length: u32) -> (u32, u32, u32) {
@@ -122,12 +126,17 @@ fn round_up(value: u32, align: u32) -> u32 {
     value.checked_next_multiple_of(align.max(1)).unwrap_or(u32::MAX)
 }
 
+/// Whether each `m[i]` lies together. Equal strides mean that the stored vectors have one component.
+fn is_by_outer(inner: u32, outer_stride: u32, inner_stride: u32) -> bool {
+    inner_stride < outer_stride || inner_stride == outer_stride && inner == 1
+}
+
 /// A matrix as the array of vectors that it is in memory. Other types are themselves.
 fn as_stored(ty: &Type) -> Type {
     let Shape::Matrix { scalar, outer, inner, outer_stride, inner_stride } = ty.shape else {
         return ty.clone();
     };
-    let (count, length, stride) = match inner_stride <= outer_stride {
+    let (count, length, stride) = match is_by_outer(inner, outer_stride, inner_stride) {
         true => (outer, inner, outer_stride),
         false => (inner, outer, inner_stride),
     };

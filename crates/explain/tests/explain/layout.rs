@@ -44,7 +44,7 @@ fn each_set_of_rules_gives_its_own_offsets() {
         (Rules::Wgsl, [0, 16, 32, 40, 48, 56, 88, 112]),
         (Rules::Std430, [0, 16, 32, 40, 48, 56, 88, 112]),
         (Rules::Std140, [0, 16, 32, 48, 80, 96, 128, 176]),
-        (Rules::Scalar, [0, 4, 16, 24, 32, 40, 68, 92]),
+        (Rules::Scalar, [0, 4, 16, 24, 32, 40, 72, 96]),
         (Rules::D3d, [0, 4, 16, 32, 52, 64, 96, 136]),
     ] {
         let Shape::Struct(members) = rules.apply(&sample()).shape else { panic!() };
@@ -88,6 +88,32 @@ fn the_diagram_shows_padding_and_shortens_arrays() {
         fields,
         [("items", 0, None, Some(32), 0), ("n", 1, Some(4), None, 12), ("p", 1, Some(12), None, 4)]
     );
+}
+
+#[test]
+fn the_table_gives_padding_inside_matrices_and_arrays() {
+    let shape = Shape::Matrix {
+        scalar: Scalar::F32,
+        outer: 3,
+        inner: 3,
+        outer_stride: 16,
+        inner_stride: 4,
+    };
+    let (matrix, float) = (shaped("mat3", shape), Type::scalar("float", Scalar::F32));
+    let members = vec![
+        ("m", matrix.clone()),
+        ("ms", Type::array(matrix, Some(2), 0)),
+        ("a", Type::array(float, Some(3), 0)),
+        ("rest", Type::array(vector(3), None, 0)),
+    ];
+    let padding = |rules: Rules| -> Vec<String> {
+        let diagram = Diagram::new("s", &rules.apply(&structure("S", members.clone())));
+        diagram.fields.iter().map(|field| field.padding()).collect()
+    };
+    assert_eq!(padding(Rules::Std140), ["12 inside", "24 inside", "36 inside", "4 per element"]);
+    assert_eq!(padding(Rules::Std430), ["12 inside", "24 inside", "4", "4 per element"]);
+    assert_eq!(padding(Rules::D3d)[0], "8 inside, 4 after");
+    assert_eq!(padding(Rules::Scalar), [""; 4]);
 }
 
 #[test]

@@ -1,4 +1,5 @@
 mod diff;
 mod language;
 mod layout;
+mod rules;
 mod spirv;
