@@ -60,7 +60,20 @@ pub fn write_binary(
 /// The name of every instruction that [`write`] can emit, with extended ones such as `Sqrt`.
 pub fn instruction_names() -> impl Iterator<Item = String> {
     let core = grammar::Op::ALL.iter().map(|op| format!("Op{}", op.name()));
-    core.chain(grammar::enumerants::extended_instructions().map(String::from))
+    core.chain(grammar::enumerants::names(b'x').map(String::from))
+}
+
+/// The kind and name of every built-in, decoration, execution mode and model, and storage class.
+pub fn enumerant_names() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let kinds = [
+        (b'B', "BuiltIn"),
+        (b'D', "Decoration"),
+        (b'E', "Mode"),
+        (b'X', "Execution Model"),
+        (b'S', "Storage Class"),
+    ];
+    let named = |(code, kind)| grammar::enumerants::names(code).map(move |name| (kind, name));
+    kinds.into_iter().flat_map(named)
 }
 
 fn translate(

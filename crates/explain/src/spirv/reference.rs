@@ -4,8 +4,10 @@ use super::Listing;
 use rustc_hash::FxHashMap;
 use shaderlens_model::Span;
 
+/// By kind of operand and name, since `Offset` and `Sample` each mean two things. An instruction
+/// has no kind.
 #[derive(Default)]
-pub struct Reference(FxHashMap<Box<str>, Entry>);
+pub struct Reference(FxHashMap<(String, String), Entry>);
 
 struct Entry {
     /// The last repeats if it ends in `…`.
@@ -25,23 +27,32 @@ pub struct Explanation {
 impl Reference {
     /// The file describes its own format.
     pub fn parse(text: &str) -> Self {
-        let (mut entries, mut page) = (FxHashMap::default(), "");
+        let (mut entries, mut page, mut kind) = (FxHashMap::default(), "", "");
         for line in text.lines().filter(|line| !line.starts_with('#')) {
-            page = line.strip_prefix("@ ").unwrap_or(page);
+            if let Some(heading) = line.strip_prefix("@ ") {
+                (page, kind) = heading.split_once(' ').unwrap_or((heading, ""));
+            }
             if let [name, operands, sentence] =
                 line.split('|').map(str::trim).collect::<Vec<_>>()[..]
             {
                 let operands =
                     operands.split(", ").filter(|it| !it.is_empty()).map(String::from).collect();
                 let url = page.replace("{}", name);
-                entries.insert(name.into(), Entry { operands, sentence: sentence.into(), url });
+                entries.insert(
+                    (kind.into(), name.into()),
+                    Entry { operands, sentence: sentence.into(), url },
+                );
             }
         }
         Self(entries)
     }
 
-    pub fn knows(&self, name: &str) -> bool {
-        self.0.contains_key(name)
+    pub fn knows(&self, kind: &str, name: &str) -> bool {
+        self.entry(kind, name).is_some()
+    }
+
+    fn entry(&self, kind: &str, name: &str) -> Option<&Entry> {
+        self.0.get(&(kind.into(), name.into()))
     }
 
     fn operand_name(&self, opcode: &str, operands: &[&str], position: usize) -> Option<&str> {
@@ -49,7 +60,7 @@ impl Reference {
             ("OpExtInst", [_, extended, ..]) if position >= 2 => (*extended, position - 2),
             _ => (opcode, position),
         };
-        let names = &self.0.get(name)?.operands;
+        let names = &self.entry("", name)?.operands;
         let name = names.get(position).or(names.last().filter(|last| last.ends_with('…')))?;
         Some(name.trim_end_matches('…'))
     }
@@ -62,15 +73,20 @@ impl Listing {
         let position = parts.operands.iter().position(|operand| std::ptr::eq(*operand, word));
         let role =
             position.and_then(|at| reference.operand_name(parts.opcode, &parts.operands, at));
+        let is_operation =
+            word == parts.opcode || parts.opcode == "OpExtInst" && position == Some(1);
+        let kind = match position.and_then(|at| parts.operands.get(at.checked_sub(1)?)) {
+            _ if is_operation => Some(""),
+            Some(&"BuiltIn") => Some("BuiltIn"),
+            _ => role,
+        };
         let role = role.map(|role| format!("Here: the {role} operand of {}.", parts.opcode));
         let mut explanation = Explanation { span: self.span_of(word), ..Default::default() };
         let mut lines = Vec::new();
 
-        let is_operation =
-            word == parts.opcode || parts.opcode == "OpExtInst" && position == Some(1);
         if let Some(&definition) = self.definitions.get(word) {
             self.explain_id(word, definition, &mut explanation.code, &mut lines);
-        } else if let Some(entry) = reference.0.get(word) {
+        } else if let Some(entry) = kind.and_then(|kind| reference.entry(kind, word)) {
             explanation.code = word.into();
             explanation.url = Some(entry.url.clone());
             lines.push(entry.sentence.clone());

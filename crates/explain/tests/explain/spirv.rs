@@ -58,6 +58,26 @@ fn an_id_shows_its_definition_type_and_role() {
 }
 
 #[test]
+fn an_enumerant_is_explained_as_what_it_is_there() {
+    let reference = Reference::parse(include_str!("../../../../public/reference/spirv.txt"));
+    let said = |line: &str, word: &str| {
+        let listing = Listing::new(line.into());
+        listing.explain(line.rfind(word).unwrap(), &reference).map(|it| it.text).unwrap_or_default()
+    };
+    for (line, word, note) in [
+        ("OpDecorate %id BuiltIn GlobalInvocationId", "Global", "whole dispatch"),
+        ("OpMemberDecorate %s 0 BuiltIn Position", "Position", "clip space"),
+        ("OpExecutionMode %main LocalSize 8 8 1", "LocalSize", "in a workgroup"),
+        ("OpEntryPoint GLCompute %main \"main\"", "GLCompute", "compute shader"),
+        ("  %v = OpVariable %p Function", "Function", "one call"),
+        ("OpMemberDecorate %s 0 Offset 4", "Offset", "member starts"),
+    ] {
+        assert!(said(line, word).contains(note), "{line}: {}", said(line, word));
+    }
+    assert!(!said("%t = OpImageGather %v4 %i %c %n Offset %o", "Offset").contains("member"));
+}
+
+#[test]
 fn uses_are_whole_ids_outside_strings() {
     let (listing, offset) = (Listing::new(TEXT.into()), TEXT.find("%x %x").unwrap());
     assert_eq!(listing.occurrences(offset).len(), 3);

@@ -14,9 +14,6 @@ pub struct Listing {
     pub lines: Vec<LineOrigin>,
 }
 
-/// The column of opcodes, as spaces.
-const MARGIN: &str = "               ";
-
 struct Printer<'a> {
     module: &'a Module,
     names: &'a Names,
@@ -59,10 +56,17 @@ impl Printer<'_> {
     fn section(&mut self, title: &str, instructions: &[Instruction]) {
         if !title.is_empty() && !instructions.is_empty() {
             let generated = Some(instructions[0].origin).filter(|it| *it == LineOrigin::Generated);
-            self.listing.text.extend(["\n", MARGIN, "; ", title, "\n"]);
+            self.listing.text.extend(["\n; ", title, "\n"]);
             self.listing.lines.extend([LineOrigin::None, generated.unwrap_or_default()]);
         }
-        instructions.iter().for_each(|instruction| self.instruction(instruction));
+        let mut in_block = false;
+        for instruction in instructions {
+            if in_block && !matches!(instruction.op, Op::Label | Op::FunctionEnd) {
+                self.listing.text.push_str("  ");
+            }
+            in_block |= instruction.op == Op::Label;
+            self.instruction(instruction);
+        }
     }
 
     fn instruction(&mut self, instruction: &Instruction) {
@@ -70,16 +74,10 @@ impl Printer<'_> {
         let is_signed =
             |id: Id| module.globals.get(types[id as usize]).is_some_and(|ty| ty.word(1) == 1);
         let Instruction { op, ty, id, ref words, origin } = *instruction;
-        if id == 0 {
-            text.push_str(MARGIN);
-            text.push_str("Op");
-        } else {
-            let result = &names.operand(id)[1..];
-            text.push_str(MARGIN.get(result.len() + " = ".len()..).unwrap_or(""));
-            text.push_str(result);
-            text.push_str(" = Op");
+        if id != 0 {
+            text.extend([&names.operand(id)[1..], " = "]);
         }
-        text.push_str(op.name());
+        text.extend(["Op", op.name()]);
         if ty != 0 {
             text.push_str(names.operand(ty));
         }

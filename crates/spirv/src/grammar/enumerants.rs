@@ -117,6 +117,6 @@ pub fn name(kind: u8, value: u32) -> String {
     }
 }
 
-pub fn extended_instructions() -> impl Iterator<Item = &'static str> {
-    entries(b'x').map(|(_, name)| name)
+pub fn names(kind: u8) -> impl Iterator<Item = &'static str> {
+    entries(kind).map(|(_, name)| name)
 }

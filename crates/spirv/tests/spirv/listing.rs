@@ -63,6 +63,22 @@ fn instructions_know_their_source_lines() {
 }
 
 #[test]
+fn only_blocks_are_indented_and_the_listing_assembles() {
+    let text = wgsl(LINES).text;
+    for part in ["\nOpCapability", "\n%halve = OpFunction", "\n  OpStore %total", "\nOpFunctionEnd"]
+    {
+        assert!(text.contains(part), "{part}");
+    }
+    assert!(!text.contains("\n   "));
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.spvasm"), text).unwrap();
+    for (tool, file) in [("spirv-as", "a.spvasm"), ("spirv-val", "out.spv")] {
+        let status = std::process::Command::new(tool).arg(file).current_dir(&folder).status();
+        assert!(status.unwrap().success(), "{tool}");
+    }
+}
+
+#[test]
 fn the_line_map_changes_nothing_else() {
     let (mapped, plain) = (wgsl(LINES), try_wgsl(LINES, &Default::default()).unwrap());
     assert_eq!((mapped.text, mapped.binary), (plain.text.clone(), plain.binary));
@@ -82,6 +98,9 @@ fn a_real_debug_printf_is_kept() {
 #[test]
 fn every_instruction_is_explained() {
     let reference = Reference::parse(include_str!("../../../../public/reference/spirv.txt"));
-    let missing = shaderlens_spirv::instruction_names().filter(|name| !reference.knows(name));
+    let missing = shaderlens_spirv::instruction_names().filter(|name| !reference.knows("", name));
     assert_eq!(missing.collect::<Vec<_>>(), [""; 0]);
+    let enumerants = shaderlens_spirv::enumerant_names();
+    let missing = enumerants.filter(|(kind, name)| !reference.knows(kind, name));
+    assert_eq!(missing.collect::<Vec<_>>(), []);
 }

@@ -1,4 +1,4 @@
-//! These tests need `spirv-val` and `spirv-dis`, which `cargo xtask test` installs.
+//! These tests need `spirv-val`, `spirv-dis` and `spirv-as`, which `cargo xtask test` installs.
 
 mod listing;
 mod native;
@@ -52,7 +52,7 @@ fn tool(name: &str, arguments: &[&str], output: &Output) -> String {
 fn assert_reads_like_spirv_dis(output: &Output) {
     let instructions = |text: &str| -> Vec<String> {
         let lines = text.lines().filter(|line| !line.is_empty() && !line.trim().starts_with(';'));
-        lines.map(String::from).collect()
+        lines.map(|line| line.trim_start().into()).collect()
     };
     let (ours, theirs) =
         (instructions(&output.text), instructions(&tool("spirv-dis", &[], output)));
