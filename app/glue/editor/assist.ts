@@ -1,6 +1,14 @@
 // Completion, hover and go to definition. The answers come from the page.
 
-import { autocompletion, type CompletionContext } from "@codemirror/autocomplete";
+import {
+  acceptCompletion,
+  autocompletion,
+  completionKeymap,
+  currentCompletions,
+  selectedCompletionIndex,
+  type CompletionContext,
+} from "@codemirror/autocomplete";
+import { Prec } from "@codemirror/state";
 import { EditorView, hoverTooltip, keymap, activateHover } from "@codemirror/view";
 import { highlightInto } from "./highlight.ts";
 import type { Completions, Host, Hover } from "./host.ts";
@@ -19,7 +27,20 @@ export function completion(host: Host) {
     }));
     return { from, options };
   };
-  return autocompletion({ override: [source], maxRenderedOptions: 50 });
+  const keys = completionKeymap.map((binding) => (binding.key === "Enter" ? { key: "Enter", run: acceptOnEnter } : binding));
+  return [autocompletion({ override: [source], maxRenderedOptions: 50, defaultKeymap: false }), Prec.highest(keymap.of(keys))];
+}
+
+/** Enter finishes a word that is begun, or takes what the arrows chose. Otherwise it starts a line. */
+function acceptOnEnter(view: EditorView): boolean {
+  const { state } = view;
+  const { head } = state.selection.main;
+  const { from = head, to = head } = state.wordAt(head) ?? {};
+  const typed = state.sliceDoc(from, head);
+  const labels = currentCompletions(state).map(({ label }) => label);
+  const index = selectedCompletionIndex(state) ?? 0;
+  const finishes = typed !== "" && to === head && !labels.includes(typed) && labels[0]?.startsWith(typed);
+  return (index > 0 ? labels[index] !== typed : Boolean(finishes)) && acceptCompletion(view);
 }
 
 export function navigation(host: Host) {

@@ -29,14 +29,14 @@ impl Symbol {
     }
 }
 
-const QUALIFIERS: &str = "const static uniform in out inout groupshared shared buffer readonly writeonly \
+pub const QUALIFIERS: &str = "const static uniform in out inout groupshared shared buffer readonly writeonly \
     coherent globallycoherent volatile restrict highp mediump lowp flat smooth noperspective nointerpolation \
     linear centroid sample invariant precise row_major column_major extern inline export public private \
     internal override no_diff unsigned unorm snorm property";
-const STATEMENTS: &str = "return else case default do break continue discard if for while switch defer \
+pub const STATEMENTS: &str = "return else case default do break continue discard if for while switch defer \
     import precision is as enable requires diagnostic loop continuing const_assert where using";
 
-fn is_one_of(words: &str, word: &str) -> bool {
+pub fn is_one_of(words: &str, word: &str) -> bool {
     words.split(' ').any(|it| it == word)
 }
 

@@ -6,6 +6,7 @@
 mod builtins;
 mod declarations;
 mod infer;
+mod naming;
 mod tokens;
 mod types;
 
@@ -76,7 +77,8 @@ impl Analysis {
         &self.tokens.text[symbol.name.range()]
     }
 
-    /// Where the word being typed starts, and what could stand there. `None` in a comment or number.
+    /// Where the word being typed starts, and what could stand there. `None` in a comment or
+    /// number, and where a name is being declared.
     pub fn complete(&self, offset: usize, builtins: &Builtins) -> Option<(usize, Vec<Item>)> {
         let text = self.tokens.text.get(..offset)?;
         let from = text.trim_end_matches(tokens::is_word_letter).len();
@@ -88,7 +90,11 @@ impl Analysis {
                 .get(last)
                 .trim_start_matches('.')
                 .starts_with(|it: char| it.is_ascii_digit());
-        if in_number || self.tokens.is_ignored(offset) {
+        // In Slang, a half-typed `const flo` also has the shape of a whole declaration.
+        let declares = self.symbols.iter().any(|symbol| symbol.name.start as usize == from)
+            && !matches!(self.tokens.get(at.wrapping_sub(1)), "const" | "override")
+            || naming::is_new_name(&self.tokens, at, from, self.language);
+        if in_number || declares || self.tokens.is_ignored(offset) {
             return None;
         }
         let resolver = self.resolver(builtins);
@@ -104,10 +110,7 @@ impl Analysis {
             }
             "@" => items.extend(builtins.attributes().map(|entry| entry.item())),
             _ => {
-                let visible = self
-                    .symbols
-                    .iter()
-                    .filter(|it| it.is_visible_at(offset) && it.name.start as usize != from);
+                let visible = self.symbols.iter().filter(|it| it.is_visible_at(offset));
                 let mut visible: Vec<&Symbol> = visible.collect();
                 visible.sort_by_key(|symbol| symbol.scope.len());
                 items.extend(visible.into_iter().map(|symbol| resolver.item(symbol)));

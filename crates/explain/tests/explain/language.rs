@@ -88,6 +88,60 @@ fn nothing_is_offered_in_comments_and_numbers() {
 }
 
 #[test]
+fn nothing_is_offered_where_a_name_is_being_declared() {
+    let wgsl = "struct Ray$|fn sha$|alias T$|const N$|override $|var<storage, read> da$|struct S { po$\
+        |struct S { a: vec2<f32>, @align(16) po$ }|fn f(po$|fn f(a: f32, @builtin(position) po$)\
+        |fn f() { for (var i$|fn f() { let co$ }";
+    let c = "struct Ray$|struct Ray$\n{ int a; };|float sha$|float f(in float a$|void f() { int a, b$\
+        |void f() { for (int i$|struct S { float[2] a$|struct S { int a; } s$|const uint $";
+    let hlsl = "cbuffer CB$|RWStructuredBuffer<vector<float, 2>> da$|typedef float T$|namespace N$\
+        |enum E { One, T$ };|template<typename T$";
+    let slang =
+        "interface IS$|func f$|typealias T$|void f() { let a$|void f() { var a$|struct S<T$> {}";
+    let glsl =
+        "layout(std430) buffer Da$|uniform U { int a; } u$|layout(location = 0) out vec4 co$";
+    for (language, lists) in
+        [(Wgsl, &[wgsl][..]), (Hlsl, &[c, hlsl]), (Slang, &[c, hlsl, slang]), (Glsl, &[c, glsl])]
+    {
+        for source in lists.iter().flat_map(|list| list.split('|')) {
+            assert_eq!(labels(language, source), [""; 0], "{language:?}: {source}");
+        }
+    }
+}
+
+#[test]
+fn types_and_values_are_still_offered_in_a_declaration() {
+    let wgsl = "struct S { a: ve$|struct S { a: array<f32, N$|fn f(a: ptr<function, ve$|fn f() -> ve$\
+        |fn f() { let a = g(1, ve$|struct S { @align(N$|fn f() { return ve$";
+    let hlsl = "static const flo$|void f(int a, out flo$|void f() { int a = g(1, mi$|struct S { flo$\
+        |void f() { if (a) b(); else mi$|void f() { [unroll] fo$|template<typename T> flo$\
+        |void f() { if (a < 1 && b > mi$|struct S { int a; }\nflo$|void f() { int a\n mi$";
+    for (language, list) in
+        [(Wgsl, wgsl), (Hlsl, hlsl), (Slang, hlsl), (Glsl, "uniform sam$|precision highp flo$")]
+    {
+        for source in list.split('|') {
+            assert!(!labels(language, source).is_empty(), "{source}");
+        }
+    }
+}
+
+/// The editor tells a whole word from the start of a longer one by finding it in the list.
+#[test]
+fn a_word_that_can_end_a_line_is_offered_itself() {
+    let common = "else do true false float int uint bool void const in out struct";
+    for (language, words) in [
+        (Wgsl, "else loop continuing true false f32 vec3f"),
+        (Hlsl, &format!("{common} half float4 static SV_Target SV_Position SV_Depth")),
+        (Slang, common),
+        (Glsl, common),
+    ] {
+        let offered = labels(language, "$");
+        let missing = words.split(' ').filter(|word| !offered.iter().any(|it| it == word));
+        assert_eq!(missing.collect::<Vec<_>>(), [""; 0], "{language:?}");
+    }
+}
+
+#[test]
 fn the_types_of_values_are_inferred() {
     for (value, ty) in [
         ("bodies[0].position * 2", ": vec3<f32>"),
