@@ -44,10 +44,13 @@ async function install() {
   await worker.skipWaiting();
 }
 
-/** Keeps the build before this one as well, for the tabs that still run it. */
+/** Keeps the last whole build before this one as well, for the tabs that still run it. */
 async function activate() {
   const others = (await caches.keys()).filter((name) => name.startsWith(cachePrefix) && name !== cacheName);
-  await Promise.all(others.slice(0, -1).map((name) => caches.delete(name)));
+  // An install stores the page last, so one that failed has left a cache without it.
+  const pages = await Promise.all(others.map((name) => caches.match(root, { cacheName: name, ignoreVary: true })));
+  const previous = others[pages.findLastIndex(Boolean)];
+  await Promise.all(others.filter((name) => name !== previous).map((name) => caches.delete(name)));
   await worker.clients.claim();
 }
 
