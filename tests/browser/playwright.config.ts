@@ -25,8 +25,6 @@ export default defineConfig({
   timeout: 6 * PATIENCE_MS,
   expect: { timeout: PATIENCE_MS },
   workers: 2,
-  // A test that passes only when repeated is listed as flaky.
-  retries: 2,
   forbidOnly: Boolean(process.env.CI),
   reporter: "list",
   use: {

@@ -52,6 +52,7 @@ fn native(tools: &Tools) -> Result<()> {
 
 fn browser(tools: &Tools, site: PathBuf) -> Result<()> {
     tools.need_chromium()?;
+    tools.need_other_browsers()?;
     let package = package::build(tools, "dev")?;
     step("Browser tests", || {
         tools

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, bail, ensure};
 use std::path::{Path, PathBuf};
 
 /// The conda environments whose programs go on `PATH`.
-pub const CONDA_PROGRAMS: [&str; 4] = ["trunk", "binaryen", "spirv-tools", "glslang"];
+pub const CONDA_PROGRAMS: [&str; 5] =
+    ["trunk", "binaryen", "spirv-tools", "glslang", "geckodriver"];
 
 pub fn conda_bin(prefix: &Path) -> PathBuf {
     prefix.join(if cfg!(windows) { "Library/bin" } else { "bin" })

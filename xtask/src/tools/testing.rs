@@ -1,4 +1,4 @@
-//! What the tests and benchmarks need: a browser, a Vulkan driver, and other people's compilers.
+//! What the tests and benchmarks need: browsers, a Vulkan driver, and other people's compilers.
 
 use super::Tools;
 use super::install::provide;
@@ -89,6 +89,38 @@ impl Tools {
         )?;
         self.set_variable("CHROMIUM", find().context("Chromium is gone")?);
         Ok(())
+    }
+
+    /// Firefox and WebKitGTK, with their WebDriver servers. They are tested on Linux only.
+    pub fn need_other_browsers(&self) -> Result<()> {
+        if !cfg!(target_os = "linux") {
+            return Ok(());
+        }
+        let firefox = || {
+            let on_path = || self.find("firefox-esr").or_else(|| self.find("firefox"));
+            std::env::var_os("FIREFOX").map(PathBuf::from).or_else(on_path)
+        };
+        provide(
+            "Firefox",
+            || firefox().is_some(),
+            &[&|| self.apt(&["firefox-esr"])],
+            "install Firefox (firefox-esr in Debian), and put it on PATH or its path in FIREFOX",
+        )?;
+        self.set_variable("FIREFOX", firefox().context("Firefox is gone")?);
+        provide(
+            "geckodriver",
+            || self.find("geckodriver").is_some(),
+            &[&|| self.conda("geckodriver", &["geckodriver"]), &|| {
+                self.cargo_install(&["--locked", "geckodriver"])
+            }],
+            "install micromamba, or put geckodriver on PATH",
+        )?;
+        provide(
+            "WebKitGTK",
+            || ["WebKitWebDriver", "xvfb-run", "xauth"].iter().all(|it| self.find(it).is_some()),
+            &[&|| self.apt(&["webkit2gtk-driver", "xvfb", "xauth"])],
+            "put WebKitWebDriver, xvfb-run and xauth on PATH (Debian's webkit2gtk-driver, xvfb and xauth)",
+        )
     }
 
     /// Slang's makers ship `slangc` inside their PyTorch package, whose dependencies we do not need.
