@@ -10,6 +10,8 @@ const HINT: u64 = 1;
 const PROOF: u64 = 1 << 24;
 /// The tokens that a rule sees: two before a word, the word, and what follows.
 const WINDOW: usize = 24;
+/// The page guesses at each paste, however long, and must not freeze.
+const MOST_TOKENS: usize = 200_000;
 
 const SLANG_ATTRIBUTES: &str = "Differentiable ForwardDifferentiable BackwardDifferentiable \
     ForceInline ForceUnroll MaxIters SpecializationConstant anyValueSize mutating playground";
@@ -19,7 +21,7 @@ const SLANG_WORDS: &str =
 
 pub fn language(text: &str) -> Option<Language> {
     let mut all = vec![";"; 2];
-    all.extend(tokens(text));
+    all.extend(tokens(text).take(MOST_TOKENS));
     all.extend([""; WINDOW]);
     let has_templates = all.windows(2).any(|pair| pair == ["template", "<"]);
     let (mut wgsl, mut glsl, mut hlsl) = (0, 0, 0);
