@@ -216,9 +216,12 @@ impl Session {
     async fn carry_out(&mut self, steps: Vec<Step>, host: &dyn Host) -> Result<(), Halt> {
         self.history
             .take_if(|history| history.len() + steps.len() > self.plan.setup.len() + FRAME_STEPS);
-        self.history.iter_mut().for_each(|history| history.extend_from_slice(&steps));
-        for lane in std::iter::once(&mut self.main).chain(&mut self.other) {
-            lane.carry_out(&steps, &self.job.memories, host).await?;
+        let outcome = self.main.carry_out(&steps, &self.job.memories, host).await;
+        let begun = &steps[..self.main.begun];
+        self.history.iter_mut().for_each(|history| history.extend_from_slice(begun));
+        outcome?;
+        if let Some(other) = &mut self.other {
+            other.carry_out(&steps, &self.job.memories, host).await?;
         }
         Ok(())
     }
@@ -407,6 +410,10 @@ impl Session {
     /// The engine whose results are the main ones.
     pub fn engine(&mut self) -> &mut dyn Engine {
         &mut *self.main.engine
+    }
+
+    pub fn main_engine(&self) -> &dyn Engine {
+        &*self.main.engine
     }
 
     /// A whole memory.
