@@ -4,7 +4,7 @@ mod mutate;
 
 pub use mutate::mutate;
 
-use shaderlens_link::{Document, Link};
+use shaderlens_link::{Draft, Link};
 use shaderlens_model::options::{ReadOptions, Target, WriteOptions};
 use shaderlens_model::{Diagnostic, Language, Reflection, limits};
 use shaderlens_script::{FrameInputs, PlanOptions, Step};
@@ -74,12 +74,12 @@ pub fn test_input(text: &str) {
 pub fn link(text: &str) {
     let document = match shaderlens_link::decode(text) {
         Ok(Link::Document(document)) => Some(*document),
-        _ => Document::from_json(text),
+        _ => Draft::from_version_1("a", &format!("0 {text}")).map(|draft| draft.document),
     };
     if let Some(document) = document
-        && let Ok(encoded) = shaderlens_link::encode(&document)
+        && let Ok(fragment) = shaderlens_link::encode(&document)
     {
-        let again = shaderlens_link::decode(&encoded.fragment);
+        let again = shaderlens_link::decode(&fragment);
         assert!(matches!(again, Ok(Link::Document(again)) if again.source == document.source));
     }
 }

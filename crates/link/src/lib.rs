@@ -1,145 +1,26 @@
-//! The permalink format, which `docs/links.md` specifies. Every link ever made must keep opening.
+//! The document, and the formats that hold it, which `docs/links.md` specifies. Every link and
+//! draft ever made must keep opening.
 
+pub mod backup;
 mod document;
+mod draft;
+mod files;
+mod fragment;
+mod replacement;
+mod run_options;
+mod version1;
+mod view;
 
-pub use document::{Document, LoadedFile, Pane, View};
+pub use document::{Document, Product};
+pub use draft::{Draft, Record, Revision, Saving};
+pub use files::{Contents, LoadedFile};
+pub use fragment::{
+    Error, FILE_BYTES, FRAGMENT_BYTES, INFLATED_BYTES, Link, decode, encode, files_that_fit,
+};
+pub use replacement::{Replacement, Rewrite};
+pub use run_options::RunOption;
+pub use view::{Card, ChosenView, LayoutChoice, Pane, View};
 
-use base64::{Engine as _, engine::general_purpose::URL_SAFE_NO_PAD};
-use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
-use std::fmt;
-
-/// The most that a link may hold once inflated.
-pub const INFLATED_BYTES: usize = 8 << 20;
-/// The longest fragment that every current browser opens.
-pub const FRAGMENT_BYTES: usize = 1_000_000;
-/// The most that the loaded files in one link may hold together.
-pub const FILE_BYTES: usize = 64 << 10;
-
-/// What a URL fragment asks the page to open.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Link {
-    Document(Box<Document>),
-    /// An example from the gallery, by its id.
-    Example(String),
-    /// A lesson, by its id.
-    Lesson(String),
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
-
-/// A link to a document.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Encoded {
-    /// Without the `#`.
-    pub fragment: String,
-    /// The names of the loaded files that were too big to travel.
-    pub left_out: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Error {
-    /// The document does not fit in a link.
-    TooLong,
-    NotALink,
-    NewerVersion,
-    CutOff,
-    Damaged,
-    InflatesTooFar,
-}
-
-/// Writes a document as a fragment, with as many of its loaded files as fit.
-pub fn encode(document: &Document) -> Result<Encoded, Error> {
-    let (files, left_out) = files_that_fit(&document.files);
-    let json = document.with_files(files).to_json();
-    if json.len() > INFLATED_BYTES {
-        return Err(Error::TooLong);
-    }
-    let deflated = miniz_oxide::deflate::compress_to_vec_zlib(json.as_bytes(), 8);
-    let fragment = format!("v1.{}", URL_SAFE_NO_PAD.encode(deflated));
-    if fragment.len() > FRAGMENT_BYTES {
-        return Err(Error::TooLong);
-    }
-    Ok(Encoded { fragment, left_out })
-}
-
-/// Splits loaded files into those that fit in [`FILE_BYTES`] and the names of the rest.
-pub fn files_that_fit(files: &[LoadedFile]) -> (Vec<LoadedFile>, Vec<String>) {
-    let (mut fitting, mut left_out) = (Vec::new(), Vec::new());
-    let mut room = FILE_BYTES;
-    for file in files {
-        match room.checked_sub(file.bytes.len()) {
-            Some(rest) => {
-                room = rest;
-                fitting.push(file.clone());
-            }
-            None => left_out.push(file.name.clone()),
-        }
-    }
-    (fitting, left_out)
-}
-
-/// Reads a fragment, with or without its `#`.
-pub fn decode(fragment: &str) -> Result<Link, Error> {
-    // Chat and mail programs take the punctuation after a link to be part of it.
-    let fragment = fragment.trim_start_matches('#').trim_end_matches([')', '>', ',', ';', '.']);
-    if let Some(id) = fragment.strip_prefix("example=") {
-        return content_id(id).map(Link::Example);
-    }
-    if let Some(id) = fragment.strip_prefix("lesson=") {
-        return content_id(id).map(Link::Lesson);
-    }
-    let (version, payload) = fragment.split_once('.').unwrap_or((fragment, ""));
-    match version.strip_prefix('v').and_then(|number| number.parse::<u32>().ok()) {
-        Some(1) => decode_v1(payload).map(|document| Link::Document(Box::new(document))),
-        Some(2..) => Err(Error::NewerVersion),
-        _ => Err(Error::NotALink),
-    }
-}
-
-fn decode_v1(payload: &str) -> Result<Document, Error> {
-    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'-' || byte == b'_';
-    if !payload.bytes().all(is_base64) {
-        return Err(Error::Damaged);
-    }
-    // Base64 of the right alphabet can only be wrong at its end.
-    let deflated = URL_SAFE_NO_PAD.decode(payload).map_err(|_| Error::CutOff)?;
-    let json =
-        decompress_to_vec_zlib_with_limit(&deflated, INFLATED_BYTES).map_err(
-            |error| match error.status {
-                TINFLStatus::HasMoreOutput => Error::InflatesTooFar,
-                TINFLStatus::FailedCannotMakeProgress | TINFLStatus::NeedsMoreInput => {
-                    Error::CutOff
-                }
-                _ => Error::Damaged,
-            },
-        )?;
-    str::from_utf8(&json).ok().and_then(Document::from_json).ok_or(Error::Damaged)
-}
-
-/// An id becomes part of a path, so it has only letters, digits and hyphens.
-fn content_id(id: &str) -> Result<String, Error> {
-    let plain = id.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
-    if plain && (1..=64).contains(&id.len()) { Ok(id.to_owned()) } else { Err(Error::Damaged) }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::TooLong => write!(
-                formatter,
-                "this shader is too big for a link, which holds {FRAGMENT_BYTES} characters"
-            ),
-            Self::NotALink => formatter.write_str("this is not a link to a shader"),
-            Self::NewerVersion => {
-                formatter.write_str("this link was made by a newer version of Shaderlens")
-            }
-            Self::CutOff => formatter.write_str("this link is cut off: its end is missing"),
-            Self::Damaged => formatter.write_str("this link is damaged and cannot be read"),
-            Self::InflatesTooFar => write!(
-                formatter,
-                "this link holds more than the limit of {} MiB",
-                INFLATED_BYTES >> 20
-            ),
-        }
-    }
-}
-
-impl std::error::Error for Error {}

@@ -171,5 +171,5 @@ fn a_link_holds_the_source() {
     let Ok(shaderlens_link::Link::Document(document)) = shaderlens_link::decode(fragment) else {
         panic!("{link}")
     };
-    assert_eq!((document.source.as_str(), document.title.as_str()), (DOUBLE, "a.wgsl"));
+    assert_eq!((&*document.source, document.title.as_str()), (DOUBLE, "a.wgsl"));
 }
