@@ -1,5 +1,6 @@
 //! The worker's way to WebGPU.
 
+use super::stuck::gpu_is_stuck;
 use shaderlens_gpu::GpuEngine;
 use shaderlens_run::{Engine, EngineError, Picture};
 use std::any::Any;
@@ -12,6 +13,11 @@ thread_local! {
 }
 
 pub async fn engine() -> Result<Box<dyn Engine>, EngineError> {
+    if gpu_is_stuck() {
+        return Err(EngineError::new(
+            "WebGPU is still busy with an earlier run, which may never end",
+        ));
+    }
     let another = || FIRST.with_borrow(|first| first.as_ref()?.on_same_device());
     if let Some(engine) = another() {
         return Ok(Box::new(engine));

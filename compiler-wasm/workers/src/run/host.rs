@@ -1,5 +1,6 @@
 //! The worker as the driver sees it, for the length of one request or frame.
 
+use super::stuck::Shift;
 use super::{gpu, inbox};
 use shaderlens_model::messages::run::{LiveCommand, RunRequest, RunResponse};
 use shaderlens_model::results::Progress;
@@ -24,6 +25,7 @@ extern "C" {
 pub struct WorkerHost {
     /// The request that hears of progress. A frame has none.
     request: Option<u32>,
+    shift: Shift,
     started: f64,
     last_pause: Cell<f64>,
     last_progress: Cell<f64>,
@@ -36,7 +38,13 @@ impl WorkerHost {
 
     pub fn for_frame() -> Self {
         let started = now();
-        Self { request: None, started, last_pause: started.into(), last_progress: started.into() }
+        Self {
+            request: None,
+            shift: Shift::present(),
+            started,
+            last_pause: started.into(),
+            last_progress: started.into(),
+        }
     }
 
     /// Lets messages in and reports progress, if it is time to. Gives false when the work should stop.
@@ -53,11 +61,11 @@ impl WorkerHost {
             self.last_pause.set(now());
         }
         let in_grace = self.request.is_none() && time - self.started < FRAME_GRACE_MS;
-        in_grace || !inbox::holds(interrupts)
+        !self.shift.is_abandoned() && (in_grace || !inbox::holds(interrupts))
     }
 }
 
-fn interrupts(request: &RunRequest) -> bool {
+pub fn interrupts(request: &RunRequest) -> bool {
     matches!(request, RunRequest::Run(_) | RunRequest::Stop | RunRequest::Live(LiveCommand::Reset))
 }
 

@@ -29,6 +29,10 @@ pub fn holds(is_wanted: fn(&RunRequest) -> bool) -> bool {
     WAITING.with_borrow(|waiting| waiting.iter().any(|letter| is_wanted(&letter.request)))
 }
 
+pub fn is_waiting(id: u32) -> bool {
+    WAITING.with_borrow(|waiting| waiting.iter().any(|letter| letter.id == id))
+}
+
 pub fn answer(id: u32, body: RunResponse, blobs: &[Vec<u8>]) {
     let blobs: Vec<JsValue> = blobs.iter().map(|blob| Uint8Array::from(&blob[..]).into()).collect();
     port::post(&Numbered { id, body }, &blobs);

@@ -9,14 +9,16 @@ mod host;
 mod inbox;
 mod live;
 mod runner;
+mod stuck;
 
 pub use files::Formats;
 
 use crate::port;
 use inbox::Letter;
 use runner::Runner;
-use shaderlens_model::messages::run::Numbered;
+use shaderlens_model::messages::run::{Numbered, RunResponse};
 use std::cell::Cell;
+use stuck::Shift;
 use wasm_bindgen::JsValue;
 
 thread_local! {
@@ -25,26 +27,40 @@ thread_local! {
 }
 
 pub fn receive(json: &str, attachments: Vec<JsValue>) {
-    match serde_json::from_str(json) {
-        Ok(Numbered { id, body }) => inbox::push(Letter { id, request: body, attachments }),
+    let Numbered { id, body } = match serde_json::from_str(json) {
+        Ok(request) => request,
         Err(error) => return port::report_failure(&error.to_string()),
+    };
+    if host::interrupts(&body) {
+        inbox::answer(id, RunResponse::Heard, &[]);
+        let is_abandoned = stuck::abandon_unless_served(id, &body);
+        wasm_bindgen_futures::spawn_local(async {
+            if is_abandoned.await {
+                IDLE_RUNNER.set(Some(Runner::default()));
+                wake();
+            }
+        });
     }
+    inbox::push(Letter { id, request: body, attachments });
     wake();
 }
 
 /// Sets the runner to work, unless it is at work already.
 fn wake() {
     let Some(mut runner) = IDLE_RUNNER.take() else { return };
+    let shift = Shift::present();
     wasm_bindgen_futures::spawn_local(async move {
-        loop {
+        while !shift.is_abandoned() {
             if let Some(letter) = inbox::pop() {
+                stuck::note_owed([Some(letter.id), runner.playing()]);
                 runner.serve(letter).await;
             } else if live::take_due_frame() {
+                stuck::note_owed([None, runner.playing()]);
                 runner.play_frame().await;
             } else {
-                break;
+                return IDLE_RUNNER.set(Some(runner));
             }
         }
-        IDLE_RUNNER.set(Some(runner));
+        stuck::note_abandoned_runner_ended();
     });
 }

@@ -6,10 +6,11 @@ use super::files::{self, Files};
 use super::host::WorkerHost;
 use super::inbox::{self, Letter};
 use super::live::{self, Clock};
+use super::stuck;
 use crate::start;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::messages::run::{LiveCommand, RunJob, RunRequest, RunResponse, WINDOW_BYTES};
-use shaderlens_model::results::Summary;
+use shaderlens_model::results::{EngineChoice, Summary};
 use shaderlens_run::{EngineError, Session, Window};
 use shaderlens_script::PlanOptions;
 use wasm_bindgen::{JsCast, JsValue};
@@ -69,6 +70,10 @@ impl Runner {
         }
     }
 
+    pub fn playing(&self) -> Option<u32> {
+        self.playing
+    }
+
     fn is_animated(&self) -> bool {
         self.session.as_ref().is_some_and(|session| session.summary().animated)
     }
@@ -109,12 +114,16 @@ impl Runner {
         }
     }
 
-    async fn run(&mut self, job: RunJob, blobs: &[JsValue], host: &WorkerHost) -> Answer {
+    async fn run(&mut self, mut job: RunJob, blobs: &[JsValue], host: &WorkerHost) -> Answer {
         if inbox::holds(|request| matches!(request, RunRequest::Run(_))) {
             return Err(EngineError::new("a later run took this one's place"));
         }
         self.pause().await;
         self.debugging = Debugging::default();
+        if stuck::gpu_is_stuck() && job.settings.engine == EngineChoice::Gpu {
+            // Which falls back to the CPU, and says why.
+            job.settings.engine = EngineChoice::Auto;
+        }
         // Otherwise the last run's memory is given back before the next one's is taken.
         let mut previous = self.session.take().filter(|_| job.keep_state);
         let options = PlanOptions {

@@ -158,6 +158,11 @@ pub enum LiveCommand {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RunResponse {
+    /// At once, to a request that interrupts. More answers to it follow.
+    Heard,
+    /// The request waited for a GPU that did not answer when it was interrupted. The worker has
+    /// given up on it, and holds no run.
+    Abandoned,
     /// More answers to the same request follow.
     Progress(Progress),
     /// More answers to the same request follow.
@@ -188,7 +193,7 @@ pub enum RunResponse {
 impl RunResponse {
     /// Whether this is the last answer to its request.
     pub fn is_final(&self) -> bool {
-        !matches!(self, Self::Progress(_) | Self::Frame(_))
+        !matches!(self, Self::Heard | Self::Progress(_) | Self::Frame(_))
     }
 }
 
