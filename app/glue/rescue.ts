@@ -30,7 +30,8 @@ export function reportCrash(): void {
   addEventListener("beforeunload", (event) => {
     const { source, language } = read();
     try {
-      localStorage.setItem(`shaderlens:draft:${id}`, `${Date.now()} ${JSON.stringify({ title: "Rescued", source, read: { language } })}`);
+      const draft = { id, saved: Date.now(), revision: { writer: id }, document: { title: "Rescued", source, read: { language } } };
+      localStorage.setItem(`shaderlens:unsaved:${id}`, JSON.stringify({ draft }));
       sessionStorage.setItem("shaderlens:draft", id);
     } catch {
       event.preventDefault();

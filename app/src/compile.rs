@@ -1,15 +1,16 @@
 //! Compiles as the user types. One request is out at a time, and answers to an earlier source are dropped.
 
-use crate::guard::Guard;
-use crate::shell::Mode;
-use crate::state::{Compiled, OUTPUT_PANES, OutputState, State, Status};
-use crate::worker::{Event, Failure, Role, Worker};
+use crate::browser::guard::Guard;
+use crate::browser::mode::Mode;
+use crate::browser::worker::{Event, Failure, Role, Worker};
+use crate::state::{Compiled, OUTPUT_PANES, OutputState, State, Status, Written};
 use gloo_timers::callback::Timeout;
 use js_sys::{Int32Array, Uint8Array};
 use leptos::prelude::*;
+use shaderlens_link::{Document, Product};
 use shaderlens_model::diagnostic::Origin;
 use shaderlens_model::messages::compile::{Request, Response};
-use shaderlens_model::options::{ReadOptions, Target, WriteOptions};
+use shaderlens_model::options::{Target, WriteOptions};
 use shaderlens_model::output::{LineOrigin, Output};
 use shaderlens_model::{Diagnostic, limits};
 use std::sync::Arc;
@@ -30,12 +31,10 @@ pub struct Compiler {
     guarded: StoredValue<u32>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 struct Input {
     opened: u32,
-    source: Arc<str>,
-    read: ReadOptions,
-    write: WriteOptions,
+    document: Arc<Document>,
     /// For each output pane that is in use, its index and its target.
     outputs: Vec<(usize, Target)>,
 }
@@ -62,8 +61,6 @@ impl Compiler {
         let worker = Worker::new(Role::Compile, move |event| untrack(|| compiler.handle(event)));
         compiler.worker.set_value(Some(worker));
         Effect::new(move || {
-            // The source too: an edit that changes nothing must still end `Status::Compiling`.
-            state.source.track();
             if compiler.wanted.with(|input| input.opened > 0) {
                 untrack(|| compiler.compile());
             }
@@ -88,15 +85,15 @@ impl Compiler {
         self.job.set_value(None);
         let just_opened = self.guarded.get_value() != input.opened;
         self.guarded.set_value(input.opened);
-        if just_opened && Guard::Compile.suspects(&input.source) {
+        if just_opened && Guard::Compile.suspects(&input.document.source) {
             self.give_up(
                 "This shader hung or crashed the compiler last time, so it was not compiled."
                     .into(),
             );
-        } else if input.source.len() > limits::SOURCE_BYTES {
+        } else if input.document.source.len() > limits::SOURCE_BYTES {
             let limit = limits::SOURCE_BYTES >> 20;
             let message = format!("the source is longer than the limit of {limit} MiB");
-            self.show_read(&input, vec![Diagnostic::error(message, None)], None);
+            self.show_read(&input, vec![Diagnostic::error(message, None)], None, None);
         } else {
             let outputs = input.outputs.clone();
             self.send(input, outputs, false);
@@ -109,9 +106,9 @@ impl Compiler {
 
     fn send(self, input: Input, unwritten: Vec<(usize, Target)>, after_failure: bool) {
         let request = Request {
-            source: input.source.to_string(),
-            read: input.read.clone(),
-            write: WriteOptions { line_map: true, ..input.write.clone() },
+            source: input.document.source.to_string(),
+            read: input.document.read.clone(),
+            write: WriteOptions { line_map: true, ..input.document.write.clone() },
             targets: unwritten.iter().map(|(_, target)| *target).collect(),
         };
         let job =
@@ -123,12 +120,12 @@ impl Compiler {
         if worker.is_ready() {
             self.started();
         } else if self.state.status.get() != Status::Compiling {
-            self.state.status.set(Status::Loading);
+            self.state.set_status(Status::Loading);
         }
     }
 
     fn started(self) {
-        self.state.status.set(Status::Compiling);
+        self.state.set_status(Status::Compiling);
         let timer = Timeout::new(SLOW_MS, move || untrack(|| self.turned_slow()));
         self.update_job(|job| job.slow_timer = Some(timer));
     }
@@ -140,7 +137,11 @@ impl Compiler {
         }) else {
             return;
         };
-        if self.is_wanted(&input) { Guard::Compile.suspect(&input.source) } else { self.compile() }
+        if self.is_wanted(&input) {
+            Guard::Compile.suspect(&input.document.source)
+        } else {
+            self.compile()
+        }
     }
 
     fn update_job<R>(self, change: impl FnOnce(&mut Job) -> R) -> Option<R> {
@@ -156,7 +157,7 @@ impl Compiler {
             Event::Ready => self.started(),
             Event::Downloading => {
                 self.update_job(|job| job.slow_timer = None);
-                self.state.status.set(Status::Loading);
+                self.state.set_status(Status::Loading);
             }
             Event::Message(response, attachments) => self.answered(response, &attachments),
             Event::Failed(failure) => self.failed(&failure),
@@ -173,15 +174,14 @@ impl Compiler {
                     job.unwritten.clear();
                 }
                 if wanted {
-                    self.state.declarations.set(declarations.map(|it| job.input.compiled(it)));
-                    self.show_read(&job.input, diagnostics, reflection);
+                    self.show_read(&job.input, diagnostics, reflection, declarations);
                 }
             }
             Response::Written(mut result) if !job.unwritten.is_empty() => {
                 let (index, target) = job.unwritten.remove(0);
                 if wanted {
                     result.iter_mut().for_each(|output| reattach(output, attachments));
-                    self.show_written(index, target, result);
+                    self.show_written(&job.input, index, target, result);
                 }
             }
             Response::Written(_) => {}
@@ -198,7 +198,7 @@ impl Compiler {
             Guard::Compile.clear();
         }
         if self.state.status.get() == Status::Compiling {
-            self.state.status.set(Status::Good);
+            self.state.set_status(Status::Good);
         }
     }
 
@@ -210,15 +210,15 @@ impl Compiler {
         if !self.is_wanted(&job.input) {
             return self.compile();
         }
-        Guard::Compile.suspect(&job.input.source);
+        Guard::Compile.suspect(&job.input.document.source);
         if !job.has_read || job.unwritten.is_empty() {
             return self.give_up(format!("The compiler {failure}. Your text is safe."));
         }
         let (index, target) = job.unwritten.remove(0);
         let error = Diagnostic::error(format!("the writer {failure}"), None);
-        self.show_written(index, target, Err(vec![error]));
+        self.show_written(&job.input, index, target, Err(vec![error]));
         if job.unwritten.is_empty() {
-            self.state.status.set(Status::Good);
+            self.state.set_status(Status::Good);
         } else {
             self.send(job.input, job.unwritten, true);
         }
@@ -226,43 +226,64 @@ impl Compiler {
 
     fn give_up(self, message: String) {
         self.state.set_diagnostics(Origin::Compiler, Vec::new());
-        self.dim_outputs();
-        self.state.status.set(Status::Failed(message));
+        self.clear_refusals();
+        self.state.set_status(Status::Failed(message));
     }
 
-    fn dim_outputs(self) {
+    fn clear_refusals(self) {
         for output in self.state.outputs {
-            output.update(|output| (output.stale, output.errors) = (true, Vec::new()));
+            output.update(|output| output.errors.clear());
         }
     }
 
-    fn show_read(self, input: &Input, diagnostics: Vec<Diagnostic>, found: Option<String>) {
+    fn show_read(
+        self,
+        input: &Input,
+        diagnostics: Vec<Diagnostic>,
+        reflection: Option<String>,
+        declarations: Option<String>,
+    ) {
         let state = self.state;
         state.set_diagnostics(Origin::Compiler, diagnostics);
-        let Some(reflection) = found else {
-            self.dim_outputs();
-            return state.status.set(Status::Errors);
+        let Some(reflection) = reflection else {
+            if let Some(declarations) = declarations {
+                state.declared.set(Some(Compiled::new(input.document.clone(), declarations)));
+            }
+            self.clear_refusals();
+            return state.set_status(Status::Errors);
         };
         for (index, output) in state.outputs.into_iter().enumerate() {
             if !input.outputs.iter().any(|(used, _)| *used == index) {
                 output.set(OutputState::default());
             }
         }
-        let same = |old: &Arc<Compiled>| old.source == input.source && old.read == input.read;
+        let same = |old: &Arc<Compiled>| old.document.gives_same(Product::Reading, &input.document);
         if !state.compiled.with(|old| old.as_ref().is_some_and(same)) {
-            state.compiled.set(Some(input.compiled(reflection)));
+            state.compiled.set(Some(Compiled::new(input.document.clone(), reflection)));
         }
+        state.declared.set(state.compiled.get());
     }
 
-    fn show_written(self, index: usize, target: Target, result: Result<Output, Vec<Diagnostic>>) {
+    fn show_written(
+        self,
+        input: &Input,
+        index: usize,
+        target: Target,
+        result: Result<Output, Vec<Diagnostic>>,
+    ) {
+        let document = input.document.clone();
         self.state.outputs[index].update(|shown| {
             *shown = match result {
                 Ok(output) => {
-                    OutputState { good: Some((target, Arc::new(output))), ..OutputState::default() }
+                    let good = Some(Written { target, output: output.into(), document });
+                    OutputState { good, errors: Vec::new() }
                 }
                 Err(errors) => {
-                    let good = shown.good.take().filter(|(old, _)| *old == target);
-                    OutputState { good, stale: true, errors }
+                    // A crash refuses what it wrote before, which must not pass for current.
+                    let is_earlier = |old: &Written| {
+                        old.target == target && !old.document.gives_same(Product::Output, &document)
+                    };
+                    OutputState { good: shown.good.take().filter(is_earlier), errors }
                 }
             }
         });
@@ -288,22 +309,24 @@ impl Job {
 }
 
 impl Input {
-    fn compiled(&self, reflection: String) -> Arc<Compiled> {
-        Compiled::new(self.source.clone(), self.read.clone(), reflection)
-    }
-
     fn of(state: State) -> Self {
+        let panes = state.panes;
         let in_use = |index: &usize| {
             let pane = OUTPUT_PANES[*index];
-            state.is_visible(pane) || state.narrow.get() && Mode::get().shows(pane)
+            panes.is_visible(pane) || panes.narrow.get() && Mode::get().shows(pane)
         };
-        let targets = state.targets.get();
+        let targets = panes.targets.get();
         Self {
-            opened: state.opened.get(),
-            source: state.source.get(),
-            read: state.read.get(),
-            write: state.write.get(),
+            opened: state.document.opened.get(),
+            document: state.document.get(),
             outputs: (0..2).filter(in_use).map(|index| (index, targets[index])).collect(),
         }
+    }
+}
+
+impl PartialEq for Input {
+    fn eq(&self, other: &Self) -> bool {
+        (self.opened, &self.outputs) == (other.opened, &other.outputs)
+            && self.document.gives_same(Product::Output, &other.document)
     }
 }

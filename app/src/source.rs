@@ -1,42 +1,33 @@
 //! The source pane: the language and its options, the editor, and the compiler's verdict.
 
+use crate::browser::mode::Mode;
 use crate::compile::Compiler;
+use crate::content::starter;
 use crate::editor::{EditorView, Editors};
-use crate::extras::{Extra, Extras, nothing};
-use crate::problems::Problems;
-use crate::shell::{CollapseButton, Mode};
-use crate::state::{Pane, State, Status, Tab};
-use crate::ui::{Icon, Popover, Select, icons};
+use crate::state::{Extra, Extras, Pane, Problems, State, Status, Tab, nothing};
+use crate::ui::{Icon, Popover, Select, counted, icons};
 use leptos::prelude::*;
+use shaderlens_link::Document;
 use shaderlens_model::options::ReadOptions;
-use shaderlens_model::{Language, Severity, Stage, pasted};
-
-/// Switches to the language of text that has just replaced most of the source.
-pub fn adopt_language(state: State, text: &str) {
-    let old = state.read.get_untracked();
-    let pasted = pasted::clean(text);
-    let Some(mut language) = pasted.language() else { return };
-    // Most HLSL is also Slang, so only a file name overrules the user's choice of Slang.
-    if (language, old.language, pasted.path) == (Language::Hlsl, Language::Slang, None) {
-        language = Language::Slang;
-    }
-    let new = if language == old.language {
-        ReadOptions { stage: old.stage.and_then(|old| pasted.stage().or(Some(old))), ..old.clone() }
-    } else {
-        ReadOptions { language, ..ReadOptions::default() }
-    };
-    if new != old {
-        state.read.set(new);
-    }
-}
+use shaderlens_model::{Language, Severity, Stage};
 
 #[component]
-pub fn SourcePane() -> impl IntoView {
+pub fn SourcePane(
+    /// The button at the end of its header.
+    collapse: AnyView,
+) -> impl IntoView {
     let (state, editors, compiler) = (State::get(), Editors::get(), Compiler::get());
-    let language = Memo::new(move |_| state.read.with(|read| read.language));
+    let language = state.language;
     let languages = Language::ALL.map(|it| (it.id().to_owned(), it.title().to_owned()));
     let choose = move |id: String| {
-        state.read.update(|read| read.language = Language::from_id(&id).unwrap_or_default());
+        let (old, language) = (state.document.now(), Language::from_id(&id).unwrap_or_default());
+        if old.source == starter(old.read.language).source {
+            let Document { source, read, .. } = starter(language);
+            editors.replace_document(Document { source, read, ..Document::clone(&old) });
+        } else {
+            state.document.change("the language", |document| document.read.language = language);
+        }
+        state.document.note_chosen_language();
     };
     let failure = move || {
         let Status::Failed(message) = state.status.get() else { return None };
@@ -70,7 +61,7 @@ pub fn SourcePane() -> impl IntoView {
             <span class="spacer"></span>
             <span class="cursor-position">{position}</span>
             <Verdict />
-            <CollapseButton pane=Pane::Source />
+            {collapse}
         </div>
         {failure}
         <EditorView pane=Pane::Source />
@@ -79,15 +70,19 @@ pub fn SourcePane() -> impl IntoView {
 
 #[component]
 pub fn ReadControls() -> impl IntoView {
-    let read = State::get().read;
+    let document = State::get().document;
+    let read = document.part(|document| document.read.clone());
+    let change = move |change: &dyn Fn(&mut ReadOptions)| {
+        document.change("the source options", |document| change(&mut document.read));
+    };
     let mut stages = vec![(String::new(), "Stage: auto".to_owned())];
     stages.extend(Stage::ALL.map(|it| (it.id().to_owned(), format!("Stage: {}", it.name()))));
     let set_entry = move |event| {
         let name = event_target_value(&event).trim().to_owned();
-        read.update(|read| read.entry = Some(name).filter(|name| !name.is_empty()));
+        change(&|read| read.entry = Some(name.clone()).filter(|name| !name.is_empty()));
     };
     let set_defines = move |event| {
-        read.update(|read| read.defines = parse_defines(&event_target_value(&event)));
+        change(&|read| read.defines = parse_defines(&event_target_value(&event)));
     };
     let customised =
         Signal::derive(move || read.with(|read| read.entry.is_some() || !read.defines.is_empty()));
@@ -101,7 +96,7 @@ pub fn ReadControls() -> impl IntoView {
             class="quiet"
             options=stages
             value=Signal::derive(move || read.with(|it| it.stage.map_or("", Stage::id).to_owned()))
-            on_change=move |id: String| read.update(|read| read.stage = Stage::from_id(&id))
+            on_change=move |id: String| change(&|read| read.stage = Stage::from_id(&id))
         />
         <Popover icon=icons::SLIDERS label="Source options" active=customised>
             <label class="field stacked">
@@ -138,10 +133,10 @@ fn parse_defines(text: &str) -> Vec<(String, String)> {
 #[component]
 fn Verdict() -> impl IntoView {
     let (state, problems) = (State::get(), Problems::get());
-    let counted = |count, noun| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     // While compiling it keeps the last verdict, so that it does not flicker with each key.
     let verdict = Memo::new(move |last: Option<&(&'static str, String)>| {
-        let [errors, warnings] = [Severity::Error, Severity::Warning].map(|it| problems.count(it));
+        let [errors, warnings] =
+            [Severity::Error, Severity::Warning].map(|it| problems.count(it) as u32);
         match (state.status.get(), last) {
             (Status::Loading, _) => ("busy", "Loading the compiler".to_owned()),
             (Status::Compiling, Some(last)) if last.0 != "busy" => last.clone(),
@@ -154,7 +149,7 @@ fn Verdict() -> impl IntoView {
     });
     let show_problems = move |_| {
         if Mode::get().shows(Pane::Bottom) {
-            state.show_tab(Tab::Problems);
+            state.panes.show_tab(Tab::Problems);
         }
     };
     view! {

@@ -2,7 +2,7 @@
 
 use crate::process::{Run, step};
 use crate::tools::{Tools, WASM_TARGET};
-use crate::{package, site};
+use crate::{layers, package, site};
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
 
@@ -30,6 +30,7 @@ fn lint(tools: &Tools) -> Result<()> {
     let wasm = tools.wasm_rust()?;
     tools.need_npm_packages()?;
     step("rustfmt", || tools.command("cargo").args(["fmt", "--all", "--check"]).run())?;
+    step("The page's layers", || layers::check(&tools.root.join("app/src")))?;
     step("oxlint", || tools.command("oxlint").arg("--deny-warnings").run())?;
     step("tsc", || tools.command("tsc").run())?;
     let deny_warnings = ["--all-targets", "--", "--deny", "warnings"];

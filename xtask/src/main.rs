@@ -3,6 +3,7 @@
 mod bench;
 mod checks;
 mod conformance;
+mod layers;
 mod package;
 mod process;
 mod site;

@@ -1,7 +1,7 @@
 // CodeMirror, as the page sees it: `app/src/editor/binding.rs` declares this class.
 
 import { acceptCompletion, closeBrackets, closeBracketsKeymap } from "@codemirror/autocomplete";
-import { defaultKeymap, history, historyKeymap, indentWithTab, isolateHistory } from "@codemirror/commands";
+import { defaultKeymap, history, historyKeymap, indentWithTab, redo, undo } from "@codemirror/commands";
 import { bracketMatching, foldKeymap, indentOnInput, indentUnit } from "@codemirror/language";
 import { lintKeymap, setDiagnostics, type Diagnostic } from "@codemirror/lint";
 import { highlightSelectionMatches, search, searchKeymap } from "@codemirror/search";
@@ -14,6 +14,7 @@ import {
   highlightSpecialChars,
   keymap,
   lineNumbers,
+  runScopeHandlers,
   tooltips,
   type DecorationSet,
   type ViewUpdate,
@@ -21,12 +22,14 @@ import {
 import { StyleModule } from "style-mod";
 import { rescueFrom } from "../rescue.ts";
 import { completion, diagnosticMessage, navigation } from "./assist.ts";
-import { folding, folds } from "./folding.ts";
+import { foldedHeads, folding, folds, refold } from "./folding.ts";
 import { breakpoints, debugGutters, heat, heatMarkers } from "./gutters.ts";
 import { colouring } from "./highlight.ts";
 import type { Host } from "./host.ts";
+import { hoverOnTap, typingOverSelection } from "./input.ts";
 import { linkedLine, linkedLines, origins, revealPartners } from "./linked.ts";
 import { slot } from "./slot.ts";
+import { alone, step, steps } from "./steps.ts";
 
 // CodeMirror's own way, a <style> element, would need a laxer Content-Security-Policy. The layer
 // lets our sheets win whatever their specificity.
@@ -62,13 +65,16 @@ export class Editor {
   #readOnly = true;
   #wraps = false;
   #pendingReveal: number | undefined;
+  #headsToFold: Set<string> | undefined;
 
   constructor(host: Host, label: string, isSource: boolean) {
     this.#host = host;
     this.#label = label;
     this.#isSource = isSource;
     this.#view = new EditorView({ state: this.#state("") });
-    if (isSource) rescueFrom(() => ({ source: this.#view.state.doc.toString(), language: this.#syntax }));
+    if (!isSource) return;
+    rescueFrom(() => ({ source: this.#view.state.doc.toString(), language: this.#syntax }));
+    addEventListener("keydown", (event) => this.#undoFromElsewhere(event));
   }
 
   attach(parent: HTMLElement): void {
@@ -81,12 +87,29 @@ export class Editor {
     this.#view.scrollDOM.scrollTo(0, 0);
   }
 
-  /** Replaces a range, as a step of its own in the undo history. */
-  replace(from: number, to: number, insert: string): void {
-    const change = this.#view.state.update({ changes: { from, to, insert }, annotations: isolateHistory.of("full") });
+  /** Replaces a range. In the source that is an entry of its own in the undo history, which leads to `reached`. */
+  replace(from: number, to: number, insert: string, reached: number): void {
+    const { state } = this.#view;
+    const changes = { from, to, insert };
+    if (this.#isSource) return this.#view.dispatch({ changes, effects: step.set.of(reached), annotations: alone });
+    this.#keepFolds();
     // A view that has not measured itself yet would draw every inserted line.
-    if (!this.#isSource && insert.length > LARGE_INSERT) this.#view.setState(change.state);
-    else this.#view.dispatch(change);
+    if (insert.length > LARGE_INSERT) this.#view.setState(state.update({ changes }).state);
+    else this.#view.dispatch({ changes });
+  }
+
+  /** Puts a change that the page has made already into the undo history. */
+  record(reached: number): void {
+    if (this.#view.state.field(step.field) === reached) return;
+    this.#view.dispatch({ effects: step.set.of(reached), annotations: alone });
+  }
+
+  undo(): void {
+    undo(this.#view);
+  }
+
+  redo(): void {
+    redo(this.#view);
   }
 
   configure(syntax: string, readOnly: boolean, wraps: boolean): void {
@@ -189,12 +212,15 @@ export class Editor {
       history(),
       closeBrackets(),
       indentOnInput(),
+      steps(host),
+      typingOverSelection,
       completion(host),
       debugGutters(host),
-      keymap.of([...closeBracketsKeymap, ...historyKeymap, ...lintKeymap]),
+      keymap.of([...closeBracketsKeymap, ...lintKeymap]),
+      keymap.of(historyKeymap.map((binding) => ({ ...binding, scope: "editor page" }))),
     ];
     const extensions = [
-      this.#isSource ? editing() : [],
+      this.#isSource ? editing() : hoverOnTap,
       this.#settings.of(this.#settingsExtension()),
       lineNumbers(),
       folding,
@@ -217,12 +243,26 @@ export class Editor {
     return EditorState.create({ doc, extensions });
   }
 
-  #report({ state, changes, docChanged, selectionSet, transactions }: ViewUpdate) {
-    if (docChanged && this.#isSource) {
-      let inserted = 0;
-      changes.iterChangedRanges((_from, _to, start, end) => (inserted += end - start));
-      const pasted = transactions.some((one) => one.isUserEvent("input.paste") || one.isUserEvent("input.drop"));
-      this.#host.changed(state.doc.toString(), pasted && inserted * 2 > state.doc.length);
+  /** The next output is folded where this one is, once the page has said where it can be. */
+  #keepFolds() {
+    if (this.#headsToFold) return;
+    const heads = (this.#headsToFold = foldedHeads(this.#view.state));
+    requestAnimationFrame(() => {
+      this.#headsToFold = undefined;
+      refold(this.#view, heads);
+    });
+  }
+
+  /** The keys for undo work wherever nothing else has a text to undo. */
+  #undoFromElsewhere(event: KeyboardEvent) {
+    const typesText = "#pane-source .cm-editor, textarea, input:not([type=range], [type=checkbox]), dialog";
+    if (event.target instanceof Element && event.target.closest(typesText)) return;
+    if (runScopeHandlers(this.#view, event, "page")) event.preventDefault();
+  }
+
+  #report({ state, startState, docChanged, selectionSet }: ViewUpdate) {
+    if (this.#isSource && (docChanged || state.field(step.field) !== startState.field(step.field))) {
+      this.#host.changed(state.doc.toString(), state.field(step.field));
     }
     if (docChanged || selectionSet) {
       const { head } = state.selection.main;

@@ -1,7 +1,8 @@
 // Folds come from the page, from runs of generated code, and from indentation under an open brace.
 
-import { foldGutter, foldService } from "@codemirror/language";
+import { foldable, foldedRanges, foldEffect, foldGutter, foldService, unfoldAll } from "@codemirror/language";
 import type { EditorState, Line } from "@codemirror/state";
+import type { EditorView } from "@codemirror/view";
 import { generatedRunEnd, origins } from "./linked.ts";
 import { slot } from "./slot.ts";
 
@@ -22,6 +23,35 @@ function braceEnd(state: EditorState, line: Line): number | undefined {
     last++;
   }
   return undefined;
+}
+
+/** Names a line so that it is found again after an edit, which moves lines and renumbers ids. */
+function* lineNames({ doc }: EditorState): Generator<[name: string, line: number]> {
+  const seen = new Map<string, number>();
+  let [above, number] = ["", 0];
+  for (const line of doc.iterLines()) {
+    const text = line.replaceAll(/\b\d+|\s+/g, "");
+    const head = text === "{" ? above : text;
+    seen.set(head, (seen.get(head) ?? 0) + 1);
+    above = text;
+    yield [`${seen.get(head)} ${head}`, ++number];
+  }
+}
+
+/** The names of the lines that are folded. */
+export function foldedHeads(state: EditorState): Set<string> {
+  const lines = new Set<number>();
+  foldedRanges(state).between(0, state.doc.length, (from) => void lines.add(state.doc.lineAt(from).number));
+  const names = lines.size > 0 ? [...lineNames(state)] : [];
+  return new Set(names.filter(([, line]) => lines.has(line)).map(([name]) => name));
+}
+
+export function refold(view: EditorView, heads: Set<string>): void {
+  if (heads.size === 0) return;
+  unfoldAll(view);
+  const { state } = view;
+  const lines = [...lineNames(state)].filter(([name]) => heads.has(name)).map(([, number]) => state.doc.line(number));
+  view.dispatch({ effects: lines.flatMap(({ from, to }) => foldable(state, from, to) ?? []).map((range) => foldEffect.of(range)) });
 }
 
 function marker(open: boolean): HTMLElement {

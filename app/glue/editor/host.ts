@@ -1,6 +1,8 @@
 /** The page's side of an editor: `Host` in `app/src/editor/host.rs`. Offsets count UTF-16 units. */
 export interface Host {
-  changed(text: string, mostlyPasted: boolean): void;
+  /** Before an edit that replaces most of the text. Gives the step that it leads to; see `steps.ts`. */
+  rewriting(text: string, isPasted: boolean): number;
+  changed(text: string, step: number): void;
   cursorMoved(line: number, column: number, offset: number, byUser: boolean): void;
   /** Line 0 when the pointer leaves. */
   pointedAt(line: number): void;

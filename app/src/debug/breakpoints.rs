@@ -40,7 +40,7 @@ pub fn Breakpoints() -> impl IntoView {
                 <IconButton
                     icon=icons::CLOSE
                     label=format!("Remove the breakpoint on line {line}")
-                    on:click=move |_| breakpoints.update(|all| all.retain(|it| it.line != line))
+                    on_click=move |_| breakpoints.update(|all| all.retain(|it| it.line != line))
                 />
             </li>
         }

@@ -1,4 +1,4 @@
-//! What the source editor shows: the current line, values on hover, findings and the heat map.
+//! What the source editor shows: the current line, values on hover and the heat map.
 
 use super::session::Debugger;
 use super::variables::Tree;
@@ -6,8 +6,7 @@ use crate::editor::{Editors, Heat, Hover, Query};
 use crate::state::Pane;
 use leptos::prelude::*;
 use shaderlens_model::Span;
-use shaderlens_model::debug::{Finding, LineHeat};
-use shaderlens_model::diagnostic::Origin;
+use shaderlens_model::debug::LineHeat;
 
 pub fn connect(debugger: Debugger, tree: Tree, editors: Editors) {
     Effect::new(move || {
@@ -19,21 +18,13 @@ pub fn connect(debugger: Debugger, tree: Tree, editors: Editors) {
     });
     Effect::new(move || {
         let Some(outcome) =
-            debugger.runner.outcome.get().filter(|_| untrack(|| debugger.run_is_current()))
+            debugger.state.outcome.get().filter(|_| untrack(|| debugger.run_is_current()))
         else {
             return editors.heat.set(Vec::new());
         };
         let seen = &outcome.summary.observations;
         let hottest = seen.heat.iter().map(|line| line.runs).max().unwrap_or(0);
         editors.heat.set(seen.heat.iter().map(|line| heat(line, hottest)).collect());
-        if !seen.findings.is_empty() {
-            let others =
-                outcome.summary.diagnostics.iter().filter(|it| it.origin == Origin::Run).cloned();
-            debugger.state.set_diagnostics(
-                Origin::Run,
-                others.chain(seen.findings.iter().map(Finding::diagnostic)).collect(),
-            );
-        }
     });
     editors.on_hover(move |query| untrack(|| hover(tree, query)));
 }

@@ -1,8 +1,8 @@
 //! What the checks found in the last run, grouped by line.
 
-use super::sentence;
 use super::session::Debugger;
 use super::toolbar::BUG;
+use super::wording::sentence;
 use crate::editor::Editors;
 use crate::state::Pane;
 use crate::ui::{Icon, icons, with_code};
@@ -14,7 +14,7 @@ pub fn Findings() -> impl IntoView {
     let (debugger, editors) = (Debugger::get(), Editors::get());
     move || {
         let outcome =
-            debugger.runner.outcome.get().filter(|outcome| outcome.summary.observations.checked)?;
+            debugger.state.outcome.get().filter(|outcome| outcome.summary.observations.checked)?;
         let findings = &outcome.summary.observations.findings;
         if findings.is_empty() {
             let text = if outcome.summary.finished {
@@ -27,6 +27,7 @@ pub fn Findings() -> impl IntoView {
         let group = |findings: &[Finding]| {
             let at = findings[0].at;
             let code = outcome
+                .document
                 .source
                 .lines()
                 .nth((at.line as usize).wrapping_sub(1))

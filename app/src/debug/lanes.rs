@@ -2,7 +2,7 @@
 
 use super::session::Debugger;
 use super::variables::Tree;
-use super::{sentence, triple};
+use super::wording::{sentence, triple};
 use crate::ui::with_code;
 use leptos::prelude::*;
 use shaderlens_model::debug::{DebugRequest, DebugResponse, Paused};

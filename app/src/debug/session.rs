@@ -1,8 +1,8 @@
 //! The debugger's state, and its conversation with the run worker.
 
 use crate::editor::Editors;
-use crate::run::{Activity, Runner};
-use crate::state::{State, Tab};
+use crate::runner::Runner;
+use crate::state::{Activity, State, Tab};
 use leptos::prelude::*;
 use shaderlens_model::debug::{
     Breakpoint, DebugRequest, DebugResponse, Moment, PauseReason, Paused, Step,
@@ -51,12 +51,12 @@ impl Debugger {
             untrack(|| debugger.end());
         });
         Effect::new(move || {
-            debugger.state.opened.track();
+            debugger.state.document.shader.track();
             debugger.target.set(Moment::default());
         });
         Effect::new(move || {
-            debugger.runner.outcome.track();
-            let idle = debugger.runner.activity.get() == Activity::Idle;
+            debugger.state.outcome.track();
+            let idle = debugger.state.activity.get() == Activity::Idle;
             untrack(|| debugger.run_changed(idle));
         });
         provide_context(debugger);
@@ -67,11 +67,9 @@ impl Debugger {
         expect_context()
     }
 
-    /// Whether the last run was of the text in the editor. Tracked.
+    /// Whether the last run was of the open document. Tracked.
     pub fn run_is_current(self) -> bool {
-        self.runner.outcome.with(|outcome| {
-            outcome.as_ref().is_some_and(|outcome| outcome.source == self.state.source.get())
-        })
+        self.state.outcome.read().is_some() && self.state.outdated.results.get().is_none()
     }
 
     /// A session belongs to one run, so any other run ends it.
@@ -90,9 +88,9 @@ impl Debugger {
 
     /// Shows the debugger at a moment of the last run, running the source first if need be.
     pub fn open(self, moment: Moment) {
-        self.state.show_tab(Tab::Debug);
+        self.state.panes.show_tab(Tab::Debug);
         self.target.set(moment);
-        let activity = self.runner.activity.get_untracked();
+        let activity = self.runner.state.activity.get_untracked();
         if activity == Activity::Idle && untrack(|| self.run_is_current()) {
             return self.start(moment);
         }

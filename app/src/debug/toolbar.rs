@@ -1,7 +1,7 @@
 //! Choosing an invocation, and the buttons and keys that step.
 
 use super::session::Debugger;
-use super::triple;
+use super::wording::triple;
 use crate::ui::{Icon, IconButton, Switch};
 use leptos::prelude::*;
 use shaderlens_model::debug::{Moment, PauseReason, Step};
@@ -46,12 +46,12 @@ pub fn Toolbar() -> impl IntoView {
                 label=format!("{name} ({key})")
                 attr:aria-keyshortcuts=key
                 disabled=Signal::derive(move || !debugger.can_step(step))
-                on:click=move |_| debugger.step(step)
+                on_click=move |_| debugger.step(step)
             />
         }
     };
     let dispatches = move || {
-        let count = debugger.runner.outcome.get().map_or(0, |outcome| outcome.summary.dispatches);
+        let count = debugger.state.outcome.get().map_or(0, |outcome| outcome.summary.dispatches);
         (count > 1).then(|| format!("of 0–{}", count - 1))
     };
     view! {
@@ -77,13 +77,13 @@ pub fn Toolbar() -> impl IntoView {
                     icon=PAUSE
                     label="Pause"
                     disabled=Signal::derive(move || !(debugger.busy.get() && started()))
-                    on:click=move |_| debugger.pause()
+                    on_click=move |_| debugger.pause()
                 />
                 <IconButton
                     icon=STOP
                     label="Stop debugging"
                     disabled=Signal::derive(move || !(debugger.busy.get() || started()))
-                    on:click=move |_| debugger.end()
+                    on_click=move |_| debugger.end()
                 />
             </span>
             <Switch label="Break in any invocation" checked=debugger.any_invocation on_change=move |on| debugger.any_invocation.set(on) />

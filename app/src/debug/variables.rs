@@ -51,7 +51,7 @@ impl Tree {
             before: RwSignal::default(),
         };
         Effect::new(move || {
-            debugger.state.opened.track();
+            debugger.state.document.shader.track();
             tree.chosen.set(String::new());
             tree.watches.set(Vec::new());
             tree.expanded.set(BTreeSet::new());
@@ -264,7 +264,7 @@ fn row(tree: Tree, group: Group, Row { variable, depth, more_from, failed }: Row
             let expression = own.get_value();
             tree.watches.write().retain(|watch| *watch != expression);
         };
-        view! { <IconButton icon=icons::CLOSE label=format!("Stop watching {}", own.get_value()) on:click=remove /> }
+        view! { <IconButton icon=icons::CLOSE label=format!("Stop watching {}", own.get_value()) on_click=remove /> }
     });
     view! {
         <li class="debug-variable" style=indent>

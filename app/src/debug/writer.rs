@@ -1,11 +1,10 @@
 //! "Who wrote this?"
 
 use super::findings::debug_button;
-use super::sentence;
 use super::session::Debugger;
+use super::wording::sentence;
 use crate::editor::Editors;
-use crate::run::Activity;
-use crate::state::Pane;
+use crate::state::{Activity, Pane};
 use leptos::prelude::*;
 use shaderlens_model::debug::{DebugRequest, DebugResponse, Writer};
 use shaderlens_model::results::{EngineKind, MemoryId};
@@ -17,10 +16,10 @@ pub fn WhoWrote(memory: MemoryId, offset: usize) -> impl IntoView {
     let answer = RwSignal::new(None);
     let again = RwSignal::new(());
     Effect::new(move || {
-        debugger.runner.outcome.track();
+        debugger.state.outcome.track();
         again.track();
         answer.set(None);
-        if debugger.runner.activity.get() != Activity::Idle {
+        if debugger.state.activity.get() != Activity::Idle {
             return answer.set(Some(DebugResponse::Done));
         }
         debugger.ask(DebugRequest::WhoWrote { memory, offset }, move |response| match response {
@@ -49,6 +48,7 @@ fn found(
 ) -> AnyView {
     let engine = debugger
         .runner
+        .state
         .outcome
         .get_untracked()
         .and_then(|outcome| Some(outcome.summary.engine.as_ref()?.kind));

@@ -1,6 +1,6 @@
 //! The class in `app/glue/editor/editor.ts`. Its offsets count UTF-16 units.
 
-use super::host::Host;
+use serde::Serialize;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen(raw_module = "glue/editor/editor.ts")]
@@ -9,13 +9,19 @@ extern "C" {
     pub type Editor;
 
     #[wasm_bindgen(constructor)]
-    pub fn new(host: Host, label: &str, is_source: bool) -> Editor;
+    pub fn new(host: JsValue, label: &str, is_source: bool) -> Editor;
     #[wasm_bindgen(method)]
     pub fn attach(this: &Editor, parent: &web_sys::HtmlElement);
     #[wasm_bindgen(method)]
     pub fn load(this: &Editor, text: &str);
     #[wasm_bindgen(method)]
-    pub fn replace(this: &Editor, from: u32, to: u32, insert: &str);
+    pub fn replace(this: &Editor, from: u32, to: u32, insert: &str, step: u32);
+    #[wasm_bindgen(method)]
+    pub fn record(this: &Editor, step: u32);
+    #[wasm_bindgen(method)]
+    pub fn undo(this: &Editor);
+    #[wasm_bindgen(method)]
+    pub fn redo(this: &Editor);
     #[wasm_bindgen(method)]
     pub fn configure(this: &Editor, syntax: &str, read_only: bool, wraps: bool);
     #[wasm_bindgen(method, js_name = setDiagnostics)]
@@ -38,4 +44,8 @@ extern "C" {
     pub fn select(this: &Editor, from: u32, to: u32, focus: bool);
     #[wasm_bindgen(method, js_name = scrollToLine)]
     pub fn scroll_to_line(this: &Editor, line: u32);
+}
+
+pub fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("editor data has only string keys")
 }

@@ -1,16 +1,21 @@
 //! What an editor tells and asks the page: `Host` in `app/glue/editor/host.ts`.
 
-use super::offsets::{to_bytes, to_utf16};
-use super::{Breakpoint, Completion, Cursor, Editors, HoverLink, Query, to_json};
+use super::binding::to_json;
+use super::editors::{Cursor, Editors};
+use super::hooks::{Breakpoint, Completion, HoverLink, Query};
 use crate::state::Pane;
+use crate::state::offsets::{to_bytes, to_utf16};
+use crate::ui::{Notices, counted};
 use leptos::prelude::*;
 use serde::Serialize;
+use shaderlens_link::Document;
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]
 pub struct Host {
     editors: Editors,
     pane: Pane,
+    notices: Notices,
 }
 
 #[derive(Serialize)]
@@ -29,8 +34,8 @@ struct HoverCard {
 }
 
 impl Host {
-    pub(super) fn new(editors: Editors, pane: Pane) -> Self {
-        Self { editors, pane }
+    pub(super) fn new(editors: Editors, pane: Pane, notices: Notices) -> Self {
+        Self { editors, pane, notices }
     }
 
     fn query(&self, utf16: u32) -> Query {
@@ -41,10 +46,23 @@ impl Host {
 
 #[wasm_bindgen]
 impl Host {
-    pub fn changed(&self, text: &str, mostly_pasted: bool) {
-        self.editors.state.edited(text.into());
-        if mostly_pasted {
-            untrack(|| crate::source::adopt_language(self.editors.state, text));
+    pub fn rewriting(&self, text: &str, is_pasted: bool) -> u32 {
+        let document = self.editors.state.document;
+        let replacement = document.rewritten(text, is_pasted);
+        if let Some(what) = left_behind(&document.now(), &replacement.document) {
+            let text =
+                format!("This is another shader, so it does without {what}. Undo goes back.");
+            self.notices.warning(text);
+        }
+        document.prepare(&replacement)
+    }
+
+    pub fn changed(&self, text: &str, step: u32) {
+        let document = self.editors.state.document;
+        let verb = if step < document.step.get_untracked() { "Undid" } else { "Redid" };
+        // Such a step may change nothing that is in view.
+        if let Some(subject) = document.arrive(step, text.into()).filter(|it| !it.is_empty()) {
+            self.notices.info(format!("{verb} the change to {subject}"));
         }
     }
 
@@ -121,4 +139,14 @@ impl Host {
         });
         to_json(&cards.collect::<Vec<_>>())
     }
+}
+
+/// The files and macros that the old document has and the new one lacks, in words.
+fn left_behind(old: &Document, new: &Document) -> Option<String> {
+    let files = old.files.iter().filter(|file| !new.files.contains(file));
+    let mut parts: Vec<_> = files.map(|file| file.name.clone()).collect();
+    if old.read.defines != new.read.defines {
+        parts.push(counted(old.read.defines.len() as u32, "macro"));
+    }
+    (!parts.is_empty()).then(|| parts.join(" and "))
 }

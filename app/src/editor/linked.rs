@@ -1,8 +1,14 @@
 //! Linked lines: which source line each line of each pane came from, and which one is lit.
 
-use super::{EDITOR_PANES, Editors, editor_index};
-use crate::state::{Pane, State};
+use super::binding::Editor;
+use crate::state::{Outdated, Pane, State};
 use leptos::prelude::*;
+
+pub const EDITOR_PANES: [Pane; 3] = [Pane::Source, Pane::First, Pane::Second];
+
+pub fn editor_index(pane: Pane) -> usize {
+    EDITOR_PANES.iter().position(|other| *other == pane).unwrap_or(0)
+}
 
 #[derive(Clone, Copy)]
 pub(super) struct Links {
@@ -16,8 +22,10 @@ pub(super) struct Links {
 
 impl Links {
     pub fn new(state: State) -> Self {
+        let is_left_behind = |outdated: Memo<_>| outdated.get() == Some(Outdated::Errors);
+        let unlinked = Memo::new(move |_| state.outdated.outputs.map(is_left_behind));
         Self {
-            origins: Memo::new(move |_| origins(state)),
+            origins: Memo::new(move |_| origins(state, unlinked.get())),
             cursor: RwSignal::new(None),
             pointer: RwSignal::new(None),
             moved: StoredValue::new(false),
@@ -42,12 +50,13 @@ impl Links {
         self.pointer.set(None);
     }
 
-    pub fn drive(self, editors: Editors) {
+    pub fn drive(self, state: State, editors: [Editor; 3]) {
+        let all = editors.clone();
         Effect::new(move || {
-            editors.state.opened.track();
+            state.document.opened.track();
             self.origins.with(|origins| {
-                for (pane, lines) in EDITOR_PANES.into_iter().zip(origins) {
-                    editors.editor(pane).set_origins(lines);
+                for (editor, lines) in all.iter().zip(origins) {
+                    editor.set_origins(lines);
                 }
             });
         });
@@ -59,21 +68,23 @@ impl Links {
             });
             let source_line = source_line.map_or(0, |line| line.max(0).unsigned_abs());
             let moved = self.moved.try_update_value(std::mem::take).unwrap_or(false);
-            for pane in EDITOR_PANES {
+            for (pane, editor) in EDITOR_PANES.into_iter().zip(&editors) {
                 // A pane that comes to the front shows the partners too.
-                let came_forward = editors.state.narrow.get() && editors.state.is_visible(pane);
+                let came_forward = state.panes.narrow.get() && state.panes.is_visible(pane);
                 let elsewhere = place.is_some_and(|(from, _)| from != pane);
                 let reveal = (moved || came_forward) && elsewhere && source_line > 0;
-                editors.editor(pane).set_linked_line(source_line, reveal);
+                editor.set_linked_line(source_line, reveal);
             }
         });
     }
 }
 
-fn origins(state: State) -> [Vec<i32>; 3] {
-    let [first, second] = state.outputs.map(|output| {
-        output.with(|output| match &output.good {
-            Some((_, good)) if !output.stale => good.lines.iter().map(|it| it.code()).collect(),
+fn origins(state: State, unlinked: [bool; 2]) -> [Vec<i32>; 3] {
+    let [first, second] = [0, 1].map(|index| {
+        state.outputs[index].with(|output| match &output.good {
+            Some(good) if !unlinked[index] => {
+                good.output.lines.iter().map(|it| it.code()).collect()
+            }
             _ => Vec::new(),
         })
     });

@@ -1,10 +1,10 @@
 //! The Diff tab: what has changed since the outputs and results were pinned.
 
-use super::counted;
+use super::changes::{remark, section};
 use super::differ::Differ;
 use super::pinned_run::{PinnedRun, RunChanges};
-use crate::outputs::target_title;
-use crate::state::{Pane, State, Tab};
+use crate::state::{Outdated, Pane, State, Tab};
+use crate::ui::counted;
 use leptos::prelude::*;
 use shaderlens_explain::diff::{Change, Line, TextDiff};
 use shaderlens_model::messages::diff::Response;
@@ -18,21 +18,30 @@ type Pinned = Vec<(Target, Arc<Output>)>;
 pub fn DiffTab() -> impl IntoView {
     let state = State::get();
     let (pinned, run) = (RwSignal::new(Pinned::new()), PinnedRun::new());
-    let current =
-        move || state.outputs.iter().filter_map(|it| it.read().good.clone()).collect::<Pinned>();
+    let current = move || {
+        let fresh =
+            (0..2).filter(|index| state.outdated.outputs[*index].get() != Some(Outdated::Errors));
+        let written = fresh.filter_map(|index| state.outputs[index].read().good.clone());
+        written.map(|it| (it.target, it.output)).collect::<Pinned>()
+    };
     let differ = Differ::new();
     let pin = move |_| {
         (0..2).for_each(|index| differ.forget(index));
         pinned.set(untrack(current));
         run.pin();
     };
-    let unpin = move |_| {
+    let unpin = move || {
         pinned.set(Pinned::new());
         run.clear();
     };
+    Effect::new(move || {
+        state.document.shader.track();
+        unpin();
+    });
     let is_pinned = Memo::new(move |_| !pinned.read().is_empty());
-    let in_view =
-        Memo::new(move |_| state.tab.get() == Tab::Diff && state.is_visible(Pane::Bottom));
+    let in_view = Memo::new(move |_| {
+        state.panes.tab.get() == Tab::Diff && state.panes.is_visible(Pane::Bottom)
+    });
     for index in 0..2 {
         Effect::new(move || match in_view.get().then(|| sides(state, index, &pinned.read())) {
             Some(Ok([old, new])) => differ.compare(index, &old.text, &new.text),
@@ -66,7 +75,7 @@ pub fn DiffTab() -> impl IntoView {
             >
                 {move || if is_pinned.get() { "Pin again" } else { "Pin" }}
             </button>
-            <button type="button" class="button quiet" hidden=move || !is_pinned.get() on:click=unpin>
+            <button type="button" class="button quiet" hidden=move || !is_pinned.get() on:click=move |_| unpin()>
                 "Unpin"
             </button>
         </div>
@@ -76,16 +85,18 @@ pub fn DiffTab() -> impl IntoView {
 
 /// The pinned output and the present one, or why there are not both.
 fn sides(state: State, index: usize, pinned: &Pinned) -> Result<[Arc<Output>; 2], &'static str> {
-    let target = state.targets.get()[index];
+    let target = state.panes.targets.get()[index];
     let old = pinned.iter().find(|(pinned, _)| *pinned == target);
     let (_, old) = old.ok_or("This target was not showing when you pinned.")?;
-    let (_, new) =
-        state.outputs[index].read().good.clone().ok_or("There is no output to compare.")?;
-    Ok([old.clone(), new])
+    if state.outdated.outputs[index].get() == Some(Outdated::Errors) {
+        return Err("Out of date: there is no output to compare until the errors are mended.");
+    }
+    let new = state.outputs[index].read().good.clone().ok_or("There is no output to compare.")?;
+    Ok([old.clone(), new.output])
 }
 
 fn output_changes(state: State, index: usize, pinned: &Pinned, differ: Differ) -> AnyView {
-    let title = target_title(state.targets.get()[index]);
+    let title = state.panes.targets.get()[index].title();
     let found = sides(state, index, pinned)
         .map_err(String::from)
         .and_then(|_| differ.pane(index).found.get().unwrap_or_else(|| Err("Comparing…".into())));
@@ -99,7 +110,6 @@ fn output_changes(state: State, index: usize, pinned: &Pinned, differ: Differ) -
     summary.extend(
         (renumbered > 0).then(|| format!("{} only renumbered", counted(renumbered as u64, "line"))),
     );
-    summary.extend(state.outputs[index].read().stale.then(|| "last good output".into()));
     if hunks.is_empty() {
         return section(title, summary.join(" · "), remark("No changes."));
     }
@@ -125,21 +135,4 @@ fn diff_line(Line { change, number, text }: Line, starts_hunk: bool) -> impl Int
             {format!("{sign} {text}")}
         </div>
     }
-}
-
-pub(super) fn section(title: &'static str, summary: String, body: AnyView) -> AnyView {
-    view! {
-        <section class="diff" aria-label=format!("Changes in {title}")>
-            <div class="diff-title">
-                <b>{title}</b>
-                <span class="muted">{summary}</span>
-            </div>
-            <div class="diff-body" tabindex="0">{body}</div>
-        </section>
-    }
-    .into_any()
-}
-
-pub(super) fn remark(text: &str) -> AnyView {
-    view! { <p class="muted diff-remark">{text.to_owned()}</p> }.into_any()
 }

@@ -1,6 +1,6 @@
 //! Has a worker compare each output pane with what was pinned.
 
-use crate::worker::{Event, Role, Worker};
+use crate::browser::worker::{Event, Role, Worker};
 use js_sys::Uint8Array;
 use leptos::prelude::*;
 use shaderlens_explain::diff::TextDiff;

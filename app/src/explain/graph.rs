@@ -1,9 +1,8 @@
 //! The control-flow graph of a SPIR-V function. Blocks are buttons, over an SVG of the edges.
 
-use super::counted;
 use crate::editor::Editors;
 use crate::state::{OUTPUT_PANES, Pane, State};
-use crate::ui::Select;
+use crate::ui::{Select, counted};
 use leptos::prelude::*;
 use shaderlens_explain::spirv::{
     Block, Edge, EdgeKind, Listing, MAX_BLOCKS, NODE_HEADER, NODE_LINE, Rectangle,
@@ -18,7 +17,7 @@ pub fn GraphView(pane: Pane, listing: Arc<Listing>, open: RwSignal<bool>) -> imp
     let output =
         state.outputs[usize::from(pane == OUTPUT_PANES[1])].with_untracked(|it| it.good.clone());
     let origins =
-        StoredValue::new(output.map(|(_, output)| output.lines.clone()).unwrap_or_default());
+        StoredValue::new(output.map(|good| good.output.lines.clone()).unwrap_or_default());
     // Until the listing has been clicked in, the source's cursor says which function is current.
     let line = match cursor.line {
         1 => origins

@@ -14,7 +14,7 @@ struct Service {
 
 pub fn install(reference: RwSignal<String>) {
     let (state, editors) = (State::get(), Editors::get());
-    let language = Memo::new(move |_| state.read.with(|read| read.language));
+    let language = state.language;
     let parse = move |_| (reference.with(|text| Builtins::parse(text, language.get())), true);
     let service = Service { builtins: Memo::new_owning(parse), latest: StoredValue::new(None) };
 

@@ -1,12 +1,11 @@
 //! The Layout tab: a buffer's bytes, its fields, and a struct for the host.
 
-use super::counted;
-use crate::state::State;
-use crate::ui::{Icon, Notices, Select, copy_text, icons};
+use crate::state::{Outdated, OutdatedLabel, State};
+use crate::ui::{Icon, Notices, Select, counted, icons};
 use leptos::prelude::*;
 use shaderlens_explain::layout::{Cell, Content, Diagram, Field, Host, Row, Rules, host_code};
+use shaderlens_model::Type;
 use shaderlens_model::reflection::ResourceKind;
-use shaderlens_model::{Language, Type};
 
 const COLOURS: usize = 8;
 
@@ -21,7 +20,7 @@ struct Buffer {
 pub fn LayoutTab() -> impl IntoView {
     let state = State::get();
     let buffers = Memo::new(move |_| {
-        let compiled = state.declarations.get().or(state.compiled.get());
+        let compiled = state.declared.get();
         let resources = compiled.iter().flat_map(|it| &it.reflection().resources);
         let buffers = resources.filter_map(|resource| match &resource.kind {
             ResourceKind::Buffer(buffer) => Some(Buffer {
@@ -44,8 +43,14 @@ pub fn LayoutTab() -> impl IntoView {
 #[component]
 fn Layouts(buffers: Memo<Vec<Buffer>>) -> impl IntoView {
     let (state, notices) = (State::get(), Notices::get());
-    let (name, host) = (RwSignal::new(String::new()), RwSignal::new(Host::Rust));
-    let (rules, pointed) = (RwSignal::new(None::<Rules>), RwSignal::new(None::<usize>));
+    let (document, outdated) = (state.document, state.outdated.layout);
+    let name = document.part(|it| it.view.layout.buffer.clone());
+    let host = document.part(|it| {
+        Host::ALL.into_iter().find(|host| host.title() == it.view.layout.host).unwrap_or(Host::Rust)
+    });
+    let rules = document
+        .part(|it| Rules::ALL.into_iter().find(|rules| rules.title() == it.view.layout.rules));
+    let pointed = RwSignal::new(None::<usize>);
     let buffer = Memo::new(move |_| {
         let (buffers, name) = (buffers.read(), name.read());
         // A struct has more to show than a plain array.
@@ -65,8 +70,10 @@ fn Layouts(buffers: Memo<Vec<Buffer>>) -> impl IntoView {
     });
     let code = Memo::new(move |_| shown(&|buffer, ty| host_code(&buffer.name, ty, host.get())));
     let remark = move || {
-        let language = state.read.with(|read| read.language);
-        shown(&|buffer, ty| remark(&buffer.ty, ty, rules.get(), language))
+        let language = state.declared.get().map(|it| it.document.read.language).unwrap_or_default();
+        let which = if outdated.get() == Some(Outdated::Errors) { "the earlier" } else { "this" };
+        let shader = format!("{which} {} shader", language.title());
+        shown(&|buffer, ty| remark(&buffer.ty, ty, rules.get(), &shader))
     };
     let options = Signal::derive(move || {
         buffers
@@ -79,26 +86,25 @@ fn Layouts(buffers: Memo<Vec<Buffer>>) -> impl IntoView {
         choice_button(
             choice.map_or("As declared", Rules::title),
             Signal::derive(move || rules.get() == choice),
-            (move || rules.set(choice)).into(),
+            (move || {
+                document.look(|view| view.layout.rules = choice.map_or("", Rules::title).into())
+            })
+            .into(),
         )
     };
     let host_button = move |choice: Host| {
         choice_button(
             choice.title(),
             Signal::derive(move || host.get() == choice),
-            (move || host.set(choice)).into(),
+            (move || document.look(|view| view.layout.host = choice.title().into())).into(),
         )
     };
     let copy = move |_| {
-        let copied = copy_text(&code.read_untracked());
-        leptos::task::spawn_local(async move {
-            match copied.await {
-                true => notices.info("Copied the host struct."),
-                false => {
-                    notices.error("The browser did not allow copying. Select the struct instead.")
-                }
-            }
-        });
+        notices.copy(
+            &code.read_untracked(),
+            "Host struct",
+            outdated.get_untracked().map(Outdated::caveat),
+        );
     };
     let rows = move || {
         let diagram = diagram.read();
@@ -126,14 +132,15 @@ fn Layouts(buffers: Memo<Vec<Buffer>>) -> impl IntoView {
                 class="layout-buffer"
                 options
                 value=Signal::derive(move || shown(&|buffer, _| buffer.name.clone()))
-                on_change=move |chosen| name.set(chosen)
+                on_change=move |chosen| document.look(|view| view.layout.buffer = chosen)
             />
             <div class="segmented layout-rules" role="group" aria-label="Layout rules">
                 {[None].into_iter().chain(Rules::ALL.map(Some)).map(rule_button).collect_view()}
             </div>
             <span class="muted layout-size">{move || shown(&|_, ty| size_of(ty))}</span>
+            <OutdatedLabel outdated />
         </div>
-        <div class="layout" on:pointerleave=move |_| pointed.set(None)>
+        <div class="layout" data-outdated=move || Outdated::attribute(outdated.get()) on:pointerleave=move |_| pointed.set(None)>
             <section aria-label="Bytes">
                 <div class="bytes">
                     <div class="byte-row ruler" aria-hidden="true">
@@ -167,7 +174,7 @@ fn Layouts(buffers: Memo<Vec<Buffer>>) -> impl IntoView {
                         on:click=copy
                     >
                         <Icon path=icons::COPY />
-                        "Copy struct"
+                        {move || Outdated::label(outdated.get(), "Copy struct")}
                     </button>
                 </div>
                 <pre tabindex="0">{code}</pre>
@@ -192,7 +199,7 @@ fn size_of(ty: &Type) -> String {
 }
 
 /// Says which rules agree with the source's, since that is what a host struct depends on.
-fn remark(declared: &Type, shown: &Type, rules: Option<Rules>, language: Language) -> String {
+fn remark(declared: &Type, shown: &Type, rules: Option<Rules>, shader: &str) -> String {
     // Padding at the end does not count: a cbuffer, for one, is padded to a whole row.
     let places = |ty: &Type| {
         let mut rows = Diagram::new("", ty).rows;
@@ -210,10 +217,7 @@ fn remark(declared: &Type, shown: &Type, rules: Option<Rules>, language: Languag
             .map(Rules::title)
             .collect();
         let same = if same.is_empty() { "none of the other rules".into() } else { same.join(", ") };
-        return format!(
-            "As this {} shader lays it out. The same bytes as under: {same}.",
-            language.title()
-        );
+        return format!("As {shader} lays it out. The same bytes as under: {same}.");
     };
     let verdict = if agrees(shown) { "The same bytes as" } else { "Not the layout that" };
     format!("{} {verdict} the shader uses.", rules.summary())
@@ -295,7 +299,7 @@ fn field_row(
         field.size.map_or("…".into(), |size| size.to_string()),
         field.align.to_string(),
         optional(field.stride),
-        optional(Some(field.padding_after).filter(|&bytes| bytes > 0)),
+        field.padding(),
     ];
     view! {
         <tr

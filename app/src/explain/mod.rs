@@ -1,5 +1,6 @@
 //! Explains a shader and its translation.
 
+mod changes;
 mod diff;
 mod differ;
 mod graph;
@@ -12,7 +13,7 @@ pub use diff::DiffTab;
 pub use layout::LayoutTab;
 pub use spirv::OutputTools;
 
-use crate::site::fetch_text;
+use crate::browser::site::fetch_text;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 
@@ -27,10 +28,4 @@ fn reference(path: &'static str) -> RwSignal<String> {
     let text = RwSignal::new(String::new());
     spawn_local(async move { text.set(fetch_text(path).await.unwrap_or_default()) });
     text
-}
-
-/// Such as `1 byte` or `16 bytes`.
-fn counted(count: impl Into<u64>, noun: &str) -> String {
-    let count = count.into();
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,8 +1,9 @@
 //! A copy of one run's results, and how the latest run differs from it.
 
-use super::counted;
-use super::diff::{remark, section};
-use crate::run::Runner;
+use super::changes::{remark, section};
+use crate::runner::Runner;
+use crate::state::Outdated;
+use crate::ui::counted;
 use js_sys::Uint8Array;
 use leptos::prelude::*;
 use shaderlens_explain::diff::{ValueDiff, diff_memories};
@@ -30,8 +31,12 @@ impl PinnedRun {
         Self { runner: Runner::get(), pinned: RwSignal::new(None) }
     }
 
+    /// Results that are out of date do not belong with the outputs that are pinned beside them.
     pub fn pin(self) {
-        copy_results(self.runner, self.pinned);
+        match self.runner.state.outdated.results.get_untracked() {
+            Some(Outdated::Changed | Outdated::Errors) => self.clear(),
+            _ => copy_results(self.runner, self.pinned),
+        }
     }
 
     pub fn clear(self) {
@@ -41,7 +46,7 @@ impl PinnedRun {
 
 /// Fetches what the last run could write. The worker answers in order, so the last answer ends it.
 fn copy_results(runner: Runner, into: RwSignal<Option<Snapshot>>) {
-    let outcome = runner.outcome.get_untracked();
+    let outcome = runner.state.outcome.get_untracked();
     let memories = outcome.iter().flat_map(|it| it.summary.memories.iter().cloned().enumerate());
     let memories: Vec<_> = memories.filter(|(_, memory)| memory.writable).take(MEMORIES).collect();
     if memories.is_empty() {
@@ -69,14 +74,17 @@ pub fn RunChanges(run: PinnedRun) -> impl IntoView {
     let latest = RwSignal::new(None);
     Effect::new(move || {
         run.runner.revision.track();
-        run.runner.outcome.track();
+        run.runner.state.outcome.track();
         copy_results(run.runner, latest);
     });
     move || {
         let body = match (run.pinned.get(), latest.get()) {
-            (None, _) => {
-                remark("There were no results when you pinned. Run the shader, and pin again.")
-            }
+            (None, _) => remark(
+                "There were no current results when you pinned. Run the shader, and pin again.",
+            ),
+            _ if run.runner.state.outdated.results.get().is_some() => remark(
+                "Out of date: the shader has not run since it changed. Run it to compare its results.",
+            ),
             (_, None) => remark("Run the shader to compare its results."),
             (Some(old), Some(new)) => {
                 let gone =

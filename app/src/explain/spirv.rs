@@ -75,7 +75,8 @@ pub fn install(reference: RwSignal<String>) {
 
 /// Buttons in the header of an output pane.
 #[component]
-pub fn OutputTools(pane: Pane) -> impl IntoView {
+pub fn OutputTools(index: usize) -> impl IntoView {
+    let pane = OUTPUT_PANES[index];
     let (editors, listings) = (Editors::get(), expect_context::<Listings>());
     let (open, followed) = (RwSignal::new(false), listings.followed(pane));
     let shown = Memo::new(move |_| {
@@ -107,15 +108,15 @@ pub fn OutputTools(pane: Pane) -> impl IntoView {
         <div class="uses" role="group" aria-label="Uses of the id" hidden=move || followed.with(Option::is_none)>
             <code>{describe(|uses| uses.id.clone())}</code>
             <span class="muted">{describe(|uses| format!("{} of {}", uses.current + 1, uses.spans.len()))}</span>
-            <IconButton icon=icons::CHEVRON_UP label="Previous use" on:click=move |_| step(false) />
-            <IconButton icon=icons::CHEVRON_DOWN label="Next use" on:click=move |_| step(true) />
-            <IconButton icon=icons::CLOSE label="Hide the uses" on:click=move |_| followed.set(None) />
+            <IconButton icon=icons::CHEVRON_UP label="Previous use" on_click=move |_| step(false) />
+            <IconButton icon=icons::CHEVRON_DOWN label="Next use" on_click=move |_| step(true) />
+            <IconButton icon=icons::CLOSE label="Hide the uses" on_click=move |_| followed.set(None) />
         </div>
         <IconButton
             icon=GRAPH_ICON
             label="Control-flow graph"
             attr:hidden=move || !shown.get()
-            on:click=move |_| open.set(true)
+            on_click=move |_| open.set(true)
         />
         <Dialog title="Control-flow graph" class="wide graph" open>
             {graph}

@@ -1,8 +1,9 @@
 //! The gallery of examples.
 
-use super::{Entry, opens_here, with_index};
+use super::index::{opens_here, with_index};
+use crate::browser::site;
+use crate::content::Entry;
 use crate::documents::Documents;
-use crate::site;
 use crate::ui::Dialog;
 use leptos::prelude::*;
 use shaderlens_model::Language;

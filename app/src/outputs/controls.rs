@@ -1,50 +1,59 @@
 //! The controls in an output pane's header.
 
-use super::{names, options, target_title};
-use crate::documents::file_stem;
-use crate::explain::OutputTools;
-use crate::state::{OUTPUT_PANES, State};
-use crate::ui::{self, IconButton, Notices, Popover, icons};
+use super::options;
+use crate::browser::transfer::download;
+use crate::state::{Outdated, State, target_extension};
+use crate::ui::{IconButton, Notices, Popover, icons};
 use leptos::prelude::*;
-use leptos::task::spawn_local;
+use shaderlens_model::file_name;
 use shaderlens_model::options::{Safety, Target};
 
 #[component]
-pub fn OutputControls(index: usize) -> impl IntoView {
+pub fn OutputControls(
+    index: usize,
+    /// Buttons of other features.
+    tools: AnyView,
+) -> impl IntoView {
     let (state, notices) = (State::get(), Notices::get());
-    let (pane, output) = (OUTPUT_PANES[index], state.outputs[index]);
-    let target = Memo::new(move |_| state.targets.get()[index]);
+    let (output, outdated) = (state.outputs[index], state.outdated.outputs[index]);
+    let target = Memo::new(move |_| state.panes.targets.get()[index]);
     let empty = Memo::new(move |_| output.with(|output| output.good.is_none()));
     let good = move || output.with_untracked(|output| output.good.clone());
     let copy = move |_| {
-        if let Some((target, good)) = good() {
-            copy_and_tell(notices, &good.text, target_title(target));
+        if let Some(good) = good() {
+            let caveat = outdated.get_untracked().map(Outdated::caveat);
+            notices.copy(&good.output.text, good.target.title(), caveat);
         }
     };
-    let file_name = move |extension| format!("{}.{extension}", untrack(|| file_stem(state)));
+    let save = move |extension, bytes: &[u8]| {
+        let name = file_name::with_extension(&state.title.get_untracked(), extension);
+        download(&Outdated::mark_file(outdated.get_untracked(), name, notices), bytes);
+    };
     let download_text = move |_| {
-        if let Some((target, good)) = good() {
-            ui::download(&file_name(names(target).3), good.text.as_bytes());
+        if let Some(good) = good() {
+            save(target_extension(good.target), good.output.text.as_bytes());
         }
     };
     let download_binary = move |_| {
-        if let Some(binary) = good().as_ref().and_then(|(_, good)| good.binary.as_ref()) {
-            ui::download(&file_name("spv"), binary);
+        if let Some(binary) = good().as_ref().and_then(|good| good.output.binary.as_ref()) {
+            save("spv", binary);
         }
     };
     let labelled = move |verb: &'static str| {
-        Signal::derive(move || format!("{verb} {}", target_title(target.get())))
+        Signal::derive(move || {
+            Outdated::label(outdated.get(), &format!("{verb} {}", target.get().title()))
+        })
     };
-    let guarded = Signal::derive(move || state.write.with(|it| it.safety != Safety::default()));
+    let guarded = state.document.part(|it| it.write.safety != Safety::default());
     view! {
         <options::VersionSelect target />
         <options::EntrySelect />
-        <span class="spacer"></span>
-        <OutputTools pane />
+        <span class="pane-tools">
+        {tools}
         <Popover icon=icons::SLIDERS label="Safety code" active=guarded>
             <options::SafetyOptions />
         </Popover>
-        <IconButton icon=icons::COPY label=labelled("Copy") disabled=empty on:click=copy />
+        <IconButton icon=icons::COPY label=labelled("Copy") disabled=empty on_click=copy />
         <Show
             when=move || target.get() == Target::Spirv && !empty.get()
             fallback=move || {
@@ -53,31 +62,20 @@ pub fn OutputControls(index: usize) -> impl IntoView {
                         icon=icons::DOWNLOAD
                         label=labelled("Download")
                         disabled=empty
-                        on:click=download_text
+                        on_click=download_text
                     />
                 }
             }
         >
             <Popover icon=icons::DOWNLOAD label="Download SPIR-V">
                 <button type="button" class="menu-item" on:click=download_binary>
-                    "Binary (.spv)"
+                    {move || Outdated::label(outdated.get(), "Binary (.spv)")}
                 </button>
                 <button type="button" class="menu-item" on:click=download_text>
-                    "Assembly (.spvasm)"
+                    {move || Outdated::label(outdated.get(), "Assembly (.spvasm)")}
                 </button>
             </Popover>
         </Show>
+        </span>
     }
-}
-
-pub(super) fn copy_and_tell(notices: Notices, text: &str, what: &'static str) {
-    let copied = ui::copy_text(text);
-    spawn_local(async move {
-        match copied.await {
-            true => notices.info(format!("{what} copied")),
-            false => {
-                notices.error("The browser did not allow copying. Select the text and copy it.")
-            }
-        }
-    });
 }

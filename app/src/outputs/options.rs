@@ -1,25 +1,46 @@
 //! The options that shape the outputs. Both panes share them.
 
-use crate::state::State;
+use crate::state::{OpenDocument, State, Status};
 use crate::ui::{Select, Switch};
 use leptos::prelude::*;
 use shaderlens_model::options::{Safety, Target, Version, WriteOptions};
 
 type VersionField = fn(&mut WriteOptions) -> &mut Option<Version>;
 
+#[derive(Clone, Copy)]
+struct Options {
+    now: Memo<WriteOptions>,
+    document: OpenDocument,
+}
+
+impl Options {
+    fn get() -> Self {
+        let document = State::get().document;
+        Self { now: document.part(|document| document.write.clone()), document }
+    }
+
+    fn change(self, change: impl FnOnce(&mut WriteOptions)) {
+        self.document.change("the output options", |document| change(&mut document.write));
+    }
+}
+
 #[component]
 pub fn VersionSelect(target: Memo<Target>) -> impl IntoView {
-    let write = State::get().write;
+    let write = Options::get();
     move || match target.get() {
         Target::Hlsl => {
             let models = [Version(5, 1)].into_iter().chain((0..=9).map(|minor| Version(6, minor)));
-            Some(version_select(write, "Shader model", "SM ", models.collect(), |it| {
-                &mut it.shader_model
-            }))
+            Some(version_select(
+                write,
+                "Shader model",
+                ["SM ", "SM auto"],
+                models.collect(),
+                |it| &mut it.shader_model,
+            ))
         }
         Target::Spirv => {
             let versions = (0..=6).map(|minor| Version(1, minor)).collect();
-            Some(version_select(write, "SPIR-V version", "Version ", versions, |it| {
+            Some(version_select(write, "SPIR-V version", ["", "Auto"], versions, |it| {
                 &mut it.spirv_version
             }))
         }
@@ -28,30 +49,30 @@ pub fn VersionSelect(target: Memo<Target>) -> impl IntoView {
 }
 
 fn version_select(
-    write: RwSignal<WriteOptions>,
+    write: Options,
     label: &'static str,
-    prefix: &'static str,
+    [prefix, automatic]: [&'static str; 2],
     versions: Vec<Version>,
     field: VersionField,
 ) -> impl IntoView {
     let id = |version: Version| format!("{}.{}", version.0, version.1);
-    let mut options = vec![(String::new(), format!("{prefix}auto"))];
+    let mut options = vec![(String::new(), automatic.to_owned())];
     options.extend(versions.iter().map(|&it| (id(it), format!("{prefix}{}", id(it)))));
     let choose = move |chosen: String| {
-        write.update(|write| *field(write) = versions.iter().copied().find(|it| id(*it) == chosen));
+        write.change(|write| *field(write) = versions.iter().copied().find(|it| id(*it) == chosen));
     };
-    let value = Signal::derive(move || field(&mut write.get()).map(id).unwrap_or_default());
+    let value = Signal::derive(move || field(&mut write.now.get()).map(id).unwrap_or_default());
     view! { <Select label class="quiet" options value on_change=choose /> }
 }
 
 /// Goes back to all entry points when the chosen one is renamed or removed.
 pub fn forget_missing_entry(state: State) {
+    let write = Options::get();
     Effect::new(move || {
-        let (Some(compiled), Some(name)) = (state.compiled.get(), state.write.get().entry) else {
-            return;
-        };
+        let compiled = state.compiled.get().filter(|_| state.status.get() == Status::Good);
+        let (Some(compiled), Some(name)) = (compiled, write.now.get().entry) else { return };
         if compiled.reflection().entry_point_named(&name).is_none() {
-            state.write.update(|write| write.entry = None);
+            state.document.amend(|document| document.write.entry = None);
         }
     });
 }
@@ -59,7 +80,7 @@ pub fn forget_missing_entry(state: State) {
 /// Only there when there is a choice.
 #[component]
 pub fn EntrySelect() -> impl IntoView {
-    let state = State::get();
+    let (state, write) = (State::get(), Options::get());
     let options = Memo::new(move |_| {
         let mut options = vec![(String::new(), "All entry points".to_owned())];
         if let Some(compiled) = state.compiled.get() {
@@ -69,7 +90,7 @@ pub fn EntrySelect() -> impl IntoView {
         options
     });
     let choose = move |name: String| {
-        state.write.update(|write| write.entry = Some(name).filter(|name| !name.is_empty()));
+        write.change(|write| write.entry = Some(name).filter(|name| !name.is_empty()));
     };
     view! {
         <Show when=move || { options.with(Vec::len) > 2 }>
@@ -77,7 +98,7 @@ pub fn EntrySelect() -> impl IntoView {
                 label="Entry point"
                 class="quiet"
                 options
-                value=Signal::derive(move || state.write.get().entry.unwrap_or_default())
+                value=Signal::derive(move || write.now.get().entry.unwrap_or_default())
                 on_change=choose
             />
         </Show>
@@ -86,11 +107,11 @@ pub fn EntrySelect() -> impl IntoView {
 
 #[component]
 pub fn SafetyOptions() -> impl IntoView {
-    let write = State::get().write;
+    let write = Options::get();
     let switch = move |label, field: fn(&mut Safety) -> &mut bool| {
-        let checked = Signal::derive(move || *field(&mut write.with(|write| write.safety)));
+        let checked = Signal::derive(move || *field(&mut write.now.with(|write| write.safety)));
         let on_change = move |on| {
-            write.update(|write| {
+            write.change(|write| {
                 write.safety.as_wgpu = false;
                 *field(&mut write.safety) = on;
             })
@@ -101,8 +122,8 @@ pub fn SafetyOptions() -> impl IntoView {
         view! {
             <button
                 type="button"
-                aria-pressed=move || write.with(|write| write.safety == safety).to_string()
-                on:click=move |_| write.update(|write| write.safety = safety)
+                aria-pressed=move || write.now.with(|write| write.safety == safety).to_string()
+                on:click=move |_| write.change(|write| write.safety = safety)
             >
                 {label}
             </button>

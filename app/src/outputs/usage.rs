@@ -1,7 +1,6 @@
 //! How to use an output in a real project: the command that compiles it, and its bindings.
 
-use super::controls::copy_and_tell;
-use crate::state::State;
+use crate::state::{Outdated, State};
 use crate::ui::{IconButton, Notices, icons};
 use leptos::prelude::*;
 use shaderlens_model::output::OutputBinding;
@@ -9,9 +8,11 @@ use shaderlens_model::output::OutputBinding;
 #[component]
 pub fn Usage(index: usize) -> impl IntoView {
     let (notices, output) = (Notices::get(), State::get().outputs[index]);
+    let outdated = State::get().outdated.outputs[index];
     let usage = Memo::new(move |_| {
         let good = output.with(|output| output.good.clone());
-        good.map(|(_, good)| (good.commands.clone(), good.bindings.clone())).unwrap_or_default()
+        good.map(|good| (good.output.commands.clone(), good.output.bindings.clone()))
+            .unwrap_or_default()
     });
     let title = move || {
         usage.with(|(commands, bindings)| match (commands.is_empty(), bindings.is_empty()) {
@@ -26,11 +27,12 @@ pub fn Usage(index: usize) -> impl IntoView {
     let drawn = move || if opened.get() { usage.get() } else { Default::default() };
     let command = move |text: String| {
         let own = text.clone();
-        let copy = move |_| copy_and_tell(notices, &own, "Command");
+        let copy =
+            move |_| notices.copy(&own, "Command", outdated.get_untracked().map(Outdated::caveat));
         view! {
             <div class="command">
                 <code>{text}</code>
-                <IconButton icon=icons::COPY label="Copy the command" on:click=copy />
+                <IconButton icon=icons::COPY label="Copy the command" on_click=copy />
             </div>
         }
     };

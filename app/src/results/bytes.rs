@@ -1,6 +1,6 @@
 //! The few pages of a memory that are on show, fetched from the run worker as they are needed.
 
-use crate::run::Runner;
+use crate::runner::Runner;
 use js_sys::Uint8Array;
 use leptos::prelude::*;
 use shaderlens_model::Scalar;

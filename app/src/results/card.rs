@@ -1,21 +1,20 @@
 //! One memory: its name and type, a choice of views, and its exports.
 
-use super::Shown;
+use super::export::FileButtons;
 use super::format;
 use super::picture::Picture;
 use super::plot::Chart;
 use super::table::Table;
-use crate::run::{LoadButton, Runner};
-use crate::ui::{Icon, Notices, Popover, Select, download, icons};
-use js_sys::Uint8Array;
+use super::viewer::{Choices, Shown};
+use crate::state::State;
+use crate::ui::Select;
 use leptos::prelude::*;
+use shaderlens_link::ChosenView;
 use shaderlens_model::Scalar;
-use shaderlens_model::messages::run::{
-    ExportFormat, ImageRequest, ImageSource, RunRequest, RunResponse,
-};
-use shaderlens_model::results::{Field, Layout, Memory, MemoryId, TextureLayout, View};
+use shaderlens_model::messages::run::{ImageRequest, ImageSource};
+use shaderlens_model::results::{Field, Layout, Memory, TextureLayout, View};
 
-const MORE: &str = "M3.5 8h.01M8 8h.01m4.49 0h.01";
+const WIDEST_GRID: u32 = 16384;
 const MOST_FIELDS: usize = 200;
 
 const SCALARS: [(Scalar, &str); 14] = [
@@ -35,37 +34,68 @@ const SCALARS: [(Scalar, &str); 14] = [
     (Scalar::E4M3, "e4m3"),
 ];
 
+/// What a card has for one kind of memory.
+struct Views {
+    controls: AnyView,
+    /// The picture that it shows, if it shows one.
+    image: Memo<Option<ImageSource>>,
+    /// What it shows otherwise.
+    body: AnyView,
+}
+
 #[component]
 pub fn Card(shown: Shown) -> impl IntoView {
+    let choices = Choices::new(State::get().document, shown.key.clone());
     let memory = &shown.memory;
-    let view_as = RwSignal::new(None);
-    let (extent, (controls, body)) = match &memory.layout {
-        Layout::Texture(texture) => (texture.format.name().into(), texture_views(&shown, *texture)),
-        Layout::Buffer { .. } => (format::size(memory.size), number_views(&shown, view_as)),
+    let untyped = matches!(memory.layout, Layout::Buffer { untyped: true, .. });
+    let view_as = Memo::new(move |_| choices.get().scalar.filter(|_| untyped));
+    let (extent, Views { controls, image, body }) = match &memory.layout {
+        Layout::Texture(texture) => {
+            (texture.format.name().into(), texture_views(*texture, choices))
+        }
+        Layout::Buffer { .. } => {
+            (format::size(memory.size), number_views(&shown, choices, view_as))
+        }
         Layout::Tensor { shape, .. } => {
             let lengths: Vec<_> = shape.iter().map(u32::to_string).collect();
-            (lengths.join(" × "), number_views(&shown, view_as))
+            (lengths.join(" × "), number_views(&shown, choices, view_as))
         }
     };
+    let (id, own, animated) = (shown.show.memory, memory.clone(), shown.animated);
+    let picture = move |source| {
+        view! { <Picture memory=own.clone() request=ImageRequest { memory: id, source } animated /> }
+    };
     let description = format!("{} · {extent}", memory.type_name);
+    let origin = (!shown.files.is_empty()).then(|| format!("from {}", shown.files.join(", ")));
+    let is_texture = matches!(memory.layout, Layout::Texture(_));
     view! {
-        <section class="card" aria-label=memory.name.clone()>
+        <section class="card" aria-label=memory.name.clone() data-memory=memory.name.clone()>
             <div class="card-header">
                 <h3>{memory.name.clone()}</h3>
                 <span class="card-type" title=description.clone()>{description.clone()}</span>
+                {origin.map(|text| view! { <span class="badge card-origin" title=text.clone()>{text.clone()}</span> })}
+                {untyped.then(|| scalar_picker(choices))}
                 {controls}
-                <Files id=shown.show.memory memory=memory.clone() view_as=view_as />
+                <FileButtons memory=id name=memory.name.clone() is_texture view_as image />
             </div>
+            // Keyed, so that each picture has a canvas of its own to hand to the worker.
+            <For each=move || image.get() key=|source| format!("{source:?}") children=picture />
             {body}
         </section>
     }
 }
 
-/// A number between limits, as a control and the signal that it sets.
-fn number_input(label: &'static str, value: RwSignal<u32>, least: u32, most: u32) -> AnyView {
+fn number_input(
+    label: &'static str,
+    value: Signal<u32>,
+    [least, most]: [u32; 2],
+    set: impl Fn(u32) + Send + 'static,
+) -> AnyView {
     let changed = move |event| {
         let typed = event_target_value(&event).parse().unwrap_or(value.get_untracked());
-        value.set(typed.clamp(least, most));
+        let allowed = typed.clamp(least, most);
+        event_target::<web_sys::HtmlInputElement>(&event).set_value(&allowed.to_string());
+        set(allowed);
     };
     let view = view! {
         <label class="card-number">
@@ -76,88 +106,108 @@ fn number_input(label: &'static str, value: RwSignal<u32>, least: u32, most: u32
     view.into_any()
 }
 
-fn texture_views(shown: &Shown, texture: TextureLayout) -> (AnyView, AnyView) {
-    let (mip, layer) = (RwSignal::new(0), RwSignal::new(0));
+fn texture_views(texture: TextureLayout, choices: Choices) -> Views {
+    let mip = Signal::derive(move || choices.get().mip.min(texture.mips - 1));
+    let layer = Signal::derive(move || choices.get().layer.min(texture.extent(mip.get())[2] - 1));
+    let set_mip = move |mip| choices.change(|card| card.mip = mip);
+    let set_layer = move |layer| choices.change(|card| card.layer = layer);
     let controls = view! {
-        {(texture.mips > 1).then(|| number_input("Mip", mip, 0, texture.mips - 1))}
-        {(texture.layers > 1).then(|| number_input("Layer", layer, 0, texture.layers - 1))}
+        {(texture.mips > 1).then(|| number_input("Mip", mip, [0, texture.mips - 1], set_mip))}
+        {(texture.layers > 1).then(|| number_input("Layer", layer, [0, texture.layers - 1], set_layer))}
     };
-    let Shown { memory, show, animated } = shown.clone();
-    let body = move || {
-        let layer = layer.get().min(texture.extent(mip.get())[2] - 1);
-        let request = ImageRequest {
-            memory: show.memory,
-            source: ImageSource::Texture { mip: mip.get(), layer },
-        };
-        view! { <Picture memory=memory.clone() request=request animated=animated /> }
-    };
-    (controls.into_any(), body.into_any())
+    let image =
+        Memo::new(move |_| Some(ImageSource::Texture { mip: mip.get(), layer: layer.get() }));
+    Views { controls: controls.into_any(), image, body: ().into_any() }
 }
 
-fn number_views(shown: &Shown, view_as: RwSignal<Option<Scalar>>) -> (AnyView, AnyView) {
-    let Shown { memory, show, animated } = shown.clone();
+fn number_views(shown: &Shown, choices: Choices, view_as: Memo<Option<Scalar>>) -> Views {
+    let Shown { memory, show, .. } = shown.clone();
     let sections = memory.sections(None);
     let longest = sections.iter().max_by_key(|section| section.rows());
     let (rows, axes) = longest.map_or((0, &[][..]), |section| (section.rows(), &section.axes));
-    let width = RwSignal::new(match (show.view, axes) {
+    let first_width = match (show.view, axes) {
         (View::Grid { width }, _) => width,
         (_, [_, .., last]) => last.length as u32,
         _ => 1 << rows.max(1).ilog2().div_ceil(2),
+    };
+    let scripted =
+        if show.view == View::Image { View::Grid { width: first_width } } else { show.view };
+    let view =
+        Memo::new(
+            move |_| if rows > 1 { choices.get().view_in_place_of(scripted) } else { scripted },
+        );
+    let choose = move |chosen| {
+        choices.change(|card| {
+            card.view = (chosen != scripted).then_some(ChosenView { scripted, chosen })
+        });
+    };
+    let width = Memo::new(move |_| match view.get() {
+        View::Grid { width } => Some(width.max(1)),
+        _ => None,
     });
-    let kind = RwSignal::new(match show.view {
-        View::Plot => "Plot",
-        View::Grid { .. } | View::Image => "Grid",
-        View::Table => "Table",
-    });
-    let choice = move |name: &'static str| {
+    let choice = move |(name, choice): (&'static str, View)| {
+        let is_chosen =
+            move || std::mem::discriminant(&view.get()) == std::mem::discriminant(&choice);
         view! {
-            <button type="button" aria-pressed=move || (kind.get() == name).to_string() on:click=move |_| kind.set(name)>
+            <button
+                type="button"
+                aria-pressed=move || is_chosen().to_string()
+                on:click=move |_| _ = (!untrack(is_chosen)).then(|| choose(choice))
+            >
                 {name}
             </button>
         }
     };
-    let field = RwSignal::new(show.field.clone());
-    let fields = field_picker(&memory, field);
-    let untyped = matches!(memory.layout, Layout::Buffer { untyped: true, .. });
+    let kinds =
+        [("Table", View::Table), ("Plot", View::Plot), ("Grid", View::Grid { width: first_width })];
+    let (field, fields) = field_picker(&memory, show.field, choices);
+    let field = Memo::new(move |_| field.get().filter(|_| view_as.get().is_none()));
+    let shown_width = Signal::derive(move || width.get().unwrap_or(first_width));
     let controls = view! {
-        {untyped.then(|| scalar_picker(view_as))}
-        <span class="card-fields" hidden=move || kind.get() == "Table">{fields}</span>
-        {move || (kind.get() == "Grid").then(|| number_input("Width", width, 1, 16384))}
+        <span class="card-fields" hidden=move || view.get() == View::Table>{fields}</span>
+        <Show when=move || width.read().is_some()>
+            {number_input("Width", shown_width, [1, WIDEST_GRID], move |width| choose(View::Grid { width }))}
+        </Show>
         {(rows > 1).then(|| view! {
-            <div class="segmented" role="group" aria-label="View">{["Table", "Plot", "Grid"].map(choice)}</div>
+            <div class="segmented" role="group" aria-label="View">{kinds.map(choice)}</div>
         })}
     };
-    let (id, kind) = (show.memory, Memo::new(move |_| kind.get()));
+    let image = Memo::new(move |_| {
+        Some(ImageSource::Grid { width: width.get()?, field: field.get(), view_as: view_as.get() })
+    });
+    let id = show.memory;
     let body = move || {
         let (memory, view_as) = (memory.clone(), view_as.get());
-        let field = move || field.get().filter(|_| view_as.is_none());
-        match kind.get() {
-            "Plot" => {
-                view! { <Chart id=id name=memory.name field=field() view_as=view_as /> }.into_any()
+        match view.get() {
+            View::Plot => {
+                view! { <Chart id name=memory.name field=field.get() view_as /> }.into_any()
             }
-            "Grid" => {
-                let source = ImageSource::Grid { width: width.get(), field: field(), view_as };
-                let request = ImageRequest { memory: id, source };
-                view! { <Picture memory=memory request=request animated=animated /> }.into_any()
-            }
-            _ => view! { <Table id=id memory=memory view_as=view_as /> }.into_any(),
+            View::Grid { .. } => ().into_any(),
+            View::Table | View::Image => view! { <Table id memory view_as /> }.into_any(),
         }
     };
-    (controls.into_any(), body.into_any())
+    Views { controls: controls.into_any(), image, body: body.into_any() }
 }
 
-fn scalar_picker(view_as: RwSignal<Option<Scalar>>) -> impl IntoView {
+fn scalar_picker(choices: Choices) -> impl IntoView {
     let options = SCALARS.map(|(_, name)| (name.to_owned(), format!("as {name}"))).to_vec();
     let value = move || {
-        SCALARS.iter().find(|row| Some(row.0) == view_as.get()).unwrap_or(&SCALARS[0]).1.to_owned()
+        let chosen = choices.get().scalar;
+        SCALARS.iter().find(|row| Some(row.0) == chosen).unwrap_or(&SCALARS[0]).1.to_owned()
     };
-    let changed =
-        move |name: String| view_as.set(SCALARS.iter().find(|row| row.1 == name).map(|row| row.0));
+    let changed = move |name: String| {
+        choices
+            .change(|card| card.scalar = SCALARS.iter().find(|row| row.1 == name).map(|row| row.0));
+    };
     view! { <Select label="View as" options=options value=Signal::derive(value) on_change=changed /> }
 }
 
-/// Chooses the one column to plot or shade, where there is more than one.
-fn field_picker(memory: &Memory, field: RwSignal<Option<Field>>) -> Option<AnyView> {
+/// The one column to plot or shade, and where there is more than one, the control that chooses it.
+fn field_picker(
+    memory: &Memory,
+    scripted: Option<Field>,
+    choices: Choices,
+) -> (Signal<Option<Field>>, Option<AnyView>) {
     let sections = memory.sections(None);
     let arrays = sections.iter().enumerate().filter(|(_, section)| section.rows() > 1);
     let columns = arrays.flat_map(|(index, section)| {
@@ -165,58 +215,24 @@ fn field_picker(memory: &Memory, field: RwSignal<Option<Field>>) -> Option<AnyVi
             let name = format!("{}{}", section.path.trim_start_matches("[]"), leaf.path);
             (
                 name.trim_start_matches('.').to_owned(),
-                Some(Field { section: index, columns: column..column + 1 }),
+                Field { section: index, columns: column..column + 1 },
             )
         })
     });
-    let first = ("Default field".to_owned(), field.get_untracked());
-    let (names, fields): (Vec<_>, Vec<_>) =
-        std::iter::once(first).chain(columns).take(MOST_FIELDS).unzip();
-    let options: Vec<_> =
-        names.into_iter().enumerate().map(|(n, name)| (n.to_string(), name)).collect();
-    let value = RwSignal::new("0".to_owned());
-    let changed = move |id: String| {
-        field.set(id.parse().ok().and_then(|n: usize| fields.get(n).cloned().flatten()));
-        value.set(id);
-    };
-    (options.len() > 2).then(|| {
-        view! { <Select label="Field" options=options value=value on_change=changed /> }.into_any()
-    })
-}
-
-#[component]
-fn Files(id: MemoryId, memory: Memory, view_as: RwSignal<Option<Scalar>>) -> impl IntoView {
-    let (runner, notices) = (Runner::get(), Notices::get());
-    let export = move |format: ExportFormat| {
-        let request = RunRequest::Export { memory: id, format, view_as: view_as.get_untracked() };
-        runner.ask(request, Vec::new(), move |response, blobs| match (response, blobs.first()) {
-            (RunResponse::Exported { file_name, .. }, Some(blob)) => {
-                download(&file_name, &Uint8Array::new(blob).to_vec())
-            }
-            (RunResponse::Failed(reason), _) => {
-                notices.error(format!("Nothing was exported: {reason}."))
-            }
-            _ => {}
-        });
-    };
-    let item = move |(format, title): (ExportFormat, &'static str)| {
-        view! {
-            <button type="button" class="menu-item" on:click=move |_| export(format)>
-                <Icon path=icons::DOWNLOAD />
-                {title}
-            </button>
-        }
-    };
-    let formats = [
-        (ExportFormat::Csv, "Export CSV"),
-        (ExportFormat::Json, "Export JSON"),
-        (ExportFormat::Raw, "Export raw bytes"),
-    ];
-    let image = matches!(memory.layout, Layout::Texture(_));
-    view! {
-        <Popover icon=MORE label=format!("Export or load {}", memory.name)>
-            {formats.map(item)}
-            <LoadButton name=memory.name image=image />
-        </Popover>
-    }
+    let columns: Vec<_> = columns.take(MOST_FIELDS).collect();
+    let mut options = vec![(String::new(), "Default field".to_owned())];
+    options.extend(columns.iter().map(|(name, _)| (name.clone(), name.clone())));
+    let value = Signal::derive(move || choices.get().field);
+    let field = Signal::derive(move || {
+        let chosen = value.get();
+        let found = columns.iter().find(|(name, _)| !chosen.is_empty() && *name == chosen);
+        found.map(|(_, field)| field.clone()).or(scripted.clone())
+    });
+    let changed = move |name: String| choices.change(|card| card.field = name);
+    let has_choice = options.len() > 2;
+    (
+        field,
+        has_choice
+            .then(|| view! { <Select label="Field" options value on_change=changed /> }.into_any()),
+    )
 }

@@ -1,7 +1,7 @@
 //! What the shader printed.
 
 use super::format::{counted, grouped};
-use crate::run::Runner;
+use crate::runner::Runner;
 use leptos::prelude::*;
 use shaderlens_model::results::PrintedLine;
 
@@ -12,12 +12,15 @@ const BATCH: usize = 200;
 pub fn Console() -> impl IntoView {
     let runner = Runner::get();
     move || {
-        let outcome =
-            runner.outcome.get().filter(|outcome| !outcome.summary.printed.lines.is_empty())?;
+        let outcome = runner
+            .state
+            .outcome
+            .get()
+            .filter(|outcome| !outcome.summary.printed.lines.is_empty())?;
         let (total, dropped) =
             (outcome.summary.printed.lines.len(), outcome.summary.printed.dropped);
         let line_starts: Vec<usize> =
-            outcome.source.match_indices('\n').map(|(at, _)| at + 1).collect();
+            outcome.document.source.match_indices('\n').map(|(at, _)| at + 1).collect();
         let batches = RwSignal::new(1);
         let batch = move |batch: usize| {
             let row =

@@ -2,10 +2,11 @@
 
 use super::bytes::Bytes;
 use super::format::brief;
-use super::{Selection, Viewer};
-use crate::run::Runner;
+use super::viewer::{Selection, Viewer};
+use crate::runner::Runner;
+use crate::state::Activity;
 use crate::ui::{IconButton, icons};
-use js_sys::Uint8Array;
+use js_sys::{Uint8Array, Uint8ClampedArray};
 use leptos::html::Canvas;
 use leptos::prelude::*;
 use shaderlens_model::messages::run::{
@@ -14,7 +15,7 @@ use shaderlens_model::messages::run::{
 use shaderlens_model::results::{Field, Layout, Memory};
 use shaderlens_model::values::Section;
 use std::sync::atomic::{AtomicU32, Ordering};
-use wasm_bindgen::{Clamped, JsCast, JsValue};
+use wasm_bindgen::{JsCast, JsValue};
 use web_sys::{
     CanvasRenderingContext2d, HtmlCanvasElement, ImageData, KeyboardEvent, PointerEvent,
 };
@@ -22,6 +23,8 @@ use web_sys::{
 const FIT: &str = "M2.5 6V2.5H6m4 0h3.5V6m0 4v3.5H10m-4 0H2.5V10";
 const FULL_SCREEN: &str = "M9.5 2.5h4v4m0-4L9 7M6.5 13.5h-4v-4m0 4L7 9";
 const MOST_ZOOM: f64 = 64.0;
+/// A picture wider than this is shrunk to fit, which without smoothing would invent patterns.
+const PIXELS_IN_VIEW: u32 = 512;
 
 /// What the pixels stand for.
 struct Subject {
@@ -71,7 +74,7 @@ pub fn Picture(
             viewer.selected.set(Some(selection));
         }
     });
-    let select = move || wanted.set(runner.activity.get_untracked() == crate::run::Activity::Idle);
+    let select = move || wanted.set(runner.state.activity.get_untracked() == Activity::Idle);
     let key = move |event: KeyboardEvent| {
         let [x, y] = point.get_untracked().unwrap_or_default();
         let [x, y] = match event.key().as_str() {
@@ -94,18 +97,17 @@ pub fn Picture(
             .map_or(1.0, |it| f64::from(it.client_width()) / f64::from(width));
         zoom.set(Some((shown.log2().round() + steps).exp2().clamp(1.0 / MOST_ZOOM, MOST_ZOOM)));
     };
-    let caption =
-        move || match (failure.get(), probed.get(), drawn.get().and_then(|image| image.range)) {
-            (Some(reason), ..) => reason,
-            (_, Some(Selection { name, details, .. }), _) => format!("{name} = {details}"),
-            (_, _, Some((low, high))) => {
-                format!("{width} × {height}, shaded from {} to {}", brief(low), brief(high))
-            }
-            _ => format!("{width} × {height}"),
-        };
+    let caption = move || match (probed.get(), drawn.get().and_then(|image| image.range)) {
+        (Some(Selection { name, details, .. }), _) => format!("{name} = {details}"),
+        (_, Some((low, high))) => {
+            format!("{width} × {height}, shaded from {} to {}", brief(low), brief(high))
+        }
+        _ => format!("{width} × {height}"),
+    };
     view! {
         <div
             class="picture"
+            class:large={width.max(height) > PIXELS_IN_VIEW}
             class:zoomed=move || zoom.get().is_some()
             style=("--aspect", (f64::from(width) / f64::from(height)).to_string())
             tabindex="0"
@@ -113,7 +115,9 @@ pub fn Picture(
             aria-label=label
             on:keydown=key
         >
+            {move || failure.get().map(|reason| view! { <p class="empty" role="alert">{reason}</p> })}
             <canvas
+                hidden=move || failure.read().is_some()
                 node_ref=canvas
                 data-drawn=move || drawn.with(Option::is_some)
                 style:width=move || zoom.get().map(|zoom| format!("{}px", zoom * f64::from(width)))
@@ -126,10 +130,10 @@ pub fn Picture(
         </div>
         <div class="card-footer">
             <span class="probe">{caption}</span>
-            <IconButton icon=icons::COLLAPSE label="Zoom out" on:click=move |_| zoom_by(-1.0) />
-            <IconButton icon=icons::PLUS label="Zoom in" on:click=move |_| zoom_by(1.0) />
-            <IconButton icon=FIT label="Fit" on:click=move |_| zoom.set(None) />
-            <IconButton icon=FULL_SCREEN label="Full screen" disabled=!document().fullscreen_enabled() on:click=toggle_full_screen />
+            <IconButton icon=icons::COLLAPSE label="Zoom out" on_click=move |_| zoom_by(-1.0) />
+            <IconButton icon=icons::PLUS label="Zoom in" on_click=move |_| zoom_by(1.0) />
+            <IconButton icon=FIT label="Fit" on_click=move |_| zoom.set(None) />
+            <IconButton icon=FULL_SCREEN label="Full screen" disabled=!document().fullscreen_enabled() on_click=toggle_full_screen />
         </div>
     }
 }
@@ -186,9 +190,10 @@ fn draw(canvas: &HtmlCanvasElement, image: &Image, pixels: &JsValue) -> Result<(
     canvas.set_height(image.height);
     let context: CanvasRenderingContext2d =
         canvas.get_context("2d")?.ok_or(JsValue::NULL)?.unchecked_into();
-    let pixels = Uint8Array::new(pixels).to_vec();
+    // A photograph is not copied through the page's own memory.
+    let pixels = Uint8ClampedArray::new(&pixels.unchecked_ref::<Uint8Array>().buffer());
     context.put_image_data(
-        &ImageData::new_with_u8_clamped_array(Clamped(&pixels), image.width)?,
+        &ImageData::new_with_js_u8_clamped_array(&pixels, image.width)?,
         0.0,
         0.0,
     )

@@ -1,7 +1,7 @@
 //! A memory as a line chart. The worker reduces any number of rows to a few hundred ranges.
 
 use super::format::{brief, counted, grouped};
-use crate::run::Runner;
+use crate::runner::Runner;
 use leptos::prelude::*;
 use shaderlens_model::Scalar;
 use shaderlens_model::messages::run::{Plot, PlotRequest, RunRequest, RunResponse, Series};

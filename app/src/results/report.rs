@@ -2,8 +2,8 @@
 
 use super::format::{counted, duration};
 use crate::editor::Editors;
-use crate::run::{Activity, Runner};
-use crate::state::{Pane, State};
+use crate::runner::Runner;
+use crate::state::{Activity, Outdated, OutdatedLabel, Pane, State};
 use crate::ui::{Icon, icons};
 use leptos::prelude::*;
 use shaderlens_model::results::{Comparison, EngineInfo, Summary, Verdict};
@@ -11,20 +11,17 @@ use shaderlens_model::results::{Comparison, EngineInfo, Summary, Verdict};
 const MOST_VERDICTS: usize = 100;
 
 #[component]
-pub fn RunStatus(
-    /// Whether the source has changed since the run.
-    stale: Signal<bool>,
-) -> impl IntoView {
+pub fn RunStatus() -> impl IntoView {
     let runner = Runner::get();
     let ran = move || {
-        let outcome = runner.outcome.get()?;
+        let outcome = runner.state.outcome.get()?;
         let summary = &outcome.summary;
         Some(view! {
             <span class="badge engine">{engine_name(summary.engine.as_ref()?)}</span>
             <span class="timing">{timing(summary)}</span>
         })
     };
-    let progress = move || match runner.activity.get() {
+    let progress = move || match runner.state.activity.get() {
         Activity::Running(progress) => Some(progress),
         _ => None,
     };
@@ -37,7 +34,7 @@ pub fn RunStatus(
     view! {
         <div class="run-status" role="status" aria-label="Run status">
             {ran}
-            {move || (stale.get() && !running.get()).then(|| view! { <span class="badge warning">"from an earlier edit"</span> })}
+            <OutdatedLabel outdated=runner.state.outdated.results />
             {move || running.get().then(|| view! {
                 <span class="running">
                     <progress aria-label="Running" value=fraction></progress>
@@ -69,7 +66,7 @@ pub fn Report() -> impl IntoView {
         lines.map(|text| view! { <p class="banner error" role="alert"><Icon path=icons::ERROR /><span>{text}</span></p> }).collect_view()
     };
     let findings = move || {
-        let outcome = runner.outcome.get()?;
+        let outcome = runner.state.outcome.get()?;
         let summary = &outcome.summary;
         let verdicts = worth_showing(&summary.verdicts);
         let rest = (summary.verdicts.len() > MOST_VERDICTS).then(|| {
@@ -83,6 +80,9 @@ pub fn Report() -> impl IntoView {
         let verdicts = verdicts.map(|verdict| view! { <VerdictChip verdict=verdict.clone() /> });
         Some(view! {
             {summary.fallback.clone().map(|why| view! { <p class="banner fallback"><Icon path=icons::INFO /><span>{why}</span></p> })}
+            {summary.checks_skipped.then(|| view! {
+                <p class="banner warning"><Icon path=icons::WARNING /><span>"Checks did not run: they need the CPU engine. Choose Auto, CPU or Compare."</span></p>
+            })}
             {summary.comparison.as_ref().map(|comparison| compared(summary, comparison))}
             {(!summary.verdicts.is_empty()).then(|| view! {
                 <ul class="verdicts" aria-label="Expectations">{verdicts.collect_view()}</ul>
@@ -90,7 +90,7 @@ pub fn Report() -> impl IntoView {
             {rest}
         })
     };
-    view! { <div class="report">{trouble} {findings}</div> }
+    view! { <div class="report" data-outdated=move || Outdated::attribute(runner.state.outdated.results.get())>{trouble} {findings}</div> }
 }
 
 /// In order. Where there are too many, those that passed make way for those that failed.
@@ -138,9 +138,10 @@ fn VerdictChip(verdict: Verdict) -> impl IntoView {
     let Verdict { text, passed, detail, span } = verdict;
     let reveal = move |_| {
         if runner
+            .state
             .outcome
             .get_untracked()
-            .is_some_and(|outcome| outcome.source == state.source.get_untracked())
+            .is_some_and(|outcome| outcome.document.source == state.source.get_untracked())
         {
             editors.select(Pane::Source, span);
         }

@@ -3,7 +3,7 @@
 use super::bytes::Bytes;
 use super::format::grouped;
 use super::rows::{Row, Rows};
-use super::{Selection, Viewer};
+use super::viewer::{Selection, Viewer};
 use leptos::html::Div;
 use leptos::prelude::*;
 use shaderlens_model::Scalar;

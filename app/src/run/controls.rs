@@ -1,12 +1,12 @@
 //! Run, Stop and the run settings, in the toolbar.
 
-use super::auto::AutoRun;
-use super::settings::{CHECKS, ENGINE, ENGINES, HEAT_MAP, ON, STEP_BUDGET, SUBGROUP_SIZE};
-use super::{Activity, Runner};
-use crate::state::Tab;
+use crate::browser::mode::Mode;
+use crate::runner::{AutoRun, Runner};
+use crate::state::{Activity, Pane, Tab};
 use crate::ui::{Icon, Popover, Select, Switch, icons};
 use gloo_events::{EventListener, EventListenerOptions, EventListenerPhase};
 use leptos::prelude::*;
+use shaderlens_link::RunOption;
 use wasm_bindgen::JsCast;
 use web_sys::KeyboardEvent;
 
@@ -32,29 +32,32 @@ const STEP_BUDGETS: [(&str, &str); 4] = [
 pub fn RunControls() -> impl IntoView {
     let runner = Runner::get();
     let auto: AutoRun = expect_context();
-    let select = move |key: &'static str, label: &'static str, choices: &[(&str, &str)]| {
+    let value_of = move |option: RunOption| option.of(&runner.state.document.get()).to_owned();
+    let select = move |option: RunOption, label: &'static str, choices: &[(&str, &str)]| {
         let options: Vec<_> =
             choices.iter().map(|(id, title)| (id.to_string(), title.to_string())).collect();
         view! {
             <Select
                 label=label
                 options=options
-                value=Signal::derive(move || runner.option(key))
-                on_change=move |value: String| runner.run_with(key, &value)
+                value=Signal::derive(move || value_of(option))
+                on_change=move |value: String| runner.run_with(option, &value)
             />
         }
     };
-    let switch = move |key: &'static str, label: &'static str| {
+    let switch = move |option: RunOption, label: &'static str| {
         view! {
             <Switch
                 label=label
-                checked=Signal::derive(move || runner.option(key) == ON)
-                on_change=move |on| runner.run_with(key, if on { ON } else { "" })
+                checked=Signal::derive(move || value_of(option) == RunOption::ON)
+                on_change=move |on| runner.run_with(option, if on { RunOption::ON } else { "" })
             />
         }
     };
-    let engine = move || select(ENGINE, "Engine", &ENGINES.map(|(_, id, title)| (id, title)));
-    let idle = move || runner.activity.get() == Activity::Idle;
+    let engine = move || {
+        select(RunOption::Engine, "Engine", &RunOption::ENGINES.map(|(_, id, title)| (id, title)))
+    };
+    let idle = move || runner.state.activity.get() == Activity::Idle;
     view! {
         <div class="run-controls" role="group" aria-label="Running">
             <button type="button" class="button primary" title="Run (Ctrl+Enter)" on:click=move |_| run_and_show(runner)>
@@ -74,19 +77,23 @@ pub fn RunControls() -> impl IntoView {
                     on_change=move |on| auto.set(on)
                 />
                 <hr /><p class="popover-title">"CPU engine"</p>
-                {switch(CHECKS, "Checks")}
+                {switch(RunOption::Checks, "Checks")}
                 <p class="muted">"Finds races, stray indices and the first NaN."</p>
-                {switch(HEAT_MAP, "Heat map")}
+                {switch(RunOption::HeatMap, "Heat map")}
                 <p class="muted">"Shows how often each line ran."</p>
-                <div class="field">"Subgroup size" {select(SUBGROUP_SIZE, "Subgroup size", &SUBGROUP_SIZES)}</div>
-                <div class="field">"Step budget" {select(STEP_BUDGET, "Step budget", &STEP_BUDGETS)}</div>
+                <div class="field">"Subgroup size" {select(RunOption::SubgroupSize, "Subgroup size", &SUBGROUP_SIZES)}</div>
+                <div class="field">"Step budget" {select(RunOption::StepBudget, "Step budget", &STEP_BUDGETS)}</div>
             </Popover>
         </div>
     }
 }
 
 /// Ctrl+Enter, ahead of the editor, which would insert a line.
-pub fn listen_for_shortcut(runner: Runner) {
+pub fn listen_for_shortcut() {
+    if !Mode::get().shows(Pane::Bottom) {
+        return;
+    }
+    let runner = Runner::get();
     let options = EventListenerOptions { phase: EventListenerPhase::Capture, passive: false };
     let listener = EventListener::new_with_options(&window(), "keydown", options, move |event| {
         let Some(key) = event.dyn_ref::<KeyboardEvent>() else { return };
@@ -100,6 +107,6 @@ pub fn listen_for_shortcut(runner: Runner) {
 }
 
 fn run_and_show(runner: Runner) {
-    runner.state.show_tab(Tab::Results);
+    runner.state.panes.show_tab(Tab::Results);
     runner.run();
 }

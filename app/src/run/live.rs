@@ -1,10 +1,11 @@
 //! The transport and sliders of a live demo.
 
-use super::{Activity, Runner};
+use crate::runner::{Runner, slider_value};
+use crate::state::Activity;
 use crate::ui::{Icon, IconButton, icons};
 use leptos::prelude::*;
 use shaderlens_model::messages::run::{FrameStatus, LiveCommand};
-use shaderlens_model::results::Slider;
+use shaderlens_model::results::{Slider, SliderPosition};
 
 const PAUSE: &str = "M5.5 3v10m5-10v10";
 const STEP: &str = "M3.5 3.5v9L10 8Zm9-.5v10";
@@ -14,10 +15,11 @@ const RESET: &str = "M3 8a5 5 0 1 0 1.6-3.7L3 5.8m0-3v3h3";
 pub fn LiveBar() -> impl IntoView {
     let runner = Runner::get();
     let animated = Memo::new(move |_| {
-        runner.outcome.with(|it| it.as_ref().is_some_and(|it| it.summary.animated))
+        runner.state.outcome.with(|it| it.as_ref().is_some_and(|it| it.summary.animated))
     });
     let sliders = Memo::new(move |_| {
         runner
+            .state
             .outcome
             .with(|it| it.as_ref().map(|it| it.summary.sliders.clone()).unwrap_or_default())
     });
@@ -25,7 +27,7 @@ pub fn LiveBar() -> impl IntoView {
     let count = Memo::new(move |_| sliders.with(Vec::len));
     let control = move |index: usize| {
         let slider = Memo::new(move |_| sliders.with(|all| all.get(index).cloned()));
-        view! { <SliderControl index=index slider=slider animated=animated /> }
+        view! { <SliderControl slider /> }
     };
     view! {
         <div class="toolbar live-bar" hidden=move || !animated.get() && count.get() == 0>
@@ -38,7 +40,7 @@ pub fn LiveBar() -> impl IntoView {
 #[component]
 fn Transport() -> impl IntoView {
     let runner = Runner::get();
-    let playing = Memo::new(move |_| runner.activity.get() == Activity::Playing);
+    let playing = Memo::new(move |_| runner.state.activity.get() == Activity::Playing);
     let toggle = move |_| {
         if playing.get_untracked() {
             runner.tell(LiveCommand::Pause, Vec::new());
@@ -64,49 +66,34 @@ fn Transport() -> impl IntoView {
                 {move || view! { <Icon path=if playing.get() { PAUSE } else { icons::PLAY } /> }}
                 <span>{move || if playing.get() { "Pause" } else { "Play" }}</span>
             </button>
-            <IconButton icon=STEP label="Step one dispatch" disabled=playing on:click=move |_| runner.drive(LiveCommand::Step) />
-            <IconButton icon=RESET label="Reset" on:click=reset />
+            <IconButton icon=STEP label="Step one dispatch" disabled=playing on_click=move |_| runner.drive(LiveCommand::Step) />
+            <IconButton icon=RESET label="Reset" on_click=reset />
             <span class="clock">{clock}</span>
         </div>
     }
 }
 
 #[component]
-fn SliderControl(
-    index: usize,
-    slider: Memo<Option<Slider>>,
-    animated: Memo<bool>,
-) -> impl IntoView {
-    let runner = Runner::get();
+fn SliderControl(slider: Memo<Option<Slider>>) -> impl IntoView {
+    let document = Runner::get().state.document;
     let number =
         move |read: fn(&Slider) -> f64| slider.with(|slider| slider.as_ref().map_or(0.0, read));
-    // The value under the user's hand, while the run that would confirm it is still going.
-    let dragged = RwSignal::new(None::<f64>);
-    let unsent = StoredValue::new(None::<f64>);
-    let send = move |value: f64| {
-        let command = LiveCommand::Slider { index, value };
-        if animated.get_untracked() {
-            runner.tell(command, Vec::new());
-        } else if runner.activity.get_untracked() == Activity::Idle {
-            runner.drive(command);
-        } else {
-            unsent.set_value(Some(value));
-        }
-    };
-    Effect::new(move || {
-        runner.outcome.track();
-        match unsent.write_value().take() {
-            Some(value) => queue_microtask(move || send(value)),
-            None => dragged.set(None),
-        }
-    });
     let moved = move |event| {
-        if let Ok(value) = event_target_value(&event).parse() {
-            dragged.set(Some(value));
-            send(value);
-        }
+        let (Some(Slider { name, start, .. }), Ok(value)) =
+            (slider.get_untracked(), event_target_value(&event).parse())
+        else {
+            return;
+        };
+        document.change("a slider", |document| {
+            document.sliders.retain(|position| position.name != name);
+            document.sliders.extend((value != start).then_some(SliderPosition {
+                name,
+                start,
+                value,
+            }));
+        });
     };
-    let value = move || dragged.get().unwrap_or_else(|| number(|slider| slider.value));
+    let value = move || slider.get().map_or(0.0, |it| slider_value(&it, &document.get().sliders));
     view! {
         <label class="slider">
             <span>{move || slider.get().map(|slider| slider.name)}</span>

@@ -1,24 +1,21 @@
-//! Running a shader: the run worker, what it last answered, and the controls for it.
+//! The controls for running a shader, and for what it runs on.
 
-mod auto;
 mod controls;
-mod files;
 mod form;
 mod live;
+mod loaded;
+mod loading;
 mod script_help;
-mod session;
-mod settings;
 
 pub use controls::RunControls;
-pub use files::LoadButton;
 pub use form::SetupForm;
 pub use live::LiveBar;
-pub use session::{Activity, Outcome, Runner};
+pub use loaded::LoadedFiles;
+pub use loading::{LoadButton, LoadPictureButton};
 
-/// Provides this feature's state.
+/// Provides this feature's editor hooks and listeners.
 pub fn install() {
-    let runner = Runner::provide();
     script_help::install();
-    auto::run_after_compiles(runner);
-    controls::listen_for_shortcut(runner);
+    controls::listen_for_shortcut();
+    loading::take_arrivals();
 }

@@ -13,9 +13,10 @@ pub fn install() {
     let (state, editors) = (State::get(), Editors::get());
     Effect::new(move || {
         let compiled =
-            state.compiled.get().filter(|compiled| compiled.source == state.source.get());
-        let found = compiled
-            .map(|compiled| shaderlens_script::check(&compiled.source, compiled.reflection()));
+            state.compiled.get().filter(|compiled| compiled.document.source == state.source.get());
+        let found = compiled.map(|compiled| {
+            shaderlens_script::check(&compiled.document.source, compiled.reflection())
+        });
         state.set_diagnostics(Origin::Script, found.unwrap_or_default());
     });
     editors.on_complete(move |query| {

@@ -1,9 +1,7 @@
 //! The tabs of the bottom pane.
 
-use super::Mode;
-use crate::extras::{Extra, Extras, waiting};
-use crate::problems::Problems;
-use crate::state::{Pane, State, Tab};
+use crate::browser::mode::Mode;
+use crate::state::{Extra, Extras, Outdated, Pane, Problems, State, Tab, waiting};
 use crate::ui::{IconButton, icons, move_among_tabs};
 use leptos::prelude::*;
 use shaderlens_model::Severity;
@@ -11,10 +9,10 @@ use shaderlens_model::Severity;
 #[component]
 pub fn BottomPane() -> impl IntoView {
     let state = State::get();
-    let open = move || state.is_visible(Pane::Bottom);
+    let open = move || state.panes.is_visible(Pane::Bottom);
     let toggle = move |_| match untrack(open) {
-        true => state.collapsed.update(|collapsed| collapsed.push(Pane::Bottom)),
-        false => state.show(Pane::Bottom),
+        true => state.panes.collapse(Pane::Bottom),
+        false => state.panes.show(Pane::Bottom),
     };
     let label = move || if open() { "Collapse the bottom pane" } else { "Expand the bottom pane" };
     view! {
@@ -23,12 +21,12 @@ pub fn BottomPane() -> impl IntoView {
                 {Tab::ALL.map(|it| tab(state, it)).into_iter().collect_view()}
             </div>
             <span class="spacer"></span>
-            <Show when=move || !state.narrow.get() && !Mode::get().embed>
+            <Show when=move || !state.panes.narrow.get() && !Mode::get().embed>
                 <IconButton
                     icon=icons::CHEVRON_DOWN
                     label=Signal::derive(move || label().to_owned())
                     attr:data-flips=""
-                    on:click=toggle
+                    on_click=toggle
                 />
             </Show>
         </div>
@@ -38,7 +36,13 @@ pub fn BottomPane() -> impl IntoView {
 
 fn tab(state: State, tab: Tab) -> impl IntoView {
     let problems = Problems::get();
-    let selected = move || state.tab.get() == tab;
+    let selected = move || state.panes.tab.get() == tab;
+    let outdated = move || match tab {
+        Tab::Results => state.outdated.results.get(),
+        Tab::Layout => state.outdated.layout.get(),
+        // A debugger ends at an edit, and the diff marks each of its parts.
+        Tab::Problems | Tab::Diff | Tab::Debug => None,
+    };
     let count = move || {
         let count = if tab == Tab::Problems { problems.with(<[_]>::len) } else { 0 };
         let errors = problems.count(Severity::Error) > 0;
@@ -49,11 +53,13 @@ fn tab(state: State, tab: Tab) -> impl IntoView {
             type="button"
             class="tab"
             role="tab"
+            data-outdated=move || Outdated::attribute(outdated())
+            title=move || outdated().map(|_| "Out of date")
             id=format!("tab-{}", tab.id())
             aria-controls=format!("panel-{}", tab.id())
             aria-selected=move || selected().to_string()
             tabindex=move || if selected() { "0" } else { "-1" }
-            on:click=move |_| state.show_tab(tab)
+            on:click=move |_| state.panes.show_tab(tab)
         >
             {tab.title()}
             {count}
@@ -64,7 +70,7 @@ fn tab(state: State, tab: Tab) -> impl IntoView {
 /// A panel is made when it is first shown, and then kept.
 fn panel(state: State, tab: Tab) -> impl IntoView {
     let wanted = Memo::new(move |was: Option<&bool>| {
-        was == Some(&true) || tab == Tab::Results || state.tab.get() == tab
+        was == Some(&true) || tab == Tab::Results || state.panes.tab.get() == tab
     });
     let content = move || Extras::get().show(Extra::Tab(tab), waiting);
     view! {
@@ -74,7 +80,7 @@ fn panel(state: State, tab: Tab) -> impl IntoView {
             tabindex="0"
             id=format!("panel-{}", tab.id())
             aria-labelledby=format!("tab-{}", tab.id())
-            hidden=move || state.tab.get() != tab || !state.is_visible(Pane::Bottom)
+            hidden=move || state.panes.tab.get() != tab || !state.panes.is_visible(Pane::Bottom)
         >
             {move || wanted.get().then(|| untrack(content))}
         </div>

@@ -1,23 +1,11 @@
 //! The bar at the top.
 
-use super::Mode;
-use super::preferences::{Preferences, Theme};
-use crate::documents::Documents;
-use crate::extras::{Extra, Extras, nothing, waiting};
-use crate::site;
-use crate::state::State;
-use crate::ui::{Icon, Popover, Select, Switch, icons};
+use super::menu::opener;
+use crate::browser::mode::Mode;
+use crate::browser::site;
+use crate::state::{Dialogs, Extra, Extras, Pane, State, nothing, waiting};
+use crate::ui::{Icon, Popover, icons};
 use leptos::prelude::*;
-
-/// Whether each dialog is open.
-#[derive(Clone, Copy, Default)]
-pub struct Dialogs {
-    pub drafts: RwSignal<bool>,
-    pub gallery: RwSignal<bool>,
-    pub lessons: RwSignal<bool>,
-    pub help: RwSignal<bool>,
-    pub share: RwSignal<bool>,
-}
 
 #[component]
 pub fn Header() -> impl IntoView {
@@ -53,7 +41,7 @@ fn embed_header() -> impl IntoView {
     view! {
         <header class="top-bar">
             {brand()} <span class="embed-title">{state.title}</span>
-            {run_slot()}
+            {Mode::get().shows(Pane::Bottom).then(run_slot)}
             {Extras::get().show(Extra::OpenLink, nothing)}
         </header>
     }
@@ -89,69 +77,5 @@ fn full_header() -> impl IntoView {
             </Popover>
             {Extras::get().show(Extra::Dialogs(dialogs), nothing)}
         </header>
-    }
-}
-
-fn opener(
-    class: &'static str,
-    icon: &'static str,
-    label: &'static str,
-    open: RwSignal<bool>,
-) -> impl IntoView {
-    action(class, icon, label, Box::new(move || open.set(true)))
-}
-
-fn action(
-    class: &'static str,
-    icon: &'static str,
-    label: &'static str,
-    act: Box<dyn Fn()>,
-) -> impl IntoView {
-    view! {
-        <button type="button" class=class on:click=move |_| act()>
-            <Icon path=icon />
-            {label}
-        </button>
-    }
-}
-
-pub fn menu(dialogs: Dialogs) -> impl IntoView {
-    let (preferences, documents) = (Preferences::get(), Documents::get());
-    let themes = Theme::ALL.map(|theme| (theme.id().to_owned(), theme.title().to_owned()));
-    let choose_theme =
-        move |id: String| preferences.choose_theme(Theme::from_id(&id).unwrap_or_default());
-    view! {
-        {action("menu-item", icons::PLUS, "New draft", Box::new(move || documents.start_draft()))}
-        {action("menu-item", icons::UPLOAD, "Open file…", Box::new(move || documents.pick_file()))}
-        {action("menu-item", icons::DOWNLOAD, "Save file", Box::new(move || documents.save_file()))}
-        {opener("menu-item narrow-only", icons::GRID, "Examples", dialogs.gallery)}
-        {opener("menu-item narrow-only", icons::BOOK, "Lessons", dialogs.lessons)}
-        <hr />
-        <div class="field">
-            <span>"Theme"</span>
-            <Select
-                label="Theme"
-                options=themes.to_vec()
-                value=Signal::derive(move || preferences.theme.get().id().to_owned())
-                on_change=choose_theme
-            />
-        </div>
-        <Switch
-            label="Colour linked lines"
-            checked=preferences.bands
-            on_change=move |on| preferences.choose_bands(on)
-        />
-        <Switch
-            label="Wrap long lines"
-            checked=preferences.wraps
-            on_change=move |on| preferences.choose_wrapping(on)
-        />
-        <Switch
-            label="Presentation mode"
-            checked=preferences.presenting
-            on_change=move |on| preferences.presenting.set(on)
-        />
-        <hr />
-        {opener("menu-item", icons::INFO, "Keys and run script", dialogs.help)}
     }
 }

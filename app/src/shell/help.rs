@@ -10,6 +10,7 @@ const KEYS: &[(&str, &str)] = &[
     ("F12, Ctrl+click", "Go to the definition"),
     ("F8", "Go to the next problem"),
     ("F9", "Set or clear a breakpoint"),
+    ("Ctrl+Z", "Undo an edit, or a change to an option, slider, file or card"),
     ("Ctrl+F", "Find and replace"),
     ("Ctrl+/", "Comment or uncomment"),
     ("Ctrl+Shift+[ and ]", "Fold and unfold"),

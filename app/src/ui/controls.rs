@@ -4,7 +4,7 @@ use leptos::html;
 use leptos::prelude::*;
 use std::sync::atomic::{AtomicU32, Ordering};
 use wasm_bindgen::JsCast;
-use web_sys::{HtmlElement, KeyboardEvent};
+use web_sys::{HtmlElement, KeyboardEvent, MouseEvent};
 
 #[component]
 pub fn Icon(
@@ -18,7 +18,6 @@ pub fn Icon(
     }
 }
 
-/// Give it `on:click`.
 #[component]
 pub fn IconButton(
     icon: &'static str,
@@ -26,12 +25,29 @@ pub fn IconButton(
     #[prop(into)]
     label: Signal<String>,
     #[prop(into, optional)] disabled: Signal<bool>,
+    /// Not `on:click`: on a component, that keeps its first closure when a list is drawn again.
+    on_click: impl FnMut(MouseEvent) + 'static,
+) -> impl IntoView {
+    icon_button(icon, label, disabled, Box::new(on_click))
+}
+
+fn icon_button(
+    icon: &'static str,
+    label: Signal<String>,
+    disabled: Signal<bool>,
+    on_click: Box<dyn FnMut(MouseEvent)>,
 ) -> impl IntoView {
     view! {
-        <button type="button" class="icon-button" aria-label=label title=label disabled=disabled>
+        <button type="button" class="icon-button" aria-label=label title=label disabled=disabled on:click=on_click>
             <Icon path=icon />
         </button>
     }
+}
+
+/// Whether this is the second click of a double click. That may land on a button which the first
+/// put under the pointer, so a button that destroys something ignores it.
+pub fn is_repeat(click: &MouseEvent) -> bool {
+    click.detail() > 1
 }
 
 #[component]
@@ -65,9 +81,10 @@ pub fn Select(
 
 #[component]
 pub fn Switch(
-    label: &'static str,
+    #[prop(into)] label: String,
     #[prop(into)] checked: Signal<bool>,
     #[prop(into)] on_change: Callback<bool>,
+    #[prop(into, optional)] disabled: Signal<bool>,
 ) -> impl IntoView {
     view! {
         <label class="switch">
@@ -75,6 +92,7 @@ pub fn Switch(
                 type="checkbox"
                 role="switch"
                 prop:checked=checked
+                disabled=disabled
                 on:change=move |event| on_change.run(event_target_checked(&event))
             />
             <span>{label}</span>
@@ -101,7 +119,7 @@ pub fn Popover(
             anchor.set((bounds.right(), bounds.bottom()));
         }
     };
-    let close_after_choice = move |event: web_sys::MouseEvent| {
+    let close_after_choice = move |event: MouseEvent| {
         let chosen = event_target::<web_sys::Element>(&event).closest(".menu-item");
         if let (Ok(Some(_)), Some(panel)) = (chosen, panel.get_untracked()) {
             _ = panel.hide_popover();

@@ -1,6 +1,7 @@
 //! A modal dialog.
 
-use super::{IconButton, icons};
+use super::controls::IconButton;
+use super::icons;
 use leptos::prelude::*;
 
 /// Its children exist only while it is open. Escape, the backdrop and its button close it.
@@ -40,7 +41,7 @@ pub fn Dialog(
         >
             <div class="dialog-header">
                 <h2>{title}</h2>
-                <IconButton icon=icons::CLOSE label="Close" on:click=move |_| open.set(false) />
+                <IconButton icon=icons::CLOSE label="Close" on_click=move |_| open.set(false) />
             </div>
             <div class="dialog-body">{move || is_open.get().then(|| untrack(|| children()))}</div>
         </dialog>

@@ -1,18 +1,29 @@
 //! Short messages in the corner of the page.
 
-use super::{Icon, IconButton, icons};
+use super::controls::{Icon, IconButton};
+use super::icons;
+use crate::browser::transfer::copy_text;
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
+use leptos::task::spawn_local;
 
 const INFO_MS: u32 = 5000;
+const WARNING_MS: u32 = 12_000;
 
 #[derive(Clone, Copy)]
 pub struct Notices(RwSignal<Vec<Notice>>);
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 struct Notice {
     text: String,
-    is_error: bool,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Kind {
+    Info,
+    Warning,
+    Error,
 }
 
 impl Notices {
@@ -26,19 +37,41 @@ impl Notices {
 
     /// Goes away by itself.
     pub fn info(self, text: impl Into<String>) {
-        let text = text.into();
-        self.add(text.clone(), false);
-        Timeout::new(INFO_MS, move || self.dismiss(&text)).forget();
+        self.add(text.into(), Kind::Info, Some(INFO_MS));
+    }
+
+    /// Goes away by itself, after longer.
+    pub fn warning(self, text: impl Into<String>) {
+        self.add(text.into(), Kind::Warning, Some(WARNING_MS));
     }
 
     /// Stays until it is dismissed.
     pub fn error(self, text: impl Into<String>) {
-        self.add(text.into(), true);
+        self.add(text.into(), Kind::Error, None);
     }
 
-    fn add(self, text: String, is_error: bool) {
+    /// Copies a text, and says how that went. `caveat` is what is amiss with the text, if anything.
+    pub fn copy(self, text: &str, what: &'static str, caveat: Option<&'static str>) {
+        let copied = copy_text(text);
+        spawn_local(async move {
+            match (copied.await, caveat) {
+                (true, None) => self.info(format!("{what} copied")),
+                (true, Some(caveat)) => {
+                    self.warning(format!("The {what} on the clipboard is {caveat}."))
+                }
+                (false, _) => {
+                    self.error("The browser did not allow copying. Select the text and copy it.")
+                }
+            }
+        });
+    }
+
+    fn add(self, text: String, kind: Kind, milliseconds: Option<u32>) {
         self.dismiss(&text);
-        self.0.update(|all| all.push(Notice { text, is_error }));
+        self.0.update(|all| all.push(Notice { text: text.clone(), kind }));
+        if let Some(milliseconds) = milliseconds {
+            Timeout::new(milliseconds, move || self.dismiss(&text)).forget();
+        }
     }
 
     fn dismiss(self, text: &str) {
@@ -49,19 +82,24 @@ impl Notices {
 #[component]
 pub fn NoticeList() -> impl IntoView {
     let notices = Notices::get();
-    let notice = move |Notice { text, is_error }| {
+    let notice = move |Notice { text, kind }| {
         let own = text.clone();
         view! {
-            <div class="notice" class:error=is_error role=is_error.then_some("alert")>
-                <Icon path=if is_error { icons::WARNING } else { icons::CHECK } />
+            <div
+                class="notice"
+                class:warning={kind == Kind::Warning}
+                class:error={kind == Kind::Error}
+                role=(kind == Kind::Error).then_some("alert")
+            >
+                <Icon path=if kind == Kind::Info { icons::CHECK } else { icons::WARNING } />
                 <span>{text}</span>
-                <IconButton icon=icons::CLOSE label="Dismiss" on:click=move |_| notices.dismiss(&own) />
+                <IconButton icon=icons::CLOSE label="Dismiss" on_click=move |_| notices.dismiss(&own) />
             </div>
         }
     };
     view! {
         <div class="notices" aria-live="polite">
-            {move || notices.0.get().into_iter().map(notice).collect_view()}
+            <For each=move || notices.0.get() key=Notice::clone children=notice />
         </div>
     }
 }

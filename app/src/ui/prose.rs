@@ -12,3 +12,9 @@ pub fn with_code(message: &str) -> impl IntoView + use<> {
     };
     parts.into_iter().enumerate().map(part).collect_view()
 }
+
+/// Such as `1 byte` or `16 bytes`.
+pub fn counted(count: impl Into<u64>, noun: &str) -> String {
+    let count = count.into();
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

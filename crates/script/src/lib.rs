@@ -9,6 +9,7 @@ mod form;
 mod formula;
 mod input;
 pub mod limits;
+mod mark;
 mod plan;
 mod reference;
 mod selection;
@@ -20,6 +21,7 @@ pub use expand::{FrameInputs, Passage, PlanOptions, Planner, Planning, check, pl
 pub use expectation::Expectation;
 pub use form::{FieldKey, Form, FormField, TextEdit, edit, form};
 pub use input::{Contents, Data, Fitted, Input};
+pub use mark::Mark;
 pub use plan::{
     AddressMode, Bound, CompareFunction, Cost, Dispatch, Fill, Part, Plan, SamplerState, Step, cost,
 };

@@ -1,6 +1,6 @@
 //! A worker that can be ended at any moment, and that starts again when it is next needed.
 
-use crate::site;
+use super::site;
 use gloo_events::EventListener;
 use gloo_timers::callback::Timeout;
 use serde::{Serialize, de::DeserializeOwned};

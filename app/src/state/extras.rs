@@ -1,18 +1,13 @@
-//! Everything that the first output can do without: running, results, the debugger, explanations,
-//! dialogs and options. It is downloaded after that output, or as soon as it is wanted.
-//!
-//! `app/build/wasm.ts` moves whatever only `download` reaches into a file of its own, so the rest
-//! of the page must come here through `Extra` alone. A debug build is not split.
+//! The places for everything that the first output can do without: running, results, the debugger,
+//! explanations, dialogs and options. It is downloaded after that output, or as soon as it is wanted.
 
-use crate::documents::{Documents, DraftsDialog};
-use crate::library::{GalleryDialog, LessonPanel, LessonsDialog};
-use crate::shell::{Dialogs, HelpDialog};
-use crate::state::{State, Status, Tab};
-use crate::{debug, explain, outputs, problems, results, run, share, shell, source};
+use super::compilation::Status;
+use super::page::State;
+use super::panes::Tab;
 use gloo_events::{EventListener, EventListenerOptions};
 use leptos::prelude::*;
 use leptos::task::spawn_local;
-use wasm_split_helpers::SplitLoaderError;
+use std::pin::Pin;
 
 #[derive(Clone, Copy)]
 pub enum Extra {
@@ -27,8 +22,19 @@ pub enum Extra {
     Tab(Tab),
 }
 
+/// Whether each dialog is open.
+#[derive(Clone, Copy, Default)]
+pub struct Dialogs {
+    pub drafts: RwSignal<bool>,
+    pub gallery: RwSignal<bool>,
+    pub lessons: RwSignal<bool>,
+    pub help: RwSignal<bool>,
+    pub share: RwSignal<bool>,
+}
+
 #[derive(Clone, Copy)]
 pub struct Extras {
+    download: Download,
     arrival: RwSignal<Arrival>,
     /// Where the features' contexts go, for the whole page to see.
     owner: StoredValue<Option<Owner>>,
@@ -42,58 +48,22 @@ enum Arrival {
     Here(fn(Extra) -> AnyView),
 }
 
-type Code = (fn(), fn(Extra) -> AnyView);
-
-#[cfg(not(debug_assertions))]
-#[wasm_split_helpers::wasm_split(extras, fallible)]
-fn download() -> Result<Code, SplitLoaderError> {
-    Ok((install, draw))
+/// The code that comes in the download.
+pub struct Parts {
+    /// Provides the features' contexts.
+    pub install: fn(),
+    pub draw: fn(Extra) -> AnyView,
 }
 
-#[cfg(debug_assertions)]
-async fn download() -> Result<Code, SplitLoaderError> {
-    Ok((install, draw))
-}
-
-fn install() {
-    outputs::forget_missing_entry(State::get());
-    run::install();
-    explain::install();
-    debug::install();
-}
-
-fn draw(extra: Extra) -> AnyView {
-    match extra {
-        Extra::RunControls => run::RunControls().into_any(),
-        Extra::OpenLink => share::OpenLink().into_any(),
-        Extra::Menu(dialogs) => shell::menu(dialogs).into_any(),
-        Extra::Dialogs(open) => view! {
-            <DraftsDialog open=open.drafts />
-            <GalleryDialog open=open.gallery />
-            <LessonsDialog open=open.lessons />
-            <HelpDialog open=open.help />
-            <share::ShareDialog open=open.share />
-        }
-        .into_any(),
-        Extra::Lesson => LessonPanel().into_any(),
-        Extra::ReadControls => source::ReadControls().into_any(),
-        Extra::OutputControls(index) => view! { <outputs::OutputControls index /> }.into_any(),
-        Extra::Usage(index) => view! { <outputs::Usage index /> }.into_any(),
-        Extra::Tab(Tab::Results) => results::ResultsTab().into_any(),
-        Extra::Tab(Tab::Problems) => problems::ProblemsTab().into_any(),
-        Extra::Tab(Tab::Layout) => explain::LayoutTab().into_any(),
-        Extra::Tab(Tab::Diff) => explain::DiffTab().into_any(),
-        Extra::Tab(Tab::Debug) => debug::DebugTab().into_any(),
-    }
-}
+type Download = fn() -> Pin<Box<dyn Future<Output = Option<Parts>>>>;
 
 impl Extras {
-    pub fn provide(state: State, documents: Documents) -> Self {
+    pub fn provide(state: State, download: Download) -> Self {
         let arrival = RwSignal::new(Arrival::Unasked);
-        let extras = Self { arrival, owner: StoredValue::new(Owner::current()) };
+        let extras = Self { download, arrival, owner: StoredValue::new(Owner::current()) };
         Effect::new(move || {
             let has_verdict = !matches!(state.status.get(), Status::Loading | Status::Compiling);
-            if has_verdict || documents.lesson.with(Option::is_some) {
+            if has_verdict || state.lesson.with(Option::is_some) {
                 extras.fetch();
             }
         });
@@ -132,7 +102,8 @@ impl Extras {
         }
         self.arrival.set(Arrival::Downloading);
         spawn_local(async move {
-            let (Ok((install, draw)), Some(owner)) = (download().await, self.owner.get_value())
+            let (Some(Parts { install, draw }), Some(owner)) =
+                ((self.download)().await, self.owner.get_value())
             else {
                 return self.arrival.set(Arrival::Failed);
             };

@@ -1,7 +1,7 @@
 //! How this visitor likes the page to look. None of it travels in links.
 
-use super::Mode;
-use crate::storage;
+use crate::browser::mode::{Mode, Theme};
+use crate::browser::storage;
 use leptos::prelude::*;
 
 #[derive(Clone, Copy)]
@@ -10,14 +10,6 @@ pub struct Preferences {
     pub bands: RwSignal<bool>,
     pub wraps: RwSignal<bool>,
     pub presenting: RwSignal<bool>,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Theme {
-    #[default]
-    System,
-    Light,
-    Dark,
 }
 
 impl Preferences {
@@ -45,40 +37,16 @@ impl Preferences {
 
     pub fn choose_theme(self, theme: Theme) {
         self.theme.set(theme);
-        storage::set("theme", theme.id().into());
+        storage::set("theme", theme.id());
     }
 
     pub fn choose_wrapping(self, wraps: bool) {
         self.wraps.set(wraps);
-        storage::set("wraps", wraps.to_string());
+        storage::set("wraps", &wraps.to_string());
     }
 
     pub fn choose_bands(self, shown: bool) {
         self.bands.set(shown);
-        storage::set("bands", shown.to_string());
-    }
-}
-
-impl Theme {
-    pub const ALL: [Self; 3] = [Self::System, Self::Light, Self::Dark];
-
-    pub fn id(self) -> &'static str {
-        match self {
-            Self::System => "system",
-            Self::Light => "light",
-            Self::Dark => "dark",
-        }
-    }
-
-    pub fn title(self) -> &'static str {
-        match self {
-            Self::System => "System",
-            Self::Light => "Light",
-            Self::Dark => "Dark",
-        }
-    }
-
-    pub fn from_id(id: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|theme| theme.id() == id)
+        storage::set("bands", &shown.to_string());
     }
 }

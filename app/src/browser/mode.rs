@@ -1,8 +1,7 @@
 //! The query parameters, which `docs/links.md` specifies.
 
-use super::preferences::Theme;
-use crate::state::Pane;
 use leptos::prelude::window;
+use shaderlens_link::Pane;
 use web_sys::UrlSearchParams;
 
 #[derive(Clone, Copy)]
@@ -14,6 +13,14 @@ pub struct Mode {
     pub theme: Option<Theme>,
     /// In the order of `Pane::ALL`.
     shown: [bool; 4],
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Theme {
+    #[default]
+    System,
+    Light,
+    Dark,
 }
 
 thread_local! {
@@ -55,5 +62,29 @@ impl Mode {
             theme: get("theme").and_then(|id| Theme::from_id(&id)),
             shown: if named.contains(&true) { named } else { [true; 4] },
         }
+    }
+}
+
+impl Theme {
+    pub const ALL: [Self; 3] = [Self::System, Self::Light, Self::Dark];
+
+    pub fn id(self) -> &'static str {
+        match self {
+            Self::System => "system",
+            Self::Light => "light",
+            Self::Dark => "dark",
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::System => "System",
+            Self::Light => "Light",
+            Self::Dark => "Dark",
+        }
+    }
+
+    pub fn from_id(id: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|theme| theme.id() == id)
     }
 }

@@ -1,12 +1,12 @@
 //! Runs a shader without being asked, where that is safe.
 
-use super::{Activity, Runner};
-use crate::documents::{Documents, Home};
-use crate::state::{Compiled, Status};
-use crate::storage;
+use super::session::Runner;
+use crate::browser::mode::Mode;
+use crate::browser::storage;
+use crate::state::{Activity, Compiled, Home, Pane, Status};
 use gloo_timers::callback::Timeout;
 use leptos::prelude::*;
-use shaderlens_model::Stage;
+use shaderlens_link::Product;
 
 const STORAGE_KEY: &str = "auto-run";
 /// A pause in typing.
@@ -27,20 +27,20 @@ impl AutoRun {
     }
 
     pub fn set(self, on: bool) {
-        storage::set(STORAGE_KEY, on.to_string());
+        storage::set(STORAGE_KEY, &on.to_string());
         self.0.set(on);
     }
 }
 
-pub fn run_after_compiles(runner: Runner) {
-    let (state, documents) = (runner.state, Documents::get());
+pub(super) fn run_after_changes(runner: Runner) {
+    let state = runner.state;
     let auto = AutoRun(RwSignal::new(storage::get(STORAGE_KEY).as_deref() != Some("false")));
     provide_context(auto);
 
     // A document runs once when it opens, whatever the switch says.
     let fresh = StoredValue::new(true);
     Effect::new(move || {
-        state.opened.track();
+        state.document.opened.track();
         fresh.set_value(true);
         runner.forget();
     });
@@ -48,20 +48,21 @@ pub fn run_after_compiles(runner: Runner) {
     // Each pass of the effect drops the timer that the pass before it returned.
     Effect::new(move |_: Option<Option<Timeout>>| {
         let compiled = state.compiled.get().filter(|_| state.status.get() == Status::Good)?;
+        // Undo can change a file or a setting, with nothing to compile.
+        state.document.get();
         let on = auto.is_on();
         let opening = fresh.get_value();
         fresh.set_value(false);
-        if opening && state.from_link.get_untracked() && is_heavy(runner, &compiled) {
+        if opening && state.from_link.get_untracked() && is_heavy(&compiled) {
             state.waits_for_run.set(true);
         }
-        let computes =
-            compiled.reflection().entry_points.iter().any(|entry| entry.stage == Stage::Compute);
-        let playing = runner.activity.get_untracked() == Activity::Playing;
+        let computes = compiled.computes() && Mode::get().shows(Pane::Bottom);
+        let playing = runner.state.activity.get_untracked() == Activity::Playing;
         if !computes || state.waits_for_run.get_untracked() || !(on || opening || playing) {
             return None;
         }
         if opening {
-            let is_example = matches!(documents.home.get_untracked(), Home::Example(_));
+            let is_example = matches!(state.document.home.get_untracked(), Home::Example(_));
             if is_example && !prefers_stillness() {
                 runner.run_and_play()
             } else {
@@ -70,7 +71,7 @@ pub fn run_after_compiles(runner: Runner) {
             return None;
         }
         Some(Timeout::new(PAUSE_MS, move || {
-            if !runner.has_run(&compiled) {
+            if !runner.has_run(Product::Demo) {
                 runner.run();
             }
         }))
@@ -82,9 +83,9 @@ fn prefers_stillness() -> bool {
     query.is_ok_and(|query| query.is_some_and(|query| query.matches()))
 }
 
-fn is_heavy(runner: Runner, compiled: &Compiled) -> bool {
-    let cost = shaderlens_script::cost(&compiled.source, compiled.reflection());
-    untrack(|| runner.settings()).step_budget.is_some()
+fn is_heavy(compiled: &Compiled) -> bool {
+    let cost = shaderlens_script::cost(&compiled.document.source, compiled.reflection());
+    compiled.document.run_settings().step_budget.is_some()
         || cost.is_some_and(|cost| {
             cost.bytes > LIGHT_BYTES
                 || cost.dispatches > LIGHT_DISPATCHES

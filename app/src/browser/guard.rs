@@ -1,7 +1,7 @@
 //! Remembers, across a reload, a shader that hung or crashed a worker, so that it does not do so
 //! again unasked.
 
-use crate::storage;
+use super::storage;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 #[derive(Clone, Copy)]

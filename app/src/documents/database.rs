@@ -1,0 +1,133 @@
+//! The drafts in IndexedDB. Each operation is one transaction, so tabs cannot interleave theirs.
+
+use idb::{
+    Database, DatabaseEvent, Factory, ObjectStore, ObjectStoreParams, Transaction, TransactionMode,
+};
+use js_sys::Uint8Array;
+use shaderlens_link::{Draft, Record, Saving};
+use std::cell::RefCell;
+use std::rc::Rc;
+use wasm_bindgen::{JsCast, JsValue};
+
+const NAME: &str = "shaderlens";
+/// A `Record` as JSON under each draft's id, and the bytes under each of its file keys.
+const STORES: [&str; 2] = ["drafts", "files"];
+
+/// The storage is full, blocked or broken.
+pub struct Refused;
+
+impl From<idb::Error> for Refused {
+    fn from(_: idb::Error) -> Self {
+        Self
+    }
+}
+
+type Result<T> = std::result::Result<T, Refused>;
+
+thread_local! {
+    static CONNECTION: RefCell<Option<Rc<Database>>> = const { RefCell::new(None) };
+}
+
+struct Stores {
+    transaction: Transaction,
+    drafts: ObjectStore,
+    files: ObjectStore,
+}
+
+/// Without the bytes of their files.
+pub async fn list() -> Result<Vec<Record>> {
+    let all = begin(TransactionMode::ReadOnly).await?.drafts.get_all(None, None)?.await?;
+    Ok(all.iter().filter_map(parse).collect())
+}
+
+pub async fn record(id: &str) -> Result<Option<Record>> {
+    begin(TransactionMode::ReadOnly).await?.record(id).await
+}
+
+/// Files that are not there are noted in the document as absent.
+pub async fn with_files(record: Record) -> Result<Draft> {
+    let mut found = Vec::new();
+    for key in record.file_keys() {
+        let bytes = get(&begin(TransactionMode::ReadOnly).await?.files, &key).await?;
+        found.push(bytes.map(|bytes| bytes.unchecked_into::<Uint8Array>().to_vec()));
+    }
+    Ok(record.restore(found))
+}
+
+/// Gives the stored record instead where writing over it would lose work.
+pub async fn write(draft: &Draft) -> Result<Option<Record>> {
+    let stores = begin(TransactionMode::ReadWrite).await?;
+    let (record, stored) = (draft.record(), stores.record(&draft.id).await?);
+    match record.over(stored.as_ref()) {
+        Saving::Skip => return Ok(None),
+        Saving::Conflict => return Ok(stored),
+        Saving::Write => {}
+    }
+    let (keys, old_keys) = (record.file_keys(), stored.map_or(Vec::new(), |it| it.file_keys()));
+    // The record goes last: if a request throws, those before it are still committed.
+    for (key, file) in keys.iter().zip(&draft.document.files) {
+        if !old_keys.contains(key) {
+            stores.files.put(&Uint8Array::from(&*file.bytes), Some(&key.into()))?;
+        }
+    }
+    stores.drafts.put(&record.to_json().into(), Some(&draft.id.as_str().into()))?;
+    stores.finish(old_keys.iter().filter(|key| !keys.contains(key))).await.map(|()| None)
+}
+
+pub async fn delete(id: &str) -> Result<()> {
+    let stores = begin(TransactionMode::ReadWrite).await?;
+    let keys = stores.record(id).await?.map_or(Vec::new(), |it| it.file_keys());
+    stores.drafts.delete(JsValue::from(id))?;
+    stores.finish(keys.iter()).await
+}
+
+impl Stores {
+    async fn record(&self, id: &str) -> Result<Option<Record>> {
+        Ok(get(&self.drafts, id).await?.as_ref().and_then(parse))
+    }
+
+    async fn finish(self, unused_files: impl Iterator<Item = &String>) -> Result<()> {
+        for key in unused_files {
+            self.files.delete(JsValue::from(key))?;
+        }
+        if self.transaction.await?.is_committed() { Ok(()) } else { Err(Refused) }
+    }
+}
+
+async fn get(store: &ObjectStore, key: &str) -> Result<Option<JsValue>> {
+    Ok(store.get(JsValue::from(key))?.await?)
+}
+
+fn parse(stored: &JsValue) -> Option<Record> {
+    Record::from_json(&stored.as_string()?)
+}
+
+async fn begin(mode: TransactionMode) -> Result<Stores> {
+    // A browser closes the connection when the site's data is cleared.
+    let known = CONNECTION.with_borrow(|known| known.as_ref()?.transaction(&STORES, mode).ok());
+    let transaction = match known {
+        Some(transaction) => transaction,
+        None => connect().await?.transaction(&STORES, mode)?,
+    };
+    let [drafts, files] = STORES.map(|name| transaction.object_store(name));
+    Ok(Stores { transaction, drafts: drafts?, files: files? })
+}
+
+async fn connect() -> Result<Rc<Database>> {
+    let mut request = Factory::new()?.open(NAME, Some(1))?;
+    request.on_upgrade_needed(|event| {
+        if let Ok(database) = event.database() {
+            for name in STORES {
+                _ = database.create_object_store(name, ObjectStoreParams::new());
+            }
+        }
+    });
+    let mut database = request.await?;
+    // An open tab must not hold up a later release's upgrade.
+    database
+        .on_version_change(|_| CONNECTION.with_borrow(|it| it.iter().for_each(|it| it.close())));
+    database.forget_callbacks();
+    let database = Rc::new(database);
+    CONNECTION.set(Some(database.clone()));
+    Ok(database)
+}
