@@ -50,7 +50,7 @@ for (const language of Object.keys(NAMES) as Language[]) {
   test(`typing ${language}`, async ({ app, page }) => {
     await instrument(page);
     const source = fs.readFileSync(path.join(FOLDER, `functions-300.${language === "glsl" ? "comp" : language}`), "utf8");
-    await app.open(source, language);
+    await app.open(source, language, { run: { engine: "gpu" } });
     await new Results(page).ranOn("WebGPU");
     await new Results(page).setting((settings) => settings.getByRole("switch", { name: "Auto-run" }).uncheck());
     await page.mouse.click(...(await app.pointOf("source", "255u", "255")));
@@ -99,7 +99,7 @@ test("a large result", async ({ app, page }) => {
 test("a thousand rounds", async ({ app, page }) => {
   await instrument(page);
   const results = new Results(page);
-  await app.open(KERNEL);
+  await app.open(KERNEL, "wgsl", { run: { engine: "gpu" } });
   await results.ranOn("WebGPU");
   const scopes = [page, await workerNamed(page, "compile"), await workerNamed(page, "run")];
   const totals: number[] = [];

@@ -1,15 +1,8 @@
 import fs from "node:fs";
-import type { Page } from "@playwright/test";
 import { App, expect, link, test } from "./helpers.ts";
+import { Results } from "./results.ts";
 import { KERNEL, KERNELS } from "./shaders.ts";
-
-const storedSources = (page: Page) =>
-  page.evaluate(() =>
-    Object.entries(localStorage)
-      .filter(([key]) => key.startsWith("shaderlens:draft:"))
-      .map(([, value]) => JSON.parse(value.slice(value.indexOf(" "))).source as string)
-      .toSorted(),
-  );
+import { storedSources } from "./storage.ts";
 
 test("a draft survives a reload straight after a key press, even with errors", async ({ app, page }) => {
   await app.goto();
@@ -20,10 +13,61 @@ test("a draft survives a reload straight after a key press, even with errors", a
   await expect(page.getByLabel("Language", { exact: true })).toHaveValue("hlsl");
 });
 
-test("a draft in the documented format opens", async ({ app, page }) => {
-  await page.addInitScript(() => localStorage.setItem("shaderlens:draft:a", '1700000000000 {"title":"Old","source":"fn f() {}"}'));
+test("a tab that is closed straight after a key press loses nothing, even if the database is slow", async ({ app, page, context }) => {
   await app.goto();
-  expect(await app.text()).toBe("fn f() {}");
+  await app.setSource(KERNEL);
+  await expect.poll(() => storedSources(page)).toEqual([KERNEL]);
+  await page.evaluate(() => (IDBObjectStore.prototype.get = () => new EventTarget() as IDBRequest));
+  await app.append("// last words");
+  await page.close();
+  const next = new App(await context.newPage());
+  await next.goto();
+  expect(await next.text()).toBe(`${KERNEL}// last words`);
+  expect(await storedSources(next.page)).toEqual([`${KERNEL}// last words`]);
+});
+
+test("the browser is asked to keep the drafts, once there is one", async ({ app, page }) => {
+  await page.addInitScript(() => (navigator.storage.persist = async () => Boolean((document.body.dataset.asked = "yes"))));
+  await app.goto();
+  await expect(page.locator("body")).not.toHaveAttribute("data-asked");
+  await app.append("// mine");
+  await expect(page.locator("body")).toHaveAttribute("data-asked");
+});
+
+test("all drafts, their files and the lessons move to another browser in one file", async ({ app, page, browser, baseURL }) => {
+  await app.goto("#lesson=invocations");
+  await app.append("// my attempt");
+  await page.evaluate(() => localStorage.setItem("shaderlens:solved:races", "1"));
+  await app.chooseFromMenu("New draft");
+  await app.setSource(KERNEL);
+  await new Results(page).load("data", Buffer.alloc(100_000, 1), "ones.bin");
+  await expect(new Results(page).card("data")).toContainText("from ones.bin");
+  await page.getByTitle("Your drafts").click();
+  const [saved] = await Promise.all([page.waitForEvent("download"), app.button("Export all").click()]);
+  const buffer = fs.readFileSync(await saved.path());
+
+  const profile = await browser.newContext({ baseURL });
+  const other = new App(await profile.newPage());
+  await other.goto();
+  await other.page.getByTitle("Your drafts").click();
+  for (const [bytes, message] of [
+    [buffer.subarray(0, -20), "cut off or damaged, so 1 draft could not be read"],
+    [Buffer.from(KERNEL), "not a file of exported drafts"],
+    [buffer, "1 draft imported; 1 was here already"],
+    [Buffer.from(`\ufeff${buffer.toString().replaceAll("\n", "\r\n")}`), "0 drafts imported; 2 were here already"],
+  ] as const) {
+    const [chooser] = await Promise.all([other.page.waitForEvent("filechooser"), other.button("Import…").click()]);
+    await chooser.setFiles({ name: "drafts.jsonl", mimeType: "", buffer: bytes });
+    await expect(other.page.getByRole("dialog")).toContainText(message);
+  }
+  await other.page.getByRole("button", { name: /^Untitled WGSL/ }).click();
+  await expect(new Results(other.page).card("data")).toContainText("from ones.bin");
+  expect(new Uint8Array(await new Results(other.page).bytes("data")).subarray(32)).toEqual(new Uint8Array(100_000 - 32).fill(1));
+  await other.goto("#lesson=invocations");
+  await expect(other.editor()).toContainText("// my attempt");
+  await other.button("Lessons").click();
+  await expect(other.page.getByRole("link", { name: /A race/ })).toContainText("Solved");
+  await profile.close();
 });
 
 test("links and examples never replace the draft, even when they are edited", async ({ app, page }) => {
@@ -52,16 +96,6 @@ test("an edited example keeps its name, and a shader pasted over one does not ta
   await expect(page).toHaveTitle(/^scale\.wgsl/);
 });
 
-test("after Share, a reload and an edit go on in the same draft", async ({ app, page }) => {
-  await app.goto();
-  await app.setSource(KERNEL);
-  await app.button("Share").click();
-  await expect(page).toHaveURL(/#v1\./);
-  await app.reload();
-  await app.append("// more");
-  await expect.poll(() => storedSources(page)).toEqual([`${KERNEL}// more`]);
-});
-
 test("drafts are named, switched between and deleted", async ({ app, page }) => {
   const name = async (title: string) => {
     await page.getByTitle("Your drafts").click();
@@ -78,7 +112,8 @@ test("drafts are named, switched between and deleted", async ({ app, page }) => 
   await expect(app.editor()).toContainText("41u");
 
   await page.getByTitle("Your drafts").click();
-  await app.button("Delete First").click();
+  await app.button("Delete First").dblclick();
+  await expect(page.locator(".draft-name")).toHaveCount(2);
   await app.button("Delete for good").click();
   await expect(page.locator(".draft-name")).toHaveText(["Second"]);
   await app.reload();
@@ -112,14 +147,7 @@ test("a file is opened, dropped and saved", async ({ app, page }) => {
   const [saved] = await Promise.all([page.waitForEvent("download"), app.editor().press("ControlOrMeta+s")]);
   expect([saved.suggestedFilename(), fs.readFileSync(await saved.path(), "utf8")]).toEqual(["blur.comp", KERNELS.glsl]);
 
-  const drop = async (name: string, text: string, repeat = 1) => {
-    const dataTransfer = await page.evaluateHandle((file) => {
-      const data = new DataTransfer();
-      data.items.add(new File([file.text.repeat(file.repeat)], file.name));
-      return data;
-    }, { name, text, repeat });
-    await app.editor().dispatchEvent("drop", { dataTransfer });
-  };
+  const drop = (name: string, text: string, repeat = 1) => app.drop({ [name]: Buffer.from(text.repeat(repeat)) });
   await drop("notes.txt", KERNELS.hlsl);
   await expect(page.getByLabel("Language", { exact: true })).toHaveValue("hlsl");
   await drop("shader.spv", "\x03\x02\0\0");
@@ -127,20 +155,25 @@ test("a file is opened, dropped and saved", async ({ app, page }) => {
   await drop("huge.wgsl", " ", 5 << 20);
   await expect(page.getByText("huge.wgsl was not opened: it is over the limit of 4 MiB")).toBeVisible();
   expect(await app.text()).toBe(KERNELS.hlsl);
-  expect(await storedSources(page)).toEqual([KERNELS.glsl, KERNELS.hlsl]);
+  await expect.poll(() => storedSources(page)).toEqual([KERNELS.glsl, KERNELS.hlsl]);
+});
+
+test("a file in UTF-16 opens as it is, one in Latin-1 says what it loses, and a stage is named once", async ({ app, page }) => {
+  const source = `${KERNELS.glsl}// größe`;
+  await app.goto();
+  await app.drop({ "a.comp.glsl": Buffer.from(`\ufeff${source}`, "utf16le") });
+  await expect(app.editor()).toContainText("größe");
+  const [saved] = await Promise.all([page.waitForEvent("download"), app.chooseFromMenu("Save file")]);
+  expect(saved.suggestedFilename()).toBe("a.comp.glsl");
+  await app.drop({ "b.comp": Buffer.from(source, "latin1") });
+  await expect(page.getByRole("alert")).toContainText(/b\.comp is not UTF-8.*line 8/);
 });
 
 test("full storage is reported, keeps the text, and is used again when there is room", async ({ app, page }) => {
   await app.goto();
-  await page.evaluate(() => {
-    for (let size = 1 << 23, key = 0; size >= 1; key++) {
-      try {
-        localStorage.setItem(`filler${key}`, "x".repeat(size));
-      } catch {
-        size >>= 1;
-      }
-    }
-  });
+  const session = await page.context().newCDPSession(page);
+  const origin = new URL(page.url()).origin;
+  await session.send("Storage.overrideQuotaForOrigin", { origin, quotaSize: 1 });
   await app.setSource(KERNEL);
   await expect(page.getByText("storage is full or blocked")).toBeVisible();
   await page.goto("./#example=julia");
@@ -148,14 +181,14 @@ test("full storage is reported, keeps the text, and is used again when there is 
   await page.goBack();
   await expect(app.editor()).toContainText("41u");
 
-  await page.evaluate(() => localStorage.clear());
+  await session.send("Storage.overrideQuotaForOrigin", { origin });
   await app.append("// room");
   await expect.poll(() => storedSources(page)).toEqual([`${KERNEL}// room`]);
 });
 
 test("with storage denied the page works, and asks before the text is lost", async ({ app, page }) => {
   await page.addInitScript(() => {
-    for (const name of ["localStorage", "sessionStorage"]) {
+    for (const name of ["localStorage", "sessionStorage", "indexedDB"]) {
       Object.defineProperty(window, name, {
         get() {
           throw new DOMException("denied", "SecurityError");

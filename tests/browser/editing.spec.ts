@@ -23,7 +23,7 @@ test("an error is underlined and listed after non-ASCII text, over the last good
   await app.setSource(KERNEL.replace("data[id.x] = id.x", "/* é😀漢 */ data[id.x] = missing"));
   await app.expectStatus("errors");
   await expect(app.editor().locator(".cm-lintRange-error")).toHaveText("missing");
-  await expect(app.pane("first").locator(".output")).toHaveClass(/stale/);
+  await expect(app.pane("first")).toContainText("Out of date");
   await expect(app.editor("first")).toContainText("41u");
   await expect(app.button("1 error")).toBeVisible();
 
@@ -33,7 +33,7 @@ test("an error is underlined and listed after non-ASCII text, over the last good
   await expect(app.editor()).toBeFocused();
   await page.keyboard.insertText("3u");
   await app.expectStatus("good");
-  await expect(app.pane("first").locator(".output")).not.toHaveClass(/stale/);
+  await expect(app.pane("first")).not.toContainText("Out of date");
   await expect(app.editor().locator(".cm-lintRange-error")).toHaveCount(0);
   await expect(page.getByText("No problems.")).toBeVisible();
 });
@@ -61,10 +61,7 @@ test("the stage and macros reach the compiler", async ({ app, page }) => {
   await app.open("#version 450\nlayout(location = 0) out vec4 c;\nvoid main() { c = vec4(SHADE); }", "glsl");
   await app.expectStatus("errors");
   await page.getByLabel("Stage").selectOption("vert");
-  await app.button("Source options").click();
-  await page.getByLabel("Macros").fill("SHADE=0.25");
-  await page.getByLabel("Macros").blur();
-  await page.keyboard.press("Escape");
+  await app.setMacros("SHADE=0.25");
   await expect(app.editor("second")).toContainText("OpEntryPoint Vertex");
   expect(await app.text("first")).toContain("0.25");
 });
@@ -116,4 +113,35 @@ test("markup in a title, a comment or a message stays text", async ({ app, page 
   await app.button("Share").click();
   await expect(page.getByLabel("Embed code")).toHaveValue(/title="!?&lt;img src=&quot;x&quot;/);
   await expect(page.locator("#injected")).toHaveCount(0);
+});
+
+test("problems are in the order of their lines", async ({ app }) => {
+  await app.open(`//! bufer data 8\n${KERNELS.hlsl.replace("41u", "1.5").replace("77u", "77u; //! run")}//! run nothing`, "hlsl");
+  const places = (await app.tab("Problems")).locator(".problem:not(.related) .problem-place");
+  await expect(places.last()).toHaveText(/^9:/);
+  const lines = (await places.allTextContents()).map((place) => Number.parseInt(place));
+  expect([lines[0], lines]).toEqual([1, lines.toSorted()]);
+});
+
+test("a fold in an output stays shut through edits", async ({ app }) => {
+  await app.open(KERNEL);
+  const folded = app.editor("second").locator(".cm-line:has(.cm-foldPlaceholder)");
+  await app.pane("second").getByTitle("Fold", { exact: true }).filter({ visible: true }).nth(1).click();
+  const head = await folded.textContent();
+  await app.setSource(KERNEL.replace("41u", "41u + id.y").replaceAll("data", "cells"));
+  await expect(app.editor("first")).toContainText("cells");
+  await expect(folded).toHaveText(head ?? "");
+});
+
+test("typing over a selection breaks no policy, and a bracket still wraps it", async ({ app, page }) => {
+  await app.open(KERNEL);
+  await page.mouse.dblclick(...(await app.pointOf("source", "41u", "41u")));
+  await page.keyboard.type("(");
+  await expect(app.line("source", "41u")).toContainText("(41u)");
+  await page.keyboard.press("Home");
+  await page.keyboard.press("Shift+End");
+  await page.keyboard.type("x");
+  await page.keyboard.press("ControlOrMeta+a");
+  await page.keyboard.type("y");
+  expect(await app.text()).toBe("y");
 });

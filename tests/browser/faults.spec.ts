@@ -113,7 +113,7 @@ test("a failed download of the engines is reported, and Run tries again", async 
   await expect(results.panel.getByRole("alert")).toContainText("could not be downloaded");
   await page.unrouteAll();
   await app.button("Run").click();
-  await results.ranOn("WebGPU");
+  await results.ranOn("CPU");
 });
 
 test("a failed download of the comparison is reported, and the next edit tries again", async ({ app, page }) => {
@@ -138,7 +138,7 @@ test("without the rest of the page, editing and compiling go on, and it is fetch
   await page.unrouteAll();
   // Any click tries again.
   await app.editor().click();
-  await results.ranOn("WebGPU");
+  await results.ranOn("CPU");
   await expect(results.values("data").nth(1)).toHaveText("42");
 });
 

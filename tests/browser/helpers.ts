@@ -207,6 +207,45 @@ export class App {
     await this.page.getByRole("group", { name: "Menu" }).getByRole("button", { name: item }).click();
   }
 
+  async rename(title: string) {
+    await this.page.getByTitle("Your drafts").click();
+    await this.page.getByLabel("Name of this shader").fill(title);
+    await this.closeDialog();
+  }
+
+  async setMacros(lines: string) {
+    await this.button("Source options").click();
+    await this.page.getByLabel("Macros").fill(lines);
+    await this.page.getByLabel("Macros").blur();
+    await this.page.keyboard.press("Escape");
+  }
+
+  /** The link that Share gives. */
+  async share(): Promise<string> {
+    await this.button("Share").click();
+    const address = await this.page.getByRole("textbox", { name: "Link" }).inputValue();
+    await this.closeDialog();
+    return address;
+  }
+
+  async closeDialog() {
+    await this.page.getByRole("dialog").getByRole("button", { name: "Close" }).click();
+    await expect(this.page.getByRole("dialog")).toHaveCount(0);
+  }
+
+  /** Drops files, by name, on the source or on another part of the page. */
+  async drop(files: Record<string, Buffer>, target = this.editor()) {
+    const dataTransfer = await this.page.evaluateHandle(
+      (encoded) => {
+        const data = new DataTransfer();
+        for (const [name, base64] of encoded) data.items.add(new File([Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0))], name));
+        return data;
+      },
+      Object.entries(files).map(([name, bytes]) => [name, bytes.toString("base64")]),
+    );
+    await target.dispatchEvent("drop", { dataTransfer });
+  }
+
   /** Fails on any serious or critical finding of axe-core, in either theme. */
   async expectAccessible() {
     for (const colorScheme of ["dark", "light"] as const) {

@@ -1,4 +1,5 @@
-import { expect, projectFile, test } from "./helpers.ts";
+import { App, expect, projectFile, test } from "./helpers.ts";
+import { storedSources } from "./storage.ts";
 
 test("the gallery loads on demand, is searchable, and opens an example", async ({ app, page }) => {
   const fetched: string[] = [];
@@ -27,7 +28,7 @@ test("a lesson keeps the work on its exercise while its other shaders are looked
   await lesson.getByText("Solution", { exact: true }).click();
   await app.button("Open the solution").click();
   await expect(app.editor()).toContainText("global_invocation_id");
-  await app.button("Back to the exercise").click();
+  await app.button("Back to the exercise").dblclick({ delay: 150 });
   await expect(app.editor()).toContainText("// my attempt");
   await app.reload();
   await expect(app.editor()).toContainText("// my attempt");
@@ -51,4 +52,34 @@ test("an exercise is solved when its checks pass, and that is remembered", async
   await app.goto();
   await app.button("Lessons").click();
   await expect(page.getByRole("link", { name: /Invocations and workgroups/ })).toContainText("Solved");
+});
+
+test("neither a missing expect line nor a race solves a lesson", async ({ app, page }) => {
+  const status = page.getByRole("region", { name: "Lesson" }).getByRole("status");
+  await app.goto("#lesson=invocations");
+  await app.setSource(projectFile("public/lessons/invocations/exercise.wgsl").replaceAll(/\/\/! expect squares\[(8|31)].*/g, ""));
+  await expect(status).toContainText("the line “expect squares[8] = 64” is missing");
+
+  await app.goto("#lesson=reduction");
+  const solution = projectFile("public/lessons/reduction/solution.wgsl");
+  await app.setSource(solution.replace("    }\n    workgroupBarrier();", "    }"));
+  await expect(status).toContainText("Checks found a fault");
+  await page.getByRole("combobox", { name: "Engine" }).selectOption("WebGPU");
+  await expect(status).toContainText("Not yet");
+  await page.getByRole("combobox", { name: "Engine" }).selectOption("Auto");
+  expect(await page.evaluate(() => Object.keys(localStorage).join())).not.toContain("solved");
+  await app.setSource(solution);
+  await expect(status).toContainText("Solved");
+});
+
+test("with a lesson in two tabs, the later answer is the lesson's, and the earlier is kept", async ({ app, page, context }) => {
+  const other = new App(await context.newPage());
+  for (const tab of [app, other]) await tab.goto("#lesson=invocations");
+  await app.append("// earlier");
+  await expect.poll(() => storedSources(page)).toHaveLength(1);
+  await other.append("// later");
+  await expect(other.page.getByRole("alert")).toContainText("kept as the draft “Invocations and workgroups (earlier answer)”");
+  await other.reload();
+  await expect(other.editor()).toContainText("// later");
+  expect((await storedSources(page)).map((source) => source.split("// ").at(-1))).toEqual(["earlier", "later"]);
 });

@@ -1,5 +1,5 @@
 import { boxOf, expect, test } from "./helpers.ts";
-import { inRunWorker, Results } from "./results.ts";
+import { AS_REAL_GPU, inRunWorker, Results } from "./results.ts";
 
 const COUNTER = `//! set params.stride = 1
 //! slider params.stride 1 10
@@ -61,7 +61,7 @@ for (const engine of ["gpu", "cpu"]) {
     // Under its own name SwiftShader is read back. This takes the way of a real GPU, which never is.
     await inRunWorker(
       page,
-      `for (const name of ["architecture", "description"]) Object.defineProperty(GPUAdapterInfo.prototype, name, { value: "test" });
+      `${AS_REAL_GPU}
        if (${engine === "gpu"}) OffscreenCanvasRenderingContext2D.prototype.putImageData = () => {};`,
     );
     await app.open(FLIP, "wgsl", { run: { engine } });

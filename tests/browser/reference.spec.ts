@@ -4,7 +4,7 @@
 import fs from "node:fs";
 import path from "node:path";
 import { App, expect, test } from "./helpers.ts";
-import { Results } from "./results.ts";
+import { AS_REAL_GPU, inRunWorker, Results } from "./results.ts";
 
 const FOLDER = process.env.REFERENCE_SHADERS;
 test.skip(!FOLDER, "REFERENCE_SHADERS is not set");
@@ -25,6 +25,7 @@ const read = (file: string) => fs.readFileSync(path.join(FOLDER, file), "utf8");
 for (const { file, engine, line, name, type, edit, ...rest } of SHADERS) {
   test(`${file} runs as pasted, and is explained`, async ({ app, page }) => {
     const [source, word, results] = [read(file), "word" in rest ? rest.word : name, new Results(page)];
+    await inRunWorker(page, AS_REAL_GPU);
     await app.open("");
     await app.setSource(source);
     await app.expectStatus("good");

@@ -35,7 +35,7 @@ export class Results {
     return this.card(name);
   }
 
-  async exported(name: string, format: "CSV" | "JSON" | "raw bytes"): Promise<Buffer> {
+  async exported(name: string, format: "CSV" | "JSON" | "NumPy array" | "raw bytes"): Promise<Buffer> {
     const card = await this.show(name);
     await card.getByRole("button", { name: `Export or load ${name}` }).click();
     const download = this.page.waitForEvent("download");
@@ -65,3 +65,8 @@ export async function inRunWorker(page: Page, script: string) {
     await route.fulfill({ response, body: `if (self.name === "run") {${script}}\n${await response.text()}` });
   });
 }
+
+/** Auto passes over a software adapter, so this hides what SwiftShader is. */
+export const AS_REAL_GPU = `
+  for (const name of ["architecture", "description"]) Object.defineProperty(GPUAdapterInfo.prototype, name, { value: "test" });
+  Object.defineProperty(GPUAdapterInfo.prototype, "isFallbackAdapter", { value: false });`;

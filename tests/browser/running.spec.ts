@@ -1,5 +1,5 @@
 import { expect, link, test } from "./helpers.ts";
-import { inRunWorker, Results } from "./results.ts";
+import { AS_REAL_GPU, inRunWorker, Results } from "./results.ts";
 import { KERNEL, KERNELS } from "./shaders.ts";
 
 const EIGHT = "//! buffer data 8\n";
@@ -13,7 +13,8 @@ fn main() {
 
 test("the first visit opens on an example that has run", async ({ app, page }) => {
   await app.goto();
-  await new Results(page).ranOn("WebGPU");
+  await new Results(page).ranOn("CPU");
+  await expect(page.locator(".fallback")).toContainText(/software adapter.*swiftshader/i);
   await expect(page.locator(".picture canvas")).toHaveAttribute("data-drawn");
   await app.expectAccessible();
 });
@@ -21,7 +22,7 @@ test("the first visit opens on an example that has run", async ({ app, page }) =
 for (const language of ["wgsl", "hlsl", "slang", "glsl"] as const) {
   test(`${language} runs on either engine, which is named`, async ({ app, page }) => {
     const results = new Results(page);
-    await app.open(KERNELS[language] + EIGHT, language);
+    await app.open(KERNELS[language] + EIGHT, language, { run: { engine: "gpu" } });
     await results.ranOn("WebGPU");
     await expect(results.status).toContainText(/swiftshader/i);
     await expect(results.panel.locator("td.value")).toHaveText(VALUES);
@@ -54,6 +55,7 @@ test("the engine travels in a link", async ({ app, page }) => {
 
 test("Auto says why it fell back, and WebGPU alone says what is missing", async ({ app, page }) => {
   const results = new Results(page);
+  await inRunWorker(page, AS_REAL_GPU);
   await app.open(`enable f16;
 @group(0) @binding(0) var<storage, read_write> third: f16;
 @compute @workgroup_size(1) fn main() { third = (third + 1) / 3; }`);
@@ -130,7 +132,7 @@ test("Stop leaves behind a GPU that never answers, and a reload does not go back
     `const never = () => new Promise(() => {});
      GPUQueue.prototype.onSubmittedWorkDone = GPUBuffer.prototype.mapAsync = never;`,
   );
-  await app.open(EIGHT + KERNEL);
+  await app.open(EIGHT + KERNEL, "wgsl", { run: { engine: "gpu" } });
   await expect.poll(() => page.evaluate(() => Object.keys(sessionStorage).join())).toContain("suspect-run");
   await app.button("Stop").click();
   await expect(results.panel.getByRole("alert")).toContainText("Stopped");
@@ -139,6 +141,37 @@ test("Stop leaves behind a GPU that never answers, and a reload does not go back
   await expect(results.panel).toContainText("waits for you to press Run");
   await app.button("Run").click();
   await expect(results.values("data")).toHaveText(VALUES);
+});
+
+test("while the GPU is stuck, the mended shader runs on the CPU, until the GPU answers", async ({ app, page }) => {
+  const results = new Results(page);
+  // Ending this worker would destroy its device, and freeze a page whose adapter is software.
+  await inRunWorker(
+    page,
+    `let held = Promise.resolve();
+     for (const [type, name] of [[GPUQueue, "onSubmittedWorkDone"], [GPUBuffer, "mapAsync"]]) {
+       const wait = type.prototype[name];
+       type.prototype[name] = function (...parts) { return held.then(() => wait.apply(this, parts)); };
+     }
+     self.hold = () => void (held = new Promise((resolve) => (self.release = resolve)));`,
+  );
+  await app.open(EIGHT + KERNEL, "wgsl", { run: { engine: "gpu" } });
+  await results.ranOn("WebGPU");
+  const worker = page.workers().at(-1);
+  await worker?.evaluate("hold()");
+  await app.button("Run").click();
+  await app.button("Stop").click();
+  await expect(results.panel.getByRole("alert")).toContainText("left behind");
+  await app.setSource(EIGHT + KERNEL.replace("41u", "5u"));
+  await results.ranOn("CPU");
+  await expect(results.panel.locator(".fallback")).toContainText("still busy");
+  await expect(results.values("data").nth(1)).toHaveText("5");
+
+  await worker?.evaluate("release()");
+  await expect(async () => {
+    await app.button("Run").click();
+    await expect(results.status).toContainText("WebGPU", { timeout: 2000 });
+  }).toPass();
 });
 
 test("a lost device is reported, and the next run gets another", async ({ app, page }) => {
@@ -181,7 +214,8 @@ test("a heavy link waits for Run", async ({ app, page }) => {
   await expect(results.status).toBeEmpty();
 });
 
-test("the browser's own errors are marked as the browser's", async ({ app }) => {
+test("the browser's own errors are marked as the browser's", async ({ app, page }) => {
+  await inRunWorker(page, AS_REAL_GPU);
   await app.open(`@group(0) @binding(0) var<storage, read_write> data: array<u32, 64>;
 @compute @workgroup_size(64)
 fn main(@builtin(local_invocation_index) index: u32) {

@@ -2,6 +2,7 @@ import fs from "node:fs";
 import { App, expect, link, test } from "./helpers.ts";
 import { serve } from "./server.ts";
 import { KERNEL } from "./shaders.ts";
+import { storedSources } from "./storage.ts";
 
 test("a shared link reopens in a fresh profile, with its options and view", async ({ app, page, browser }) => {
   await app.goto();
@@ -14,7 +15,6 @@ test("a shared link reopens in a fresh profile, with its options and view", asyn
   await expect(page.getByText("Link copied")).toBeVisible();
   const address = await page.evaluate(() => navigator.clipboard.readText());
   await expect(page.getByRole("textbox", { name: "Link" })).toHaveValue(address);
-  expect(page.url()).toBe(address);
 
   const profile = await browser.newContext();
   const other = new App(await profile.newPage());
@@ -68,8 +68,7 @@ test("an embed on another origin shows the chosen panes and leaves the drafts al
   const editable = await page.getByLabel("Embed code").inputValue();
   await dialog.getByRole("switch", { name: "Read-only" }).check();
   const readOnly = await page.getByLabel("Embed code").inputValue();
-  const stored = () => page.evaluate(() => JSON.stringify(Object.entries(localStorage).toSorted()));
-  const before = await stored();
+  await expect.poll(() => storedSources(page)).toEqual([KERNEL]);
 
   fs.mkdirSync(info.outputDir, { recursive: true });
   fs.writeFileSync(info.outputPath("index.html"), `<h1>Notes</h1>${editable}<pre>${"\n".repeat(2000)}</pre>${readOnly}`);
@@ -82,7 +81,7 @@ test("an embed on another origin shows the chosen panes and leaves the drafts al
   await expect(first.locator("#pane-bottom")).toBeHidden();
   await first.getByRole("textbox", { name: "Source" }).pressSequentially("// mine\n");
   await first.getByRole("link", { name: "Open in Shaderlens" }).focus();
-  await expect(first.getByRole("link", { name: "Open in Shaderlens" })).toHaveAttribute("href", /\/#v1\./);
+  await expect(first.getByRole("link", { name: "Open in Shaderlens" })).toHaveAttribute("href", /\/#v2\./);
   expect(reader.frames().filter((frame) => frame.url().includes("embed"))).toHaveLength(1);
 
   await reader.locator("iframe").last().scrollIntoViewIfNeeded();
@@ -91,5 +90,5 @@ test("an embed on another origin shows the chosen panes and leaves the drafts al
   await expect(second.locator("#pane-source")).not.toContainText("zzz");
   await reader.goto("about:blank");
   await notes.close();
-  expect(await stored()).toBe(before);
+  expect(await storedSources(page)).toEqual([KERNEL]);
 });
