@@ -1,7 +1,7 @@
 //! What the shader printed.
 
 use super::format::{counted, grouped};
-use crate::run::Runner;
+use crate::runner::Runner;
 use leptos::prelude::*;
 use shaderlens_model::results::PrintedLine;
 use shaderlens_model::sources::LineIndex;
@@ -13,11 +13,14 @@ const BATCH: usize = 200;
 pub fn Console() -> impl IntoView {
     let runner = Runner::get();
     move || {
-        let outcome =
-            runner.outcome.get().filter(|outcome| !outcome.summary.printed.lines.is_empty())?;
+        let outcome = runner
+            .state
+            .outcome
+            .get()
+            .filter(|outcome| !outcome.summary.printed.lines.is_empty())?;
         let (total, dropped) =
             (outcome.summary.printed.lines.len(), outcome.summary.printed.dropped);
-        let lines = LineIndex::new(&outcome.source);
+        let lines = LineIndex::new(&outcome.document.source);
         let batches = RwSignal::new(1);
         let batch = move |batch: usize| {
             let row =

@@ -23,7 +23,8 @@ pub async fn session(
     let only_declared = || Some(Lowered { reflection: declarations?, ..Lowered::default() });
     let was_read = lowered.is_some();
     let Some(lowered) = lowered.or_else(only_declared) else { return Err(diagnostics) };
-    let options = PlanOptions { entry: read.entry.clone(), ..options };
+    let options =
+        PlanOptions { entry: read.entry.clone(), defines: read.defines.clone(), ..options };
     match Session::run(source.into(), lowered.into(), settings, options, host).await {
         Ok(mut session) => {
             if was_read {

@@ -5,12 +5,12 @@ use shaderlens_model::options::ReadOptions;
 use shaderlens_syntax::{IncludedFile, Parsed};
 use shaderlens_tree::Program;
 
+mod attributes;
 mod builtins;
 mod check;
 mod formats;
 mod glsl;
 mod hlsl;
-
 mod slang;
 
 /// What reading a shader gave. There is a program exactly when no diagnostic is an error.
@@ -35,6 +35,7 @@ pub fn read(source: &str, options: &ReadOptions, includes: Option<Includes>) -> 
     };
     let parsed = shaderlens_syntax::parse(source, &parse_options);
     let (tree, mut later) = check::check(&parsed.module, options);
+    later.extend(attributes::unknown(&parsed.module.attribute_names, options.language));
     let has_errors = parsed.has_errors() || later.iter().any(Diagnostic::is_error);
     if parsed.has_errors() {
         // What is missing from the whole file may be in the part that could not be read.

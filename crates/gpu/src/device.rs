@@ -33,6 +33,8 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub name: String,
+    /// Whether the adapter says that it is software. A browser's fallback adapter does.
+    pub is_fallback: bool,
     /// Whether it was opened with only what every WebGPU has.
     pub baseline: bool,
     /// What shaders may use.
@@ -86,13 +88,16 @@ impl Gpu {
         let (name, features) = ask_browser(&device);
         #[cfg(not(target_arch = "wasm32"))]
         let (name, features) = (info.name, device.features());
+        // A browser that does not tell the sizes gives 0.
         let one_size = features.contains(Features::SUBGROUP)
+            && info.subgroup_min_size > 0
             && info.subgroup_min_size == info.subgroup_max_size;
         Ok(Self {
             #[cfg(target_arch = "wasm32")]
             instance,
             limits: device.limits(),
             subgroup_size: one_size.then_some(info.subgroup_min_size),
+            is_fallback: info.device_type == wgpu::DeviceType::Cpu,
             verdicts: RefCell::default(),
             device,
             queue,

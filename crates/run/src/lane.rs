@@ -37,9 +37,11 @@ impl From<EngineError> for Halt {
 
 pub struct Lane {
     pub engine: Box<dyn Engine>,
-    /// Spent carrying out steps.
+    /// Spent carrying out steps, with the reads of checks: a GPU is waited for at the next read.
     pub milliseconds: f64,
     pub dispatches: u32,
+    /// How many of the latest steps were begun.
+    pub begun: usize,
     /// How many dispatches progress is measured against.
     pub planned: u32,
     pub verdicts: Vec<Verdict>,
@@ -47,7 +49,14 @@ pub struct Lane {
 
 impl Lane {
     pub fn new(engine: Box<dyn Engine>) -> Self {
-        Self { engine, milliseconds: 0.0, dispatches: 0, planned: 0, verdicts: Vec::new() }
+        Self {
+            engine,
+            milliseconds: 0.0,
+            dispatches: 0,
+            begun: 0,
+            planned: 0,
+            verdicts: Vec::new(),
+        }
     }
 
     pub async fn carry_out(
@@ -56,7 +65,9 @@ impl Lane {
         memories: &[Memory],
         host: &dyn Host,
     ) -> Result<(), Halt> {
+        self.begun = 0;
         for step in steps {
+            self.begun += 1;
             let start = host.now();
             let progress = |fraction: f32| {
                 let dispatches = self.planned.max(self.dispatches + 1);
@@ -68,15 +79,16 @@ impl Lane {
             };
             let outcome = perform(&mut *self.engine, step, host, &progress).await;
             if let Step::Dispatch(_) = step {
-                self.milliseconds += host.now() - start;
                 self.dispatches += 1;
             }
+            self.milliseconds += host.now() - start;
             outcome?;
             if let Step::Expect(expectation) = step {
-                let mut contents = Vec::new();
+                let (mut contents, start) = (Vec::new(), host.now());
                 for &memory in expectation.memories() {
                     contents.push(self.engine.read(memory, 0..memories[memory].size).await?);
                 }
+                self.milliseconds += host.now() - start;
                 expectation
                     .judge(memories, &contents)
                     .into_iter()

@@ -6,9 +6,11 @@ use shaderlens_model::Language;
 use shaderlens_model::options::ReadOptions;
 use shaderlens_model::results::{EngineChoice, Progress, RunSettings};
 use shaderlens_run::{Engine, EngineError, Host, Pending, Session, ready};
+use std::cell::Cell;
 use std::rc::Rc;
 
-struct CpuOnly;
+/// Says Stop once it has been asked this many times whether to carry on.
+struct CpuOnly(Cell<u32>);
 
 impl Host for CpuOnly {
     fn cpu(&self) -> Box<dyn Engine> {
@@ -24,13 +26,23 @@ impl Host for CpuOnly {
     }
 
     fn carry_on(&self, _: Progress) -> Pending<'_, bool> {
-        ready(Ok(true))
+        ready(Ok(self.0.replace(self.0.get().saturating_sub(1)) > 1))
     }
 }
 
 #[track_caller]
 pub fn run_with(source: &str, settings: RunSettings) -> Session {
-    run_reading(source, shaderlens_compiler::read(source, &Default::default(), None), settings)
+    run_until(source, settings, u32::MAX)
+}
+
+#[track_caller]
+pub fn run_until(source: &str, settings: RunSettings, slices: u32) -> Session {
+    run_reading(
+        source,
+        shaderlens_compiler::read(source, &Default::default(), None),
+        settings,
+        slices,
+    )
 }
 
 /// HLSL, in which `header` is the text of `a.h`.
@@ -38,11 +50,16 @@ pub fn run_with(source: &str, settings: RunSettings) -> Session {
 pub fn run_including(source: &str, header: &str, settings: RunSettings) -> Session {
     let options = ReadOptions { language: Language::Hlsl, ..ReadOptions::default() };
     let includes = |name: &str, _: Option<&str>| Ok((name.to_owned(), header.to_owned()));
-    run_reading(source, shaderlens_compiler::read(source, &options, Some(&includes)), settings)
+    run_reading(
+        source,
+        shaderlens_compiler::read(source, &options, Some(&includes)),
+        settings,
+        u32::MAX,
+    )
 }
 
 #[track_caller]
-fn run_reading(source: &str, reading: Reading, settings: RunSettings) -> Session {
+fn run_reading(source: &str, reading: Reading, settings: RunSettings, slices: u32) -> Session {
     let lowered = reading.lowered.unwrap_or_else(|| panic!("{:#?}", reading.diagnostics));
     let settings = RunSettings { engine: EngineChoice::Cpu, ..settings };
     pollster::block_on(Session::run(
@@ -50,7 +67,7 @@ fn run_reading(source: &str, reading: Reading, settings: RunSettings) -> Session
         Rc::new(lowered),
         settings,
         Default::default(),
-        &CpuOnly,
+        &CpuOnly(slices.into()),
     ))
     .unwrap()
 }

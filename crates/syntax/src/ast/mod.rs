@@ -38,6 +38,8 @@ pub struct Module {
     pub pragmas: Vec<Pragma>,
     /// In order, without those in directives and in skipped text.
     pub comments: Vec<Span>,
+    /// The name of each attribute in use, but for those that the source declares.
+    pub attribute_names: Vec<Ident>,
 }
 
 /// `#version 310 es`
