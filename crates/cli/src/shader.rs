@@ -127,7 +127,10 @@ impl Shader {
                 .borrow_mut()
                 .extend(invalid_as.map(|encoding| not_text(name, encoding, None)));
         }
-        Ok((path.display().to_string(), text))
+        let folder = Path::new(".").canonicalize().unwrap_or_default();
+        let name = path.strip_prefix(folder).unwrap_or(&path).display().to_string();
+        self.sources.include(&name, &text);
+        Ok((name, text))
     }
 
     /// Refuses to write over a file that has been read, or over one of `inputs`. Includes are known

@@ -22,12 +22,10 @@ pub fn json(summary: &Summary, values: &str) -> String {
 }
 
 pub fn printed(summary: &Summary, shader: &Shader) -> String {
-    let mut places = std::collections::HashMap::new();
     let mut text = String::new();
     for line in &summary.printed.lines {
-        let place = places.entry(line.span).or_insert_with(|| {
-            line.span.map_or(shader.name.clone(), |span| shader.sources.place(span))
-        });
+        let place = line.span.map(|span| shader.sources.place(span, line.included.as_ref()));
+        let place = place.as_ref().unwrap_or(&shader.name);
         let [x, y, z] = line.invocation;
         // The shader's text must not steer the terminal.
         let said = line

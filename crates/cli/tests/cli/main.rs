@@ -10,6 +10,7 @@ mod engines;
 mod form;
 mod glsl;
 mod hlsl;
+mod includes;
 mod intrinsics;
 mod kernels;
 mod language;
