@@ -27,6 +27,11 @@ function noise(width: number, height: number, alpha?: number): PNG {
   return picture;
 }
 
+/** Outside the picture, that of the nearest pixel. */
+function red({ data, width, height }: PNG, x: number, y: number): number {
+  return data[4 * (Math.max(0, Math.min(y, height - 1)) * width + Math.max(0, Math.min(x, width - 1)))];
+}
+
 async function savedPicture(app: App, name: string): Promise<PNG> {
   const [saved] = await Promise.all([app.page.waitForEvent("download"), app.button(`Save ${name} as PNG`).click()]);
   expect(saved.suggestedFilename()).toBe(`${name}.png`);
@@ -45,7 +50,6 @@ test("a photograph is blurred whole, outlasts a reload, and is saved as a PNG", 
 
   const blurred = await savedPicture(app, "picture");
   expect([blurred.width, blurred.height]).toEqual([301, 203]);
-  const red = (picture: PNG, x: number, y: number) => picture.data[4 * (Math.max(0, Math.min(y, 202)) * 301 + Math.max(0, Math.min(x, 300)))];
   for (const [x, y] of [[0, 0], [150, 100], [300, 202]]) {
     const around = Array.from({ length: 49 }, (_, at) => red(photo, x + (at % 7) - 3, y + Math.floor(at / 7) - 3));
     expect(Math.abs(red(blurred, x, y) - around.reduce((sum, value) => sum + value) / 49)).toBeLessThan(0.6);
@@ -96,11 +100,11 @@ test("the code for data files is fetched only when one is used", async ({ app, p
   expect(fetched.filter((url) => url.endsWith(".wasm")).length).toBeGreaterThan(before);
 });
 
-test("a file that is not whole values, and a value that does not fit, are refused", async ({ app, page }) => {
+test("a file that is not whole values, and a value that does not fit, are remarked on", async ({ app, page }) => {
   const results = new Results(page);
   await app.open(DOUBLE);
   await results.load("data", Buffer.alloc(7));
-  await expect(results.panel.getByRole("alert")).toContainText("7 bytes");
+  await expect(results.panel.locator(".banner")).toContainText("7 bytes");
   await app.open(DOUBLE.replace("f32", "u32").replace("1.5", "-1"));
   await expect(await app.tab("Problems")).toContainText("-1");
 });

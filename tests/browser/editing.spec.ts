@@ -116,11 +116,9 @@ test("markup in a title, a comment or a message stays text", async ({ app, page 
 });
 
 test("problems are in the order of their lines", async ({ app }) => {
-  await app.open(`//! bufer data 8\n${KERNELS.hlsl.replace("41u", "1.5").replace("77u", "77u; //! run")}//! run nothing`, "hlsl");
+  await app.open(`//! bufer data 8\n${KERNELS.hlsl}//! run main (\n[unrol] void f() {}`, "hlsl");
   const places = (await app.tab("Problems")).locator(".problem:not(.related) .problem-place");
-  await expect(places.last()).toHaveText(/^9:/);
-  const lines = (await places.allTextContents()).map((place) => Number.parseInt(place));
-  expect([lines[0], lines]).toEqual([1, lines.toSorted()]);
+  await expect(places).toHaveText([/^1:/, /^9:/, /^10:/]);
 });
 
 test("a fold in an output stays shut through edits", async ({ app }) => {

@@ -69,5 +69,5 @@ test("during a run the old values are marked, and cannot be exported", async ({ 
 
 test("Checks that WebGPU skipped say so", async ({ app, page }) => {
   await app.open(KERNEL, "wgsl", { run: { engine: "gpu", checks: "on" } });
-  await expect(new Results(page).panel).toContainText("Checks did not run");
+  await expect(new Results(page).panel).toContainText("need the CPU engine, so they were left out");
 });

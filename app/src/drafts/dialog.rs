@@ -39,7 +39,9 @@ fn DraftList(open: RwSignal<bool>) -> impl IntoView {
         move |_| spawn_local(async move { _ = report.try_set(Some(backup::export().await)) });
     let (rows, changed) = (RwSignal::new(None::<Vec<Row>>), Trigger::new());
     Effect::new(move || {
-        (changed.track(), state.title.track(), state.document.home.track());
+        changed.track();
+        state.title.track();
+        state.document.home.track();
         spawn_local(async move {
             let listed = drafts::list().await.into_iter().filter(|it| drafts::is_listed(&it.id));
             rows.try_set(Some(listed.map(Row::new).collect()));

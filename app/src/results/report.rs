@@ -4,11 +4,13 @@ use super::format::{counted, duration};
 use crate::editor::Editors;
 use crate::runner::Runner;
 use crate::state::{Activity, Outdated, OutdatedLabel, Pane, State};
-use crate::ui::{Icon, icons};
+use crate::ui::{Icon, icons, with_code};
 use leptos::prelude::*;
 use shaderlens_model::results::{Comparison, EngineInfo, Summary, Verdict};
+use shaderlens_model::{Diagnostic, Severity};
 
 const MOST_VERDICTS: usize = 100;
+const MOST_BANNERS: usize = 5;
 
 #[component]
 pub fn RunStatus() -> impl IntoView {
@@ -21,6 +23,7 @@ pub fn RunStatus() -> impl IntoView {
             <span class="timing">{timing(summary)}</span>
         })
     };
+    let fallback = move || runner.state.outcome.get()?.summary.fallback.clone();
     let progress = move || match runner.state.activity.get() {
         Activity::Running(progress) => Some(progress),
         _ => None,
@@ -42,6 +45,7 @@ pub fn RunStatus() -> impl IntoView {
                 </span>
             })}
         </div>
+        {move || fallback().map(|why| view! { <span class="fallback">{why}</span> })}
     }
 }
 
@@ -62,12 +66,15 @@ fn timing(summary: &Summary) -> String {
 pub fn Report() -> impl IntoView {
     let runner = Runner::get();
     let trouble = move || {
-        let lines = runner.trouble.get().into_iter().take(5);
+        let lines = runner.trouble.get().into_iter().take(MOST_BANNERS);
         lines.map(|text| view! { <p class="banner error" role="alert"><Icon path=icons::ERROR /><span>{text}</span></p> }).collect_view()
     };
     let findings = move || {
         let outcome = runner.state.outcome.get()?;
         let summary = &outcome.summary;
+        // Such as a file that does not fit, or Checks that were skipped. No line is underlined for them.
+        let is_remark = |it: &&Diagnostic| it.severity == Severity::Warning && it.span.is_none();
+        let remarks = summary.diagnostics.iter().filter(is_remark);
         let verdicts = worth_showing(&summary.verdicts);
         let rest = (summary.verdicts.len() > MOST_VERDICTS).then(|| {
             let failed = summary.verdicts.iter().filter(|verdict| !verdict.passed).count();
@@ -79,10 +86,7 @@ pub fn Report() -> impl IntoView {
         });
         let verdicts = verdicts.map(|verdict| view! { <VerdictChip verdict=verdict.clone() /> });
         Some(view! {
-            {summary.fallback.clone().map(|why| view! { <p class="banner fallback"><Icon path=icons::INFO /><span>{why}</span></p> })}
-            {summary.checks_skipped.then(|| view! {
-                <p class="banner warning"><Icon path=icons::WARNING /><span>"Checks did not run: they need the CPU engine. Choose Auto, CPU or Compare."</span></p>
-            })}
+            {remarks.map(|it| warning(&it.message)).take(MOST_BANNERS).collect_view()}
             {summary.comparison.as_ref().map(|comparison| compared(summary, comparison))}
             {(!summary.verdicts.is_empty()).then(|| view! {
                 <ul class="verdicts" aria-label="Expectations">{verdicts.collect_view()}</ul>
@@ -91,6 +95,10 @@ pub fn Report() -> impl IntoView {
         })
     };
     view! { <div class="report" data-outdated=move || Outdated::attribute(runner.state.outdated.results.get())>{trouble} {findings}</div> }
+}
+
+fn warning(text: &str) -> impl IntoView + use<> {
+    view! { <p class="banner warning"><Icon path=icons::WARNING /><span>{with_code(text)}</span></p> }
 }
 
 /// In order. Where there are too many, those that passed make way for those that failed.
@@ -127,7 +135,7 @@ fn compared(summary: &Summary, comparison: &Comparison) -> AnyView {
             ulps.unwrap_or_default(),
             difference.first
         );
-        view! { <p class="banner warning"><Icon path=icons::WARNING /><span>{text}</span></p> }
+        warning(&text)
     });
     lines.collect_view().into_any()
 }

@@ -69,8 +69,10 @@ pub fn ResultsTab() -> impl IntoView {
                         "Setup"
                     </button>
                 </div>
-                <Show when=move || !setup.get()><LoadedFiles /></Show>
-                <LiveBar />
+                <div class="toolbar inputs-bar">
+                    <LiveBar />
+                    <Show when=move || !setup.get()><LoadedFiles /></Show>
+                </div>
                 <Report />
                 <Findings />
                 <div class="cards" data-outdated=move || Outdated::attribute(state.outdated.results.get())>

@@ -30,7 +30,7 @@ pub fn LiveBar() -> impl IntoView {
         view! { <SliderControl slider /> }
     };
     view! {
-        <div class="toolbar live-bar" hidden=move || !animated.get() && count.get() == 0>
+        <div class="live-bar" hidden=move || !animated.get() && count.get() == 0>
             {move || animated.get().then(Transport)}
             {move || (0..count.get()).map(control).collect_view()}
         </div>
