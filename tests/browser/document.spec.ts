@@ -142,6 +142,20 @@ test("undo takes back a slider, a file and a macro in turn, wherever the focus i
   expect(await app.text()).toBe(SCALE);
 });
 
+test("a drag is one step of undo", async ({ app }) => {
+  await app.open(SCALE, "hlsl");
+  await gain(app).evaluate(async (slider: HTMLInputElement) => {
+    for (let move = 0; move < 150; move++) {
+      slider.value = String(2 + (move % 8));
+      slider.dispatchEvent(new Event("input", { bubbles: true }));
+      for (let turn = 0; turn < 50; turn++) await Promise.resolve();
+    }
+  });
+  await expectDst(app, 7, 7, 7, 7);
+  await app.editor().press("ControlOrMeta+z");
+  await expectDst(app, 1, 1, 1, 1);
+});
+
 test("another shader starts without the last one's files, macros, breakpoints and pin, until undo", async ({ app, page }) => {
   await app.open(SCALE, "hlsl");
   await setUp(app);
@@ -152,7 +166,7 @@ test("another shader starts without the last one's files, macros, breakpoints an
   await expect(app.button("Unpin")).toBeVisible();
 
   await app.setSource(`//! buffer src 8\n${KERNEL.replaceAll("data", "src")}`);
-  await expect(page.getByText("it does without counts.bin and 1 macro")).toBeVisible();
+  await expect(page.getByText("it does without counts.bin and 1 macro and the sliders")).toBeVisible();
   await expect(app.button("Unpin")).toBeHidden();
   await expect(app.pane("source").locator(".breakpoint")).toHaveCount(0);
   await app.tab("Results");
@@ -163,9 +177,10 @@ test("another shader starts without the last one's files, macros, breakpoints an
   await expectSetUp(app);
 });
 
-test("cutting the whole shader and pasting it back keeps its setup", async ({ app, page }) => {
+test("cutting most of the shader, or all, and pasting it back keeps its setup", async ({ app, page }) => {
   await app.open(SCALE, "hlsl");
   await setUp(app);
+  await app.setSource(SCALE.slice(0, 60));
   await app.editor().press("ControlOrMeta+a");
   await page.keyboard.press("Delete");
   await app.setSource(SCALE);

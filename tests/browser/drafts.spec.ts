@@ -26,6 +26,15 @@ test("a tab that is closed straight after a key press loses nothing, even if the
   expect(await storedSources(next.page)).toEqual([`${KERNEL}// last words`]);
 });
 
+test("a database that never opens is said to be so, and nothing passes for an export", async ({ app, page }) => {
+  await page.addInitScript(() => (IDBFactory.prototype.open = () => Object.assign(new EventTarget() as IDBOpenDBRequest, { readyState: "pending" })));
+  await app.goto();
+  await expect(page.getByText("Saved drafts could not be read")).toBeVisible();
+  await page.getByTitle("Your drafts").click();
+  await app.button("Export all").click();
+  await expect(page.getByRole("dialog")).toContainText("Nothing was exported");
+});
+
 test("the browser is asked to keep the drafts, once there is one", async ({ app, page }) => {
   await page.addInitScript(() => (navigator.storage.persist = async () => Boolean((document.body.dataset.asked = "yes"))));
   await app.goto();

@@ -6,9 +6,10 @@ import { KERNEL, KERNELS } from "./shaders.ts";
 
 test("outputs and layouts from before an error are marked, also when copied or saved", async ({ app, page }) => {
   await app.open(KERNELS.hlsl, "hlsl");
+  await new Results(page).ranOn("CPU");
   const layout = await app.tab("Layout");
   await expect(layout).toContainText("As this HLSL shader");
-  await app.setSource("cbuffer Broken { flaot x; };");
+  await app.setSource(KERNELS.hlsl.replace("<uint>", "<unit>"));
   for (const part of [app.pane("first"), app.pane("second"), layout]) await expect(part).toContainText("Out of date: from before the errors");
   await expect(layout).not.toContainText("As this HLSL shader");
   for (const tab of ["results", "layout"]) await expect(page.locator(`#tab-${tab}`)).toHaveAttribute("title", "Out of date");

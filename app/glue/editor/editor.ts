@@ -235,9 +235,12 @@ export class Editor {
       search({ top: true }),
       tooltips({ position: "fixed" }),
       EditorState.allowMultipleSelections.of(true),
-      // Ctrl+Enter runs the shader, and dropped files are opened: the page handles both.
+      // Ctrl+Enter runs the shader, and dropped or pasted files are opened: the page handles both.
       keymap.of([...defaultKeymap.filter(({ key }) => key !== "Mod-Enter"), ...searchKeymap, ...foldKeymap]),
-      EditorView.domEventHandlers({ drop: (event) => (event.dataTransfer?.files.length ?? 0) > 0 }),
+      EditorView.domEventHandlers({
+        drop: ({ dataTransfer }) => (dataTransfer?.files.length ?? 0) > 0,
+        paste: ({ clipboardData }) => (clipboardData?.files.length ?? 0) > 0 && !clipboardData?.types.includes("text/plain"),
+      }),
       EditorView.updateListener.of((update) => this.#report(update)),
     ];
     return EditorState.create({ doc, extensions });

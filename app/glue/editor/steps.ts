@@ -14,7 +14,7 @@ const setsStep = ({ effects }: Transaction) => effects.some((effect) => effect.i
 
 /** Whether the user replaces most of the text, which may bring another language or another shader. */
 function isRewrite(edit: Transaction): boolean {
-  if (!edit.isUserEvent("input") && !edit.isUserEvent("delete")) return false;
+  if (!edit.isUserEvent("input")) return false;
   let [removed, added] = [0, 0];
   edit.changes.iterChangedRanges((from, to, start, end) => {
     removed += to - from;

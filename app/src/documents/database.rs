@@ -1,17 +1,23 @@
 //! The drafts in IndexedDB. Each operation is one transaction, so tabs cannot interleave theirs.
 
+use gloo_timers::future::TimeoutFuture;
 use idb::{
     Database, DatabaseEvent, Factory, ObjectStore, ObjectStoreParams, Transaction, TransactionMode,
 };
 use js_sys::Uint8Array;
 use shaderlens_link::{Draft, Record, Saving};
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::future::poll_fn;
+use std::pin::Pin;
 use std::rc::Rc;
+use std::task::Poll;
 use wasm_bindgen::{JsCast, JsValue};
 
 const NAME: &str = "shaderlens";
 /// A `Record` as JSON under each draft's id, and the bytes under each of its file keys.
 const STORES: [&str; 2] = ["drafts", "files"];
+/// Some browsers now and then never answer a request to open a database.
+const PATIENCE_MS: u32 = 10_000;
 
 /// The storage is full, blocked or broken.
 pub struct Refused;
@@ -25,6 +31,7 @@ impl From<idb::Error> for Refused {
 type Result<T> = std::result::Result<T, Refused>;
 
 thread_local! {
+    static GAVE_UP_AT: Cell<f64> = const { Cell::new(0.0) };
     static CONNECTION: RefCell<Option<Rc<Database>>> = const { RefCell::new(None) };
 }
 
@@ -114,6 +121,9 @@ async fn begin(mode: TransactionMode) -> Result<Stores> {
 }
 
 async fn connect() -> Result<Rc<Database>> {
+    if js_sys::Date::now() - GAVE_UP_AT.get() < f64::from(PATIENCE_MS) {
+        return Err(Refused);
+    }
     let mut request = Factory::new()?.open(NAME, Some(1))?;
     request.on_upgrade_needed(|event| {
         if let Ok(database) = event.database() {
@@ -122,7 +132,19 @@ async fn connect() -> Result<Rc<Database>> {
             }
         }
     });
-    let mut database = request.await?;
+    let mut opening = Box::pin(request.into_future());
+    let mut patience = TimeoutFuture::new(PATIENCE_MS);
+    let opened = poll_fn(|context| match opening.as_mut().poll(context) {
+        Poll::Pending => Pin::new(&mut patience).poll(context).map(|()| None),
+        ready => ready.map(Some),
+    });
+    let Some(opened) = opened.await else {
+        GAVE_UP_AT.set(js_sys::Date::now());
+        // Its callbacks must outlive a late answer.
+        std::mem::forget(opening);
+        return Err(Refused);
+    };
+    let mut database = opened?;
     // An open tab must not hold up a later release's upgrade.
     database
         .on_version_change(|_| CONNECTION.with_borrow(|it| it.iter().for_each(|it| it.close())));

@@ -17,6 +17,7 @@ const VERSION_1_PREFIX: &str = "draft:";
 /// The rest between two writes. A long source adds to it, since writing holds up typing.
 const REST_MS: u32 = 200;
 const BYTES_PER_MS: usize = 2000;
+const RETRY_FILES_MS: f64 = 20_000.0;
 
 pub enum Event {
     /// Another tab had changed the draft, so this work is now a draft of its own.
@@ -27,14 +28,20 @@ pub enum Event {
     Refused,
 }
 
+pub struct Listing {
+    /// The newest first, exercises included, without the bytes of their files.
+    pub drafts: Vec<Draft>,
+    /// Whether the database could be read.
+    pub is_whole: bool,
+}
+
 #[derive(Default)]
 struct Queue {
     /// The oldest first.
     waiting: Vec<Waiting>,
     is_writing: bool,
     is_refused: bool,
-    /// Local storage's keys are read once, by the first to need the drafts.
-    recovery: Recovery,
+    is_recovering: bool,
     listener: Option<Rc<dyn Fn(Event)>>,
     writer: String,
     revisions: u32,
@@ -47,14 +54,8 @@ struct Waiting {
     replaces: Vec<String>,
     /// Whether the database may lack one of its files.
     has_new_files: bool,
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Recovery {
-    #[default]
-    NotBegun,
-    Begun,
-    Done,
+    /// Until then it is not tried again, since trying copies its files.
+    refused_until: f64,
 }
 
 thread_local! {
@@ -96,35 +97,39 @@ pub async fn load(id: &str) -> Option<Draft> {
 
 /// The stored revision of a draft that this tab has nothing to add to.
 pub(super) async fn stored_revision(id: &str) -> Option<Revision> {
+    recover().await;
     let record = database::record(id).await.ok()??;
     waiting(id).is_none().then_some(record.draft.revision)
 }
 
-/// The newest first, exercises included, without the bytes of their files.
-pub async fn list() -> Vec<Draft> {
+pub async fn list() -> Listing {
     recover().await;
     // Before the database is asked, so that one which moves there meanwhile is seen in either.
     let waiting: Vec<_> =
         QUEUE.with_borrow(|it| it.waiting.iter().map(|it| it.draft.record()).collect());
-    let stored = database::list().await.unwrap_or_default();
+    let stored = database::list().await;
+    let is_whole = stored.is_ok();
     let mut drafts: Vec<Draft> = Vec::new();
-    for Record { draft, .. } in waiting.into_iter().rev().chain(stored) {
+    for Record { draft, .. } in waiting.into_iter().rev().chain(stored.unwrap_or_default()) {
         if drafts.iter().all(|other| other.id != draft.id) {
             drafts.insert(drafts.partition_point(|other| other.saved > draft.saved), draft);
         }
     }
-    drafts
+    Listing { drafts, is_whole }
 }
 
 pub(super) fn save(mut draft: Draft, mut has_new_files: bool) {
     QUEUE.with_borrow_mut(|queue| {
-        let mut replaces = Vec::new();
+        let (mut replaces, mut refused_until) = (Vec::new(), 0.0);
         if let Some(at) = queue.waiting.iter().rposition(|it| it.draft.id == draft.id) {
             let earlier = queue.waiting.remove(at);
             (draft.base, replaces) = (earlier.draft.base, earlier.replaces);
             has_new_files |= earlier.has_new_files;
+            if earlier.draft.document.files == draft.document.files {
+                refused_until = earlier.refused_until;
+            }
         }
-        queue.waiting.push(Waiting { draft, replaces, has_new_files });
+        queue.waiting.push(Waiting { draft, replaces, has_new_files, refused_until });
     });
     spawn_local(write_all(true));
 }
@@ -153,7 +158,7 @@ pub(super) async fn delete(id: &str) {
 pub(super) fn keep_for_next_load() -> bool {
     QUEUE.with_borrow_mut(|queue| {
         let mut is_safe = true;
-        for Waiting { draft, replaces, has_new_files } in &mut queue.waiting {
+        for Waiting { draft, replaces, has_new_files, .. } in &mut queue.waiting {
             let key = format!("{UNSAVED_PREFIX}{}", draft.revision);
             let (record, is_whole) = draft.record_with_small_files();
             let is_kept = storage::set(&key, &record.to_json()) && (is_whole || !*has_new_files);
@@ -171,38 +176,50 @@ fn waiting(id: &str) -> Option<Draft> {
     QUEUE.with_borrow(|it| Some(it.waiting.iter().rfind(|it| it.draft.id == id)?.draft.clone()))
 }
 
-/// Moves what closed tabs and format version 1 left in local storage into the database.
+/// Moves what other tabs and format version 1 left in local storage into the database.
 async fn recover() {
-    let recovery = || QUEUE.with_borrow(|queue| queue.recovery);
-    while recovery() == Recovery::Begun {
+    while QUEUE.with_borrow_mut(|queue| std::mem::replace(&mut queue.is_recovering, true)) {
         TimeoutFuture::new(10).await;
     }
-    if recovery() == Recovery::Done {
-        return;
-    }
-    QUEUE.with_borrow_mut(|queue| queue.recovery = Recovery::Begun);
+    let unknown = |prefix: &str| {
+        let mut names = storage::keys(prefix);
+        QUEUE.with_borrow(|queue| {
+            let known = || queue.waiting.iter().flat_map(|it| &it.replaces);
+            names.retain(|name| known().all(|key| key.strip_prefix(prefix) != Some(name)));
+        });
+        names
+    };
     let mut found: Vec<Waiting> = Vec::new();
     let mut add = |draft: Draft, key, has_new_files| {
         let at = found.partition_point(|other| other.draft.saved <= draft.saved);
-        found.insert(at, Waiting { draft, replaces: vec![key], has_new_files });
+        found.insert(at, Waiting { draft, replaces: vec![key], has_new_files, refused_until: 0.0 });
     };
-    for id in storage::keys(VERSION_1_PREFIX) {
+    for id in unknown(VERSION_1_PREFIX) {
         let key = format!("{VERSION_1_PREFIX}{id}");
         if let Some(draft) = storage::get(&key).and_then(|it| Draft::from_version_1(&id, &it)) {
             let has_files = !draft.document.files.is_empty();
             add(draft, key, has_files);
         }
     }
-    for name in storage::keys(UNSAVED_PREFIX) {
+    for name in unknown(UNSAVED_PREFIX) {
         let key = format!("{UNSAVED_PREFIX}{name}");
         if let Some(record) = storage::get(&key).and_then(|it| Record::from_json(&it)) {
-            let without_files = record.clone().restore(Vec::new());
-            add(database::with_files(record).await.unwrap_or(without_files), key, false);
+            let whole = database::with_files(record.clone()).await;
+            add(whole.unwrap_or_else(|Refused| without_stored_files(record)), key, false);
         }
     }
-    QUEUE.with_borrow_mut(|queue| _ = queue.waiting.splice(..0, found));
-    write_all(false).await;
-    QUEUE.with_borrow_mut(|queue| queue.recovery = Recovery::Done);
+    if !found.is_empty() {
+        QUEUE.with_borrow_mut(|queue| _ = queue.waiting.splice(..0, found));
+        write_all(false).await;
+    }
+    QUEUE.with_borrow_mut(|queue| queue.is_recovering = false);
+}
+
+/// A copy if it lacks any, since saving it under its own id would delete them.
+fn without_stored_files(record: Record) -> Draft {
+    let count = record.draft.document.files.len();
+    let draft = record.restore(Vec::new());
+    if draft.document.files.len() < count { draft.copy("recovered") } else { draft }
 }
 
 /// Stops at a refusal. The next change tries again.
@@ -215,9 +232,16 @@ async fn write_all(rests: bool) {
         QUEUE
             .with_borrow(|it| it.waiting.iter().find(|it| !refused.contains(&it.draft.id)).cloned())
     };
-    while let Some(Waiting { draft, .. }) = next(&refused) {
+    while let Some(Waiting { draft, has_new_files, refused_until, .. }) = next(&refused) {
         // One photograph too many must not keep the other drafts out.
-        if write(&draft).await.is_err() {
+        if js_sys::Date::now() < refused_until {
+            refused.push(draft.id);
+        } else if write(&draft).await.is_err() {
+            if has_new_files {
+                change_waiting(&draft.id, |it| {
+                    it.refused_until = js_sys::Date::now() + RETRY_FILES_MS
+                });
+            }
             refused.push(draft.id);
         } else if rests {
             TimeoutFuture::new(REST_MS + (draft.document.source.len() / BYTES_PER_MS) as u32).await;
@@ -240,6 +264,10 @@ async fn write(draft: &Draft) -> Result<(), Refused> {
     if is_listed(&draft.id) {
         let copy = change_waiting(&draft.id, |waiting| {
             waiting.draft = waiting.draft.clone().copy("copy");
+            // It was such a copy already, and that has been changed since.
+            if waiting.draft.id == draft.id {
+                waiting.draft.id = new_id();
+            }
             waiting.has_new_files = !waiting.draft.document.files.is_empty();
             waiting.draft.clone()
         });

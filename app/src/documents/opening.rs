@@ -1,6 +1,6 @@
 //! Opens links, examples, lessons and drafts.
 
-use super::drafts;
+use super::drafts::{self, Listing};
 use super::saving::{CURRENT_DRAFT, Saver};
 use crate::browser::mode::Mode;
 use crate::browser::{address, storage};
@@ -9,13 +9,13 @@ use crate::editor::Editors;
 use crate::state::{Home, Pane, State};
 use crate::ui::Notices;
 use gloo_events::EventListener;
-use gloo_timers::callback::Timeout;
+use gloo_timers::future::TimeoutFuture;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use shaderlens_link::{Document, Draft, Link};
 
-/// How long the first screen waits for a database that does not answer.
-const PATIENCE_MS: u32 = 4000;
+/// A tab that was left a moment ago may still be saving.
+const SECOND_LOOK_MS: u32 = 700;
 
 #[derive(Clone, Copy)]
 pub struct Documents {
@@ -146,7 +146,11 @@ impl Documents {
     pub(super) fn follow_other_tabs(self) {
         let catch_up = move |_: &web_sys::Event| {
             if !document().hidden() {
-                spawn_local(async move { _ = self.catch_up().await });
+                spawn_local(async move {
+                    self.catch_up().await;
+                    TimeoutFuture::new(SECOND_LOOK_MS).await;
+                    self.catch_up().await;
+                });
             }
         };
         EventListener::new(&window(), "focus", catch_up).forget();
@@ -188,23 +192,22 @@ impl Documents {
         if Mode::get().embed {
             return first_example();
         }
-        let (is_wanted, before) = (self.request(), self.state.document.opened.get_untracked());
-        let stand_in = Timeout::new(PATIENCE_MS, move || {
-            if self.state.document.opened.get_untracked() == 0 {
-                first_example();
-            }
-        });
+        let is_wanted = self.request();
         spawn_local(async move {
-            let draft = last_draft().await;
-            drop(stand_in);
-            let is_on_stand_in = before == 0
-                && self.state.document.opened.get_untracked() == 1
-                && address::fragment().is_empty()
-                && untrack(|| self.untouched_example()).is_some();
-            match draft {
-                Some(draft) if is_wanted() || is_on_stand_in => self.open_stored(draft),
-                None if is_wanted() => first_example(),
-                _ => {}
+            // First, since listing settles conflicts, and that can change which draft is this tab's.
+            let Listing { drafts: all, is_whole } = drafts::list().await;
+            let newest = all.into_iter().map(|draft| draft.id).find(|id| drafts::is_listed(id));
+            let mut found = None;
+            for id in storage::get_for_tab(CURRENT_DRAFT).into_iter().chain(newest) {
+                if found.is_none() {
+                    found = drafts::load(&id).await;
+                }
+            }
+            if !is_whole {
+                self.notices.warning("Saved drafts could not be read: this browser's storage is blocked or does not answer.");
+            }
+            if is_wanted() {
+                found.map_or_else(first_example, |draft| self.open_stored(draft));
             }
         });
     }
@@ -240,16 +243,4 @@ impl Documents {
         let request = self.requests.get_value();
         move || self.requests.get_value() == request
     }
-}
-
-/// This tab's, or else the newest.
-async fn last_draft() -> Option<Draft> {
-    // First, since listing settles conflicts, and that can change which draft is this tab's.
-    let newest = drafts::list().await.into_iter().find(|draft| drafts::is_listed(&draft.id));
-    for id in storage::get_for_tab(CURRENT_DRAFT).into_iter().chain(newest.map(|it| it.id)) {
-        if let Some(draft) = drafts::load(&id).await {
-            return Some(draft);
-        }
-    }
-    None
 }

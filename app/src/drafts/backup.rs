@@ -16,7 +16,11 @@ const LINE_BYTES: usize = 400 << 20;
 /// Each gives a sentence on how it went.
 pub async fn export() -> Result<String, String> {
     let mut lines = Vec::new();
-    for listed in drafts::list().await {
+    let listing = drafts::list().await;
+    if !listing.is_whole {
+        return Err("Nothing was exported: the saved drafts could not be read.".into());
+    }
+    for listed in listing.drafts {
         let unreadable =
             || format!("Nothing was exported: “{}” could not be read.", listed.document.title);
         lines.push(Blob::new(

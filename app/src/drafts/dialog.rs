@@ -12,7 +12,7 @@ use shaderlens_link::Draft;
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Row {
     id: String,
-    name: String,
+    title: String,
     facts: String,
 }
 
@@ -40,10 +40,18 @@ fn DraftList(open: RwSignal<bool>) -> impl IntoView {
     let (rows, changed) = (RwSignal::new(None::<Vec<Row>>), Trigger::new());
     Effect::new(move || {
         changed.track();
-        state.title.track();
-        state.document.home.track();
+        let home = state.document.home.get();
+        let has_open = |rows: &Vec<Row>| rows.iter().any(|row| home == Home::Draft(row.id.clone()));
+        // Naming a shader is one way to make it a draft.
+        if !rows.read_untracked().as_ref().is_some_and(has_open) {
+            state.title.track();
+        }
         spawn_local(async move {
-            let listed = drafts::list().await.into_iter().filter(|it| drafts::is_listed(&it.id));
+            let listing = drafts::list().await;
+            if !listing.is_whole {
+                report.try_set(Some(Err("The saved drafts could not be read.".into())));
+            }
+            let listed = listing.drafts.into_iter().filter(|it| drafts::is_listed(&it.id));
             rows.try_set(Some(listed.map(Row::new).collect()));
         });
     });
@@ -99,9 +107,13 @@ fn DraftList(open: RwSignal<bool>) -> impl IntoView {
     }
 }
 
-fn row(Row { id, name, facts }: Row, open: RwSignal<bool>, changed: Trigger) -> impl IntoView {
+fn row(Row { id, title, facts }: Row, open: RwSignal<bool>, changed: Trigger) -> impl IntoView {
     let (state, documents, id) = (State::get(), Documents::get(), StoredValue::new(id));
     let is_current = move || state.document.home.get() == Home::Draft(id.get_value());
+    let name = Memo::new(move |_| {
+        let title = if is_current() { state.title.get() } else { title.clone() };
+        Some(title.trim()).filter(|it| !it.is_empty()).unwrap_or("Untitled").to_owned()
+    });
     let choose = move |_| {
         // Opening it again would lose its undo history.
         if !untrack(is_current) {
@@ -123,12 +135,12 @@ fn row(Row { id, name, facts }: Row, open: RwSignal<bool>, changed: Trigger) -> 
         <li aria-current=move || is_current().then_some("true")>
             <button type="button" class="draft" on:click=choose>
                 <Icon path=icons::FILE />
-                <span class="draft-name ellipsis">{name.clone()}</span>
+                <span class="draft-name ellipsis">{name}</span>
                 <span class="muted">{facts}</span>
             </button>
             <IconButton
                 icon=icons::TRASH
-                label=format!("Delete {name}")
+                label=Signal::derive(move || format!("Delete {}", name.get()))
                 on_click=move |_| confirming.update(|it| *it = !*it)
             />
             <button type="button" class="button danger" hidden=move || !confirming.get() on:click=delete>
@@ -140,7 +152,6 @@ fn row(Row { id, name, facts }: Row, open: RwSignal<bool>, changed: Trigger) -> 
 
 impl Row {
     fn new(Draft { id, saved, document, .. }: Draft) -> Self {
-        let name = Some(document.title.trim()).filter(|it| !it.is_empty()).unwrap_or("Untitled");
         let mut facts = vec![
             document.read.language.title().into(),
             counted(document.source.lines().count() as u64, "line"),
@@ -150,7 +161,7 @@ impl Row {
                 .then(|| counted(document.files.len() as u64, "loaded file")),
         );
         facts.push(age(saved));
-        Self { id, name: name.into(), facts: facts.join(" · ") }
+        Self { id, title: document.title, facts: facts.join(" · ") }
     }
 }
 

@@ -141,12 +141,15 @@ impl Host {
     }
 }
 
-/// The files and macros that the old document has and the new one lacks, in words.
+/// What was set up in the old document and is not in the new one, in words.
 fn left_behind(old: &Document, new: &Document) -> Option<String> {
     let files = old.files.iter().filter(|file| !new.files.contains(file));
     let mut parts: Vec<_> = files.map(|file| file.name.clone()).collect();
     if old.read.defines != new.read.defines {
         parts.push(counted(old.read.defines.len() as u32, "macro"));
+    }
+    if old.sliders != new.sliders {
+        parts.push("the sliders' positions".into());
     }
     (!parts.is_empty()).then(|| parts.join(" and "))
 }

@@ -70,7 +70,7 @@ pub fn DiffTab() -> impl IntoView {
                 type="button"
                 class="button"
                 class:primary=move || !is_pinned.get()
-                disabled=move || current().is_empty()
+                disabled=move || current().is_empty() || state.outdated.results.get() == Some(Outdated::Pending)
                 on:click=pin
             >
                 {move || if is_pinned.get() { "Pin again" } else { "Pin" }}

@@ -42,6 +42,10 @@ pub(super) fn run_after_changes(runner: Runner) {
     Effect::new(move || {
         state.document.opened.track();
         fresh.set_value(true);
+    });
+    // Another shader must not go on from this one's demo.
+    Effect::new(move || {
+        state.document.shader.track();
         runner.forget();
     });
 

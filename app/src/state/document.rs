@@ -143,6 +143,10 @@ impl OpenDocument {
     /// steps, if it moved between two.
     pub fn arrive(self, step: u32, source: Arc<str>) -> Option<&'static str> {
         let (left, from) = (self.present(), self.step.get_untracked());
+        // The editor also reports a step that was taken here, which may be a gesture that goes on.
+        if step == from && source == self.now().source {
+            return None;
+        }
         let mut history = self.history.write_value();
         let reached = history.steps.get(step as usize)?.clone();
         history.changed_at = 0.0;

@@ -7,6 +7,7 @@ use crate::{Receiver, port};
 use shaderlens_compiler::{Reader, Writer};
 use shaderlens_model::Language;
 use shaderlens_model::options::Target;
+use std::cell::Cell;
 use std::sync::OnceLock;
 use wasm_split_helpers::SplitLoaderError;
 
@@ -50,6 +51,14 @@ pub async fn writer(target: Target) -> Writer {
     }
 }
 
+thread_local! {
+    static DOWNLOADS: Cell<u32> = const { Cell::new(0) };
+}
+
+pub fn is_downloading() -> bool {
+    DOWNLOADS.get() > 0
+}
+
 /// Tells the page of a download, so that a slow network is not taken for a hung shader.
 async fn once<T: Copy>(
     part: &OnceLock<T>,
@@ -58,12 +67,14 @@ async fn once<T: Copy>(
     if let Some(part) = part.get() {
         return *part;
     }
+    DOWNLOADS.set(DOWNLOADS.get() + 1);
     port::report_download();
     let Ok(downloaded) = download.await else {
         // The page ends this worker.
         port::report_failed_download();
         return std::future::pending().await;
     };
+    DOWNLOADS.set(DOWNLOADS.get() - 1);
     port::report_ready();
     *part.get_or_init(|| downloaded)
 }

@@ -69,11 +69,19 @@ impl Document {
     }
 }
 
-/// Blank text is not yet another shader: the old one may be pasted back.
+/// Neither a part of the old text, nor more around it, is another shader. Blank text is not yet
+/// one: the old one may be pasted back.
 fn is_another_shader(old: &str, new: &str) -> bool {
-    let telling = || old.lines().map(str::trim).filter(|line| line.len() >= TELLING_BYTES);
+    !new.trim().is_empty()
+        && is_mostly_in(old, new) == Some(false)
+        && is_mostly_in(new, old) != Some(true)
+}
+
+/// `None` for a text with no line to tell by.
+fn is_mostly_in(text: &str, other: &str) -> Option<bool> {
+    let telling = || text.lines().map(str::trim).filter(|line| line.len() >= TELLING_BYTES);
     let stride = telling().count().div_ceil(SAMPLED_LINES).max(1);
     let sample: Vec<_> = telling().step_by(stride).collect();
-    let kept = sample.iter().filter(|line| new.contains(**line)).count();
-    !new.trim().is_empty() && kept * 2 < sample.len()
+    let found = sample.iter().filter(|line| other.contains(**line)).count();
+    (!sample.is_empty()).then_some(found * 2 >= sample.len())
 }

@@ -31,10 +31,12 @@ impl Draft {
     /// `stored` is the time of saving, a space, and the document.
     pub fn from_version_1(id: &str, stored: &str) -> Option<Self> {
         let (saved, json) = stored.split_once(' ')?;
+        let saved: u64 = saved.parse().ok()?;
         Some(Self {
             id: id.into(),
-            saved: saved.parse().ok()?,
-            revision: Revision { writer: format!("v1-{id}"), number: 0 },
+            saved,
+            // A tab of version 1 that is still open may save the draft again.
+            revision: Revision { writer: format!("v1-{id}"), number: (saved / 1000) as u32 },
             base: None,
             document: document(json)?,
         })

@@ -4,6 +4,7 @@
 //! it, which on a software adapter freezes the whole page.
 
 use super::inbox;
+use crate::parts;
 use gloo_timers::future::TimeoutFuture;
 use shaderlens_model::messages::run::{RunRequest, RunResponse};
 use std::cell::Cell;
@@ -49,11 +50,14 @@ pub fn note_abandoned_runner_ended() {
 
 /// Waits for an interrupting request to be taken up. If it is not, abandons the runner and says so.
 pub fn abandon_unless_served(id: u32, request: &RunRequest) -> impl Future<Output = bool> + use<> {
-    let ticks = if *request == RunRequest::Stop { STOP_TICKS } else { RUN_TICKS };
+    let mut ticks = if *request == RunRequest::Stop { STOP_TICKS } else { RUN_TICKS };
     let shift = Shift::present();
     async move {
-        for _ in 0..ticks {
+        while ticks > 0 {
             TimeoutFuture::new(TICK_MS).await;
+            if !parts::is_downloading() {
+                ticks -= 1;
+            }
             if !inbox::is_waiting(id) || shift.is_abandoned() {
                 return false;
             }

@@ -21,7 +21,12 @@ fn set_up(language: Language) -> Document {
 
 #[test]
 fn a_new_version_keeps_the_setup() {
-    for new in [&HLSL.replace("= 1", "= 2"), "", &format!("{HLSL}\n{OTHER_HLSL}")] {
+    for new in [
+        &HLSL.replace("= 1", "= 2"),
+        "",
+        "void main() { data[0] = 1; }",
+        &format!("{HLSL}\n{OTHER_HLSL}"),
+    ] {
         let document = Document { source: new.into(), ..set_up(Hlsl) };
         let expected = Replacement { document, is_another_shader: false };
         assert_eq!(set_up(Hlsl).rewritten(pasting(HLSL, new)), expected);
