@@ -5,7 +5,7 @@ use crate::held::HeldId;
 use crate::memory::{Body, Memory, MemoryKey};
 use crate::place::{Place, Root};
 use crate::stored::{Context, Form, Stored};
-use crate::{Fact, Lowerer, Value, identifier};
+use crate::{Lowerer, Value, identifier};
 use naga::{AddressSpace, Expression, GlobalVariable, Handle, Statement, TypeInner};
 use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_ir::variables::Home;
@@ -25,6 +25,8 @@ pub(crate) struct Globals {
     /// The private copies of built-in inputs that functions read.
     pub builtins: Vec<(naga::BuiltIn, Handle<GlobalVariable>)>,
     in_progress: FxHashSet<GlobalId>,
+    /// The overrides that the length of an array of a fixed size rests on.
+    frozen: FxHashSet<GlobalId>,
 }
 
 impl Lowerer<'_> {
@@ -76,8 +78,30 @@ impl Lowerer<'_> {
             self.report(Diagnostic::error(message, self.tree[id].span));
             return 1;
         };
-        self.facts.extend(overrides.into_iter().map(Fact::Frozen));
+        self.globals.frozen.extend(overrides);
+        self.types.fix_length(id, length);
         length
+    }
+
+    /// Leaves no way to set the overrides that fixed lengths rest on.
+    pub(crate) fn withdraw_frozen_overrides(&mut self) {
+        for (id, global) in (0..).map(GlobalId).zip(&self.tree.globals) {
+            if !matches!(global.storage, Storage::Override { derived: false, .. })
+                || !self.globals.frozen.contains(&id)
+            {
+                continue;
+            }
+            let message = format!(
+                "`{}` sizes an array of a fixed length, so it keeps its default and cannot be specialised",
+                global.name
+            );
+            self.report(Diagnostic::warning(message, global.span));
+            if let Some(&Expression::Override(handle)) = self.globals.expressions.get(&id) {
+                self.module.overrides[handle].id = None;
+            }
+            let (name, span) = (identifier(&global.name), self.tree.sources.locate(global.span));
+            self.reflection.overrides.retain(|it| it.span != span || it.name != name);
+        }
     }
 
     pub(crate) fn override_handle(&mut self, id: GlobalId) -> Option<Handle<naga::Override>> {
@@ -103,15 +127,7 @@ impl Lowerer<'_> {
 
     fn declare_override(&mut self, id: GlobalId) {
         let global = &self.tree[id];
-        let Storage::Override { id: mut number, mut derived } = global.storage else { return };
-        if !derived && self.facts.contains(&Fact::Frozen(id)) {
-            let message = format!(
-                "`{}` sizes an array of a fixed length, so it keeps its default and cannot be specialised",
-                global.name
-            );
-            self.report(Diagnostic::warning(message, global.span));
-            (number, derived) = (None, true);
-        }
+        let Storage::Override { id: number, derived } = global.storage else { return };
         let (scalar, span) = (self.scalar(global.ty), self.naga_span(global.span));
         let (frame, value) = self.in_new_frame(|this| this.initial_value(global));
         let init = self.lift(&frame, value.handle, true);

@@ -41,7 +41,7 @@ use shaderlens_ir::Lowered;
 use shaderlens_ir::intrinsics::Intrinsics;
 use shaderlens_ir::variables::SourceVariables;
 use shaderlens_model::{Diagnostic, Reflection, Span};
-use shaderlens_tree::{self as tree, Constants, Evaluator, FunctionId, GlobalId, TypeId, Types};
+use shaderlens_tree::{self as tree, Constants, FunctionId, TypeId, Types};
 use std::rc::Rc;
 
 /// The most operations that one shader may become.
@@ -58,10 +58,10 @@ pub struct Lowering {
 /// Diagnostics are traced to the user's text.
 pub fn lower(program: &tree::Program) -> Lowering {
     let constants = Constants::of(program);
-    let mut types = program.types.clone();
+
     let mut facts = Facts::default();
     loop {
-        let known = facts.len();
+        let (known, mut types) = (facts.len(), program.types.clone());
         let mut lowerer = Lowerer::new(program, &mut types, &mut facts, &constants);
         lowerer.declare_resources();
         lowerer.declare_overrides();
@@ -72,12 +72,6 @@ pub fn lower(program: &tree::Program) -> Lowering {
         if !stale {
             return lowerer.finish();
         }
-        types.fix_lengths(&|id| {
-            let is_frozen = facts.contains(&Fact::Frozen(id));
-            let (length, _) =
-                is_frozen.then(|| Evaluator::new(program, &constants).default_length(id))??;
-            Some(length)
-        });
     }
 }
 
@@ -95,8 +89,6 @@ enum Fact {
     Compared(usize),
     /// The counter of this structured buffer is used.
     Counted(usize),
-    /// This override sizes an array that must have a fixed size.
-    Frozen(GlobalId),
 }
 
 /// A value in the function being built.
@@ -170,6 +162,7 @@ impl<'a> Lowerer<'a> {
 
     fn finish(mut self) -> Lowering {
         self.narrow_texture_access();
+        self.withdraw_frozen_overrides();
         let Self { tree, module, reflection, variables, diagnostics, .. } = self;
         let succeeded = !diagnostics.iter().any(Diagnostic::is_error);
         Lowering {

@@ -165,12 +165,12 @@ pub struct LineIndex(Vec<u32>);
 
 impl LineIndex {
     pub fn new(text: &str) -> Self {
-        let (bytes, mut starts) = (text.as_bytes(), vec![0]);
-        for (at, &byte) in bytes.iter().enumerate() {
-            if byte == b'\n' || byte == b'\r' && bytes.get(at + 1) != Some(&b'\n') {
-                starts.push(at as u32 + 1);
-            }
-        }
+        let mut starts = vec![0];
+        starts.extend(text.match_indices('\n').map(|(at, _)| at as u32 + 1));
+        let lone_returns =
+            text.match_indices('\r').filter(|(at, _)| !text[at + 1..].starts_with('\n'));
+        starts.extend(lone_returns.map(|(at, _)| at as u32 + 1));
+        starts.sort_unstable();
         Self(starts)
     }
 

@@ -245,14 +245,14 @@ impl Types {
         self.intern(Type::Array(element, length))
     }
 
-    /// Gives a fixed length to the arrays of each override for which `length` has one. Ids stay as
-    /// they are, so two may then stand for equal types.
-    pub fn fix_lengths(&mut self, length: &dyn Fn(GlobalId) -> Option<u32>) {
+    /// Gives the arrays of an override a fixed length. Ids stay as they are, so two may then stand
+    /// for equal types.
+    pub fn fix_length(&mut self, id: GlobalId, length: u32) {
         for ty in &mut self.list {
-            if let Type::Array(element, Length::Override(id)) = *ty
-                && let Some(length) = length(id)
+            if let Type::Array(_, own) = ty
+                && *own == Length::Override(id)
             {
-                *ty = Type::Array(element, Length::Fixed(length));
+                *own = Length::Fixed(length);
             }
         }
     }

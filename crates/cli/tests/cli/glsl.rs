@@ -182,3 +182,26 @@ fn faults_are_named() {
     let es = Shader::new("a.frag", "#version 300 es\nout vec4 color;\nvoid main() { int i = 1u; }");
     es.command("compile -t hlsl").fails(1, &["a.frag:2", "precision highp float", "a.frag:3"]);
 }
+
+#[test]
+fn an_array_of_a_specialised_length_works_as_one_of_the_default_length() {
+    let source = "#version 450
+        //! buffer o 4
+        layout(constant_id = 0) const int N = 2;
+        layout(binding = 0) buffer B { uint o[]; };
+        shared uint one[N], two[N][N + 1];
+        uint[N] make() { return uint[](7u, 8u); }
+        void main() {
+            one[1] = 3u;
+            uint a[N] = make(), b[N] = one, c[N > 1 ? 4 : 2];
+            one = a;
+            two[1][2] = 5u;
+            o[0] = uint(a == uint[2](7u, 8u));
+            o[1] = one[1] + b[1];
+            o[2] = two[1][2];
+            o[3] = c.length();
+        }";
+    for engine in ENGINES {
+        assert_eq!(words(&Shader::new("a.comp", source).output(engine, "B")), [1, 11, 5, 4]);
+    }
+}

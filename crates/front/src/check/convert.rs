@@ -327,7 +327,7 @@ impl Checker {
 
     /// The type that both take in arithmetic, heeding literals without a suffix.
     pub fn common_type(&mut self, left: &Expr, right: &Expr) -> Option<TypeId> {
-        if left.ty == right.ty {
+        if left.ty == right.ty || self.same_by_default(left.ty, right.ty) {
             return Some(left.ty);
         }
         let (scalar, shape) =
