@@ -140,7 +140,7 @@ fn time_process(command: &mut Command, output: &Path) -> Result<f64> {
 
 /// What the page asks for after an edit.
 fn compile(source: &str, language: Language) -> Result<()> {
-    write_panes(&read(source, language)?, source)
+    write_panes(&read(source, language)?)
 }
 
 fn read(source: &str, language: Language) -> Result<Lowered> {
