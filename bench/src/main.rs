@@ -15,15 +15,10 @@ use std::time::Instant;
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-/// The parts of a compile whose growth is measured.
-const ALL: &str = "whole compile";
-const PARSER: &str = "naga's parser alone";
-const WRITERS: &str = "writing alone";
-
 fn main() -> Result<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let work = move || match arguments.as_slice() {
-        [flag, part, file] if flag == "--once" => run_once(part, file),
+        [flag, file] if flag == "--once" => run_once(file),
         [flag, folder] if flag == "--shaders" => {
             Language::ALL.into_iter().try_for_each(|language| {
                 write(Path::new(folder), language, Form::Functions, 300).map(drop)
@@ -72,24 +67,21 @@ fn measure(folder: &Path, shaderlens: &str, slangc: &str) -> Result<()> {
     );
 
     for language in Language::ALL {
-        growth(folder, language, Form::Functions, ALL)?;
-        growth(folder, language, Form::Statements, ALL)?;
+        growth(folder, language, Form::Functions)?;
+        growth(folder, language, Form::Statements)?;
     }
-    // naga's parser is quadratic in a function's length, so it is also shown apart.
-    growth(folder, Language::Wgsl, Form::Statements, PARSER)?;
-    growth(folder, Language::Wgsl, Form::Statements, WRITERS)
+    Ok(())
 }
 
-fn growth(folder: &Path, language: Language, form: Form, part: &str) -> Result<()> {
-    let [small, large] =
-        [3000, 30_000].map(|lines| cost(part, &write(folder, language, form, lines)?));
+fn growth(folder: &Path, language: Language, form: Form) -> Result<()> {
+    let [small, large] = [3000, 30_000].map(|lines| cost(&write(folder, language, form, lines)?));
     let ([time, memory], [more_time, more_memory]) = (small?, large?);
     let form = match form {
         Form::Functions => "small functions",
         Form::Statements => "one function",
     };
     println!(
-        "| {}, {form}, 30,000 lines, {part} | {more_time:.0} ms, {more_memory:.0} MB | 3,000 lines {time:.0} ms, {memory:.0} MB | {:.1}×, {:.1}× | 15× or less |",
+        "| {}, {form}, 30,000 lines, whole compile | {more_time:.0} ms, {more_memory:.0} MB | 3,000 lines {time:.0} ms, {memory:.0} MB | {:.1}×, {:.1}× | 15× or less |",
         language.title(),
         more_time / time,
         more_memory / memory,
@@ -175,9 +167,8 @@ fn stock_naga(source: &str) -> Result<()> {
 }
 
 /// The milliseconds and peak megabytes of one compile, in a process of its own.
-fn cost(part: &str, file: &Path) -> Result<[f64; 2]> {
-    let output =
-        Command::new(std::env::current_exe()?).args(["--once", part]).arg(file).output()?;
+fn cost(file: &Path) -> Result<[f64; 2]> {
+    let output = Command::new(std::env::current_exe()?).arg("--once").arg(file).output()?;
     let said = String::from_utf8_lossy(&output.stdout);
     let (time, memory) = said
         .trim()
@@ -186,19 +177,10 @@ fn cost(part: &str, file: &Path) -> Result<[f64; 2]> {
     Ok([time.parse()?, memory.parse()?])
 }
 
-fn run_once(part: &str, file: &str) -> Result<()> {
+fn run_once(file: &str) -> Result<()> {
     let (source, language) =
         (std::fs::read_to_string(file)?, Language::from_path(file).context("no language")?);
-    let [time] = match part {
-        PARSER => {
-            medians(3, [&mut || time(|| Ok(naga::front::wgsl::parse_str(&source).map(drop)?))])?
-        }
-        WRITERS => {
-            let lowered = read(&source, language)?;
-            medians(3, [&mut || time(|| write_panes(&lowered))])?
-        }
-        _ => medians(3, [&mut || time(|| compile(&source, language))])?,
-    };
+    let [time] = medians(3, [&mut || time(|| compile(&source, language))])?;
     // Only Linux tells a process its peak this way.
     let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
     let peak = status

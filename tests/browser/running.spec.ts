@@ -216,13 +216,13 @@ test("a heavy link waits for Run", async ({ app, page }) => {
 
 test("the browser's own errors are marked as the browser's", async ({ app, page }) => {
   await inRunWorker(page, AS_REAL_GPU);
-  await app.open(`@group(0) @binding(0) var<storage, read_write> data: array<u32, 64>;
+  await app.open(`@group(0) @binding(0) @coherent var<storage, read_write> data: array<u32, 64>;
 @compute @workgroup_size(64)
 fn main(@builtin(local_invocation_index) index: u32) {
-  if index < 8 { workgroupBarrier(); data[index] = 1; }
+  data[index] = 1;
 }`);
   await app.button("Run").click();
-  await expect(app.page.locator("#panel-results .fallback")).toContainText("uniform");
+  await expect(app.page.locator("#panel-results .fallback")).toContainText("attribute");
   await expect(await app.tab("Problems")).toContainText(/browser/i);
 });
 

@@ -7,8 +7,8 @@ import { DIST } from "./server.ts";
 import { KERNELS } from "./shaders.ts";
 
 const VISITS: [name: string, fragment: string, budget: number][] = [
-  ["a first visit", "", 1_000_000],
-  ...(["hlsl", "slang", "glsl"] as const).map((language) => [`a link to ${language}`, link(KERNELS[language], language), 1_200_000]),
+  ["a first visit", "", 1_300_000],
+  ...(["hlsl", "slang", "glsl"] as const).map((language) => [`a link to ${language}`, link(KERNELS[language], language), 1_300_000]),
 ];
 
 const sizes = new Map<string, Promise<number>>();

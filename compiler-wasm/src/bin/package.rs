@@ -144,7 +144,9 @@ async fn run_on_cpu(
     request: Request,
     inputs: Vec<Uint8Array>,
 ) -> Result<Vec<JsValue>, Vec<Diagnostic>> {
-    let Reading { lowered, diagnostics, .. } = request.read();
+    let mut reading = request.read();
+    let mut settings = RunSettings { engine: EngineChoice::Cpu, ..request.settings };
+    let (lowered, diagnostics) = (reading.take_runnable(&mut settings), reading.diagnostics);
     let Some(lowered) = lowered else { return Err(diagnostics) };
     let inputs = request.inputs.into_iter().zip(inputs).map(|(name, bytes)| Input {
         name,
@@ -159,7 +161,6 @@ async fn run_on_cpu(
         defines: request.defines.into_iter().collect(),
         ..PlanOptions::default()
     };
-    let settings = RunSettings { engine: EngineChoice::Cpu, ..request.settings };
     let mut session =
         Session::run(request.source.into(), lowered.into(), settings, options, &CpuOnly).await?;
     session.prepend_diagnostics(diagnostics);

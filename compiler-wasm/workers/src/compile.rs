@@ -4,6 +4,7 @@ use crate::{parts, port};
 use js_sys::{Int32Array, Uint8Array};
 use shaderlens_compiler::Reading;
 use shaderlens_model::messages::compile::{Request, Response};
+use shaderlens_model::options::Target;
 use shaderlens_model::output::{LineOrigin, Output};
 use std::mem::take;
 use wasm_bindgen::JsValue;
@@ -25,7 +26,11 @@ async fn answer(request: Request) {
     port::post(&Response::Read { diagnostics, reflection, declarations }, &[]);
     let Some(lowered) = lowered else { return };
     for &target in &request.targets {
-        let mut result = parts::writer(target).await(&lowered, &request.write);
+        let (writer, options) = (parts::writer(target).await, &request.write);
+        let mut result = match options.safety.as_wgpu && target != Target::Reflection {
+            true => parts::as_wgpu().await(writer, &lowered, options),
+            false => writer(&lowered, options),
+        };
         let attachments = result.as_mut().map(detach).unwrap_or_default();
         port::post(&Response::Written(result), &attachments);
     }

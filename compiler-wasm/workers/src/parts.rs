@@ -4,9 +4,10 @@
 //! not split.
 
 use crate::{Receiver, port};
-use shaderlens_compiler::{Reader, Writer};
+use shaderlens_compiler::{Reader, Writer, Written};
+use shaderlens_ir::Lowered;
 use shaderlens_model::Language;
-use shaderlens_model::options::Target;
+use shaderlens_model::options::{Target, WriteOptions};
 use std::cell::Cell;
 use std::sync::OnceLock;
 use wasm_split_helpers::SplitLoaderError;
@@ -32,6 +33,7 @@ macro_rules! part {
 part!(wgsl: Reader = const { shaderlens_compiler::reader(Language::Wgsl) });
 part!(c_family: Reader = const { shaderlens_compiler::reader(Language::Hlsl) });
 part!(more_targets: fn(Target) -> Writer = shaderlens_compiler::writer);
+part!(pub as_wgpu: fn(Writer, &Lowered, &WriteOptions) -> Written = shaderlens_compiler::write_as_wgpu);
 part!(pub engines: Receiver = crate::run::receive);
 part!(pub data: crate::run::Formats = crate::run::Formats::new());
 part!(pub diff: Receiver = crate::diff::receive);

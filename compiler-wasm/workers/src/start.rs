@@ -13,13 +13,14 @@ use shaderlens_script::PlanOptions;
 pub async fn session(
     source: &str,
     read: &ReadOptions,
-    settings: RunSettings,
+    mut settings: RunSettings,
     options: PlanOptions,
     host: &dyn Host,
 ) -> Result<Session, Vec<Diagnostic>> {
-    let Reading { lowered, diagnostics, declarations, .. } =
-        parts::reader(read.language).await(source, read, None);
-    // WGSL that naga refuses may still be taken by the browser.
+    let mut reading = parts::reader(read.language).await(source, read, None);
+    let lowered = reading.take_runnable(&mut settings);
+    let Reading { diagnostics, declarations, .. } = reading;
+    // WGSL that we refuse may still be taken by the browser.
     let only_declared = || Some(Lowered { reflection: declarations?, ..Lowered::default() });
     let was_read = lowered.is_some();
     let Some(lowered) = lowered.or_else(only_declared) else { return Err(diagnostics) };

@@ -4,38 +4,42 @@
 
 mod passes;
 mod runnable;
+mod stock;
 mod targets;
 mod text;
-mod wgsl;
 
 pub use runnable::{Consumer, Runnable, runnable_wgsl, wgsl_for_browser};
 pub use shaderlens_front::Includes;
-pub use targets::{Writer, write, write_spirv_binary, writer};
+pub use stock::write_as_wgpu;
+pub use targets::{Writer, Written, write, write_spirv_binary, writer};
 
 use shaderlens_ir::Lowered;
 use shaderlens_ir::passes::validate;
 use shaderlens_model::options::ReadOptions;
 use shaderlens_model::pasted::{self, Pasted};
+use shaderlens_model::results::{EngineChoice, RunSettings};
 use shaderlens_model::{Diagnostic, Language, Reflection, limits};
 use shaderlens_tree::Program;
+use shaderlens_wgsl::Outcome;
 
 /// What reading a shader gave. It has a lowered form exactly when no diagnostic is an error.
 #[derive(Debug, Default)]
 pub struct Reading {
-    /// What `lowered` was made from. WGSL has none.
+    /// What `lowered` was made from, unless naga read it.
     pub program: Option<Program>,
     /// Valid, by `shaderlens_ir::passes::validate`.
     pub lowered: Option<Lowered>,
     pub diagnostics: Vec<Diagnostic>,
     /// The declarations of WGSL that gave no program, so that a browser can still try to run it.
     pub declarations: Option<Reflection>,
+    /// WGSL whose only errors are of uniformity. See [`Reading::take_runnable`].
+    non_uniform: Option<Lowered>,
 }
 
 impl Reading {
-    /// Lowers what a reader made, unless it found errors.
-    fn of(program: Option<Program>, mut diagnostics: Vec<Diagnostic>) -> Self {
-        let Some(program) = program else { return Self { diagnostics, ..Self::default() } };
-        let lowering = shaderlens_lower::lower(&program);
+    /// Lowers what a reader made, and leaves `program` to the caller.
+    fn of(program: &Program, mut diagnostics: Vec<Diagnostic>) -> Self {
+        let lowering = shaderlens_lower::lower(program);
         diagnostics.extend(lowering.diagnostics);
         let Some(mut lowered) = lowering.lowered else {
             return Self { diagnostics, ..Self::default() };
@@ -46,7 +50,19 @@ impl Reading {
             diagnostics.push(lowered.sources.trace(error));
             return Self { diagnostics, ..Self::default() };
         }
-        Self { program: Some(program), lowered: Some(lowered), diagnostics, declarations: None }
+        Self { lowered: Some(lowered), diagnostics, ..Self::default() }
+    }
+
+    /// What a run with these settings can run. No GPU takes a shader with errors of uniformity, so
+    /// unless one is asked for, the settings become the CPU engine with checks, which show the harm.
+    pub fn take_runnable(&mut self, settings: &mut RunSettings) -> Option<Lowered> {
+        if self.non_uniform.is_some()
+            && matches!(settings.engine, EngineChoice::Auto | EngineChoice::Cpu)
+        {
+            (settings.engine, settings.checks) = (EngineChoice::Cpu, true);
+            return self.non_uniform.take();
+        }
+        self.lowered.take()
     }
 
     fn failed(error: Diagnostic) -> Self {
@@ -64,7 +80,7 @@ pub type Reader = fn(&str, &ReadOptions, Option<Includes>) -> Reading;
 /// [`read`] for one language. Called in a constant, it links in that language's code alone.
 pub const fn reader(language: Language) -> Reader {
     match language {
-        Language::Wgsl => |source, _, _| within_limit(source, |pasted| wgsl::read(&pasted.text)),
+        Language::Wgsl => |source, _, _| within_limit(source, |pasted| read_wgsl(&pasted.text)),
         Language::Hlsl | Language::Slang | Language::Glsl => |source, options, includes| {
             within_limit(source, |pasted| read_c_family(pasted, options, includes))
         },
@@ -82,11 +98,50 @@ fn within_limit(source: &str, read: impl FnOnce(&Pasted) -> Reading) -> Reading 
     reading
 }
 
+fn read_wgsl(text: &str) -> Reading {
+    let shaderlens_wgsl::Reading { outcome, mut diagnostics } = shaderlens_wgsl::read(text);
+    let (program, is_uniform) = match outcome {
+        Outcome::Valid(program) => (program, true),
+        Outcome::NonUniform(program) => (program, false),
+        Outcome::Declarations(program) => {
+            return Reading {
+                diagnostics,
+                declarations: declarations(program),
+                ..Reading::default()
+            };
+        }
+        Outcome::Invalid => return Reading { diagnostics, ..Reading::default() },
+        Outcome::ForNaga => {
+            let lowered = stock::read(text).map_err(|error| diagnostics.push(error)).ok();
+            return Reading { lowered, diagnostics, ..Reading::default() };
+        }
+    };
+    let mut reading = Reading::of(&program, diagnostics);
+    if !is_uniform {
+        reading.non_uniform = reading.lowered.take();
+    }
+    match reading.lowered {
+        Some(_) => reading.program = Some(program),
+        None => reading.declarations = declarations(program),
+    }
+    reading
+}
+
+/// The reflection of a program, whatever its functions hold.
+fn declarations(mut program: Program) -> Option<Reflection> {
+    program.functions.iter_mut().for_each(|function| function.body = Some(Vec::new()));
+    Some(shaderlens_lower::lower(&program).lowered?.reflection)
+}
+
 fn read_c_family(pasted: &Pasted, options: &ReadOptions, includes: Option<Includes>) -> Reading {
     let stage = options.stage.or(pasted.path.and_then(shaderlens_model::Stage::from_path));
     let options = ReadOptions { stage, ..options.clone() };
     let read = shaderlens_front::read(&pasted.text, &options, includes);
-    Reading::of(read.program, read.diagnostics)
+    let Some(program) = read.program else {
+        return Reading { diagnostics: read.diagnostics, ..Reading::default() };
+    };
+    let reading = Reading::of(&program, read.diagnostics);
+    Reading { program: reading.lowered.is_some().then_some(program), ..reading }
 }
 
 /// The value 1 for each override without a default, so that there is something to show.

@@ -56,5 +56,5 @@ pub fn runnable_wgsl(
 /// A user's WGSL as the browser should get it: only pasted lines and retired directives are
 /// blanked, so the browser's byte offsets are the user's.
 pub fn wgsl_for_browser(source: &str) -> String {
-    crate::wgsl::for_browser(&pasted::clean(source).text)
+    shaderlens_wgsl::for_browser(&pasted::clean(source).text)
 }

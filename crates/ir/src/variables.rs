@@ -1,6 +1,4 @@
 //! What the debugger needs to show variables in the source's own names and types.
-//!
-//! All of it is empty for WGSL, whose names and types are the module's own.
 
 use naga::{Expression, Function, GlobalVariable, Handle, LocalVariable};
 use shaderlens_model::{Span, Type};

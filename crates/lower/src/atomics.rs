@@ -28,7 +28,7 @@ pub(crate) fn atomic_function(op: AtomicOp) -> Option<AtomicFunction> {
         AtomicOp::Min => AtomicFunction::Min,
         AtomicOp::Max => AtomicFunction::Max,
         AtomicOp::Exchange => AtomicFunction::Exchange { compare: None },
-        AtomicOp::Load | AtomicOp::Store | AtomicOp::CompareExchange => return None,
+        _ => return None,
     })
 }
 
@@ -91,6 +91,44 @@ impl Lowerer<'_> {
                     .extend((0..=path.len()).map(|end| Fact::Atomic(key, path[..end].to_vec())));
                 self.zero(ty)
             }
+        }
+    }
+
+    /// On a `Type::Atomic`, which is naga's own atomic. The result is a `ty`.
+    pub(crate) fn declared_atomic(
+        &mut self,
+        op: AtomicOp,
+        place: &Place,
+        values: &[Value],
+        ty: TypeId,
+        is_used: bool,
+    ) -> Value {
+        let SiteKind::Plain(pointer) = self.site(place).kind else {
+            return self.fail("this atomic cannot be translated", ty);
+        };
+        let scalar = self.scalar(place.ty);
+        let cell = Cell { pointer, ty: self.types.scalar(scalar), shift: None };
+        match (op, atomic_function(op), values) {
+            (AtomicOp::CompareExchangeWeak, _, &[compare, value]) => {
+                let (found, exchanged) = self.try_exchange(cell, compare, value);
+                self.compose(ty, &[found, exchanged])
+            }
+            (_, Some(fun), &[value]) => {
+                // Some devices have these two for 64 bits only without a result.
+                let is_bare =
+                    !is_used && scalar.size() == 8 && matches!(op, AtomicOp::Min | AtomicOp::Max);
+                let before =
+                    Expression::AtomicResult { ty: self.value_type(cell.ty), comparison: false };
+                let before = (!is_bare).then(|| self.emit(before, cell.ty));
+                let result = before.map(|before| before.handle);
+                self.push(Statement::Atomic { pointer, fun, value: value.handle, result });
+                before.unwrap_or(value)
+            }
+            (_, _, &[value]) => {
+                self.store_pointer(pointer, value);
+                value
+            }
+            _ => self.load_pointer(pointer, cell.ty),
         }
     }
 
@@ -218,7 +256,7 @@ impl Lowerer<'_> {
             AtomicOp::Load | AtomicOp::Store | AtomicOp::Exchange => return value,
             AtomicOp::Min => return self.math(MathFunction::Min, &[old, value]),
             AtomicOp::Max => return self.math(MathFunction::Max, &[old, value]),
-            AtomicOp::CompareExchange => {
+            AtomicOp::CompareExchange | AtomicOp::CompareExchangeWeak => {
                 let words =
                     self.scalar_to_words(old).into_iter().zip(self.scalar_to_words(values[0]));
                 let same: Vec<_> = words.map(|(a, b)| self.binary(B::Equal, a, b)).collect();

@@ -36,8 +36,9 @@ impl Request {
 pub(crate) type Wish = (Request, Option<usize>);
 
 /// Vulkan bindings are granted first, then HLSL registers, whose letters do not keep them apart. The
-/// rest, and any that asks for what is taken, get the lowest that are free.
-pub(crate) fn assign(wishes: &[Wish]) -> Vec<Binding> {
+/// rest, and any that asks for what is taken, get the lowest that are free. WGSL lets resources
+/// share a binding, since it has checked that no entry point uses both.
+pub(crate) fn assign(wishes: &[Wish], may_share: bool) -> Vec<Binding> {
     let mut groups: FxHashSet<u32> = FxHashSet::default();
     for (request, block) in wishes {
         groups.extend(request.group.or(block.is_none().then_some(0)));
@@ -57,7 +58,7 @@ pub(crate) fn assign(wishes: &[Wish]) -> Vec<Binding> {
         for (index, (request, _)) in wishes.iter().enumerate() {
             if let Some(binding) = request.binding.filter(|_| request.is_register == registers) {
                 bindings[index].binding = binding;
-                granted[index] = taken.insert(bindings[index]);
+                granted[index] = taken.insert(bindings[index]) || may_share;
             }
         }
     }

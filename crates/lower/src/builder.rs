@@ -38,6 +38,10 @@ pub(crate) struct Frame {
     pub scope_end: u32,
     pub builtins: Vec<(naga::BuiltIn, Value)>,
     pub statement_span: Span,
+    /// Vectors that were made of a shorter one and a scalar, such as coordinates and a layer.
+    pub extended: FxHashMap<Handle<Expression>, (Value, Value)>,
+    /// Floats that were converted from 32-bit integers.
+    pub integers: FxHashMap<Handle<Expression>, Value>,
     /// The first expression that no `Emit` covers yet.
     unemitted: usize,
     /// For each expression, whether WGSL would evaluate it while compiling.
@@ -134,6 +138,7 @@ impl Lowerer<'_> {
                 expression,
                 E::CallResult(_)
                     | E::AtomicResult { .. }
+                    | E::WorkGroupUniformLoadResult { .. }
                     | E::SubgroupBallotResult
                     | E::SubgroupOperationResult { .. }
             );

@@ -1,12 +1,13 @@
 //! Functions and calls.
 
 use crate::held::HeldId;
+use crate::memory::{MemoryKey, SiteKind};
 use crate::place::{Place, Root};
 use crate::stmt::ends;
 use crate::{Lowerer, Value, identifier};
 use naga::{Expression, Handle, Statement, TypeInner};
 use shaderlens_model::Diagnostic;
-use shaderlens_tree::{Expr, FunctionId, LocalId, Mode, Parameter, TypeId};
+use shaderlens_tree::{Expr, FunctionId, GlobalId, Length, LocalId, Mode, Parameter, Type, TypeId};
 
 pub(crate) const MAX_CALL_DEPTH: usize = 1024;
 
@@ -72,12 +73,27 @@ impl Lowerer<'_> {
         let is_local = matches!(place.root, Root::Variable { .. });
         let by_reference =
             parameter.mode == Mode::Ref || self.usage(function).atomic.contains(&parameter.local);
-        if by_reference && !is_local && place.ty == ty {
+        // An untyped buffer may be passed as a shorter one, or as one of any length.
+        let words = |ty| {
+            if let Type::Array(TypeId::U32, length) = self.types[ty] { Some(length) } else { None }
+        };
+        let shortened = words(place.ty).and(words(ty)).filter(|_| self.is_wgsl());
+        if by_reference && !is_local && (place.ty == ty || shortened.is_some()) {
+            if let Some(Length::Fixed(_)) = shortened {
+                place.ty = ty;
+            }
             for operand in place.operands() {
                 arguments.handles.push(operand.handle);
                 operand.handle = any_handle();
             }
             return arguments.passing.push(Passing::Place(place));
+        }
+        // WGSL's pointers never lead into a vector, which naga's arguments cannot either.
+        if self.is_wgsl()
+            && let SiteKind::Plain(pointer) = self.site(&place).kind
+        {
+            arguments.passing.push(Passing::Pointer(HeldId::NOTHING));
+            return arguments.handles.push(pointer);
         }
         let is_whole = place.steps.is_empty() && place.picks.is_empty() && place.ty == ty;
         let is_aliased = arguments.outputs.iter().any(|(_, other, _)| other.root == place.root);
@@ -129,6 +145,41 @@ impl Lowerer<'_> {
         Value { held: held(0), ..result }
     }
 
+    /// The name of the global that a function is made for.
+    fn variable_passed(&self, passing: &Passing) -> Option<&str> {
+        let Passing::Place(Place {
+            root: Root::Memory { memory, .. } | Root::View { memory, .. },
+            ..
+        }) = passing
+        else {
+            return None;
+        };
+        let global = match self.memories[*memory].key {
+            MemoryKey::Resource(resource) => self.resources.get(resource)?.global?,
+            MemoryKey::Global(id) => self.globals.variables.get(&id)?.0,
+        };
+        self.module.global_variables[global].name.as_deref()
+    }
+
+    /// Lowers a program that has no entry point, so that there is something to show. A function that
+    /// can only be made for a global is left to its callers.
+    pub(crate) fn library(&mut self) {
+        for id in (0..self.tree.globals.len() as u32).map(GlobalId) {
+            self.in_new_frame(|this| this.global(id));
+        }
+        for (id, function) in (0..).map(FunctionId).zip(&self.tree.functions) {
+            let passing = function.parameters.iter().map(|parameter| match parameter.space {
+                _ if self.is_bindable(function[parameter.local].ty) => None,
+                None => Some(Passing::Value(HeldId::NOTHING)),
+                Some(naga::AddressSpace::Function) => Some(Passing::Pointer(HeldId::NOTHING)),
+                Some(_) => None,
+            });
+            if let Some(passing) = passing.collect() {
+                self.instance((id, passing));
+            }
+        }
+    }
+
     fn instance(&mut self, key: Key) -> Option<Instance> {
         if let Some(instance) = self.instances.get(&key) {
             return Some(instance.clone());
@@ -162,7 +213,10 @@ impl Lowerer<'_> {
             this.function_body(id);
         });
         let is_entry = self.entry.is_some_and(|entry| entry.function == id);
-        let name = identifier(&source.name) + if is_entry { "_body" } else { "" };
+        let mut name = identifier(&source.name) + if is_entry { "_body" } else { "" };
+        for variable in key.1.iter().filter_map(|passing| self.variable_passed(passing)) {
+            name = format!("{name}_{variable}");
+        }
         frame.function.name = Some(name).filter(|name| !name.is_empty());
         let span = self.naga_span(source.span);
         let function = self.module.functions.append(frame.function, span);
@@ -222,7 +276,7 @@ impl Lowerer<'_> {
                     let naga_type = self.value_type(operand.ty);
                     operand.handle = self.argument(&format!("{name}_index"), naga_type, None);
                 }
-                self.frame.locals.insert(local, place);
+                self.bind_alias(local, place);
             }
         }
     }

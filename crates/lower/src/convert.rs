@@ -111,7 +111,11 @@ impl Lowerer<'_> {
             }
         }
         if carrier(from) != carrier(to) {
+            let before = value;
             value = self.emit(Expression::As { expr: value.handle, target: carrier(to) }, ty);
+            if matches!(before.ty, TypeId::I32 | TypeId::U32) && to == Scalar::F32 {
+                self.frame.integers.insert(value.handle, before);
+            }
         }
         self.normalize(Value { ty, ..value })
     }

@@ -1,6 +1,7 @@
 //! Entry points, and the built-in inputs that any function may read.
 
 use crate::call::Arguments;
+use crate::held::Held;
 use crate::interface::{Direction, Variable, builtin_type};
 use crate::place::Place;
 use crate::reflect::Reach;
@@ -14,11 +15,12 @@ impl<'a> Lowerer<'a> {
         self.entry = Some(entry);
         self.span = entry.span;
         self.instances.retain(|_, instance| !instance.depends_on_entry);
-        let (mut frame, reach) = self.in_new_frame(|this| {
+        let (mut frame, mut reach) = self.in_new_frame(|this| {
             this.frame.is_entry = true;
             let mut reach = this.declare_globals_with_effects();
             match entry.stage {
                 Stage::Compute => this.compute_body(entry),
+                Stage::Vertex | Stage::Fragment if this.is_wgsl() => this.direct_body(entry),
                 Stage::Vertex | Stage::Fragment => this.graphics_body(entry, &mut reach),
             }
             this.prologue(entry, &mut reach);
@@ -51,6 +53,13 @@ impl<'a> Lowerer<'a> {
             incoming_ray_payload: None,
         });
         self.variables.entry_points.push(frame.variables);
+        for &id in &entry.resources {
+            let place = self.global(id);
+            let held = self.held_at(&place);
+            if let Held::One(resource) = *self.holdings.get(held) {
+                reach.globals.extend(self.resources[resource].global);
+            }
+        }
         let used = self.resources.iter().filter(|resource| {
             [resource.global, resource.companion]
                 .iter()
@@ -268,6 +277,22 @@ impl<'a> Lowerer<'a> {
         });
         let pointer = self.global_pointer(global, None);
         self.load_pointer(pointer, ty)
+    }
+
+    /// An id in the grid of invocations or of workgroups, as one number.
+    pub(crate) fn linear_index(&mut self, builtin: BuiltIn) -> Value {
+        let (id, mut extent) = (self.builtin(builtin), self.builtin(BuiltIn::NumWorkGroups));
+        if builtin == BuiltIn::GlobalInvocationId {
+            let size = self.workgroup_size();
+            extent = self.binary(BinaryOp::Multiply, extent, size);
+        }
+        let mut index = self.part(id, 2);
+        for axis in [1, 0] {
+            let (extent, offset) = (self.part(extent, axis), self.part(id, axis));
+            let scaled = self.binary(BinaryOp::Multiply, index, extent);
+            index = self.binary(BinaryOp::Add, scaled, offset);
+        }
+        index
     }
 
     /// For a parameter that the source names.

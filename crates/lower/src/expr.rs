@@ -4,7 +4,7 @@ use crate::held::Held;
 use crate::place::{Place, Root, Step};
 use crate::{Lowerer, Value};
 use naga::Statement;
-use shaderlens_tree::{BinaryOp, Expr, ExprKind, Literal, Type, TypeId, UnaryOp};
+use shaderlens_tree::{BinaryOp, Expr, ExprKind, Literal, Op, Type, TypeId, UnaryOp};
 
 impl Lowerer<'_> {
     pub(crate) fn value(&mut self, expr: &Expr) -> Value {
@@ -106,6 +106,7 @@ impl Lowerer<'_> {
                 this.statements(block);
                 this.place(last)
             }
+            ExprKind::Op(Op::View, arguments) => this.view(arguments, expr.ty),
             _ => Place::of_value(this.value(expr)),
         })
     }
@@ -174,7 +175,7 @@ impl Lowerer<'_> {
         if let Some(Literal::Bool(known)) = self.known(left) {
             return if known == (op == BinaryOp::Or) { left } else { self.value(right) };
         }
-        if is_harmless(right, &mut 16) {
+        if self.is_harmless(right, &mut 16) {
             let right = self.value(right);
             return self.binary(op, left, right);
         }
@@ -197,7 +198,10 @@ impl Lowerer<'_> {
             self.branch(condition, |this| this.effect(accept), |this| this.effect(reject));
             return self.void();
         }
-        if self.is_flat(ty) && is_harmless(accept, &mut 16) && is_harmless(reject, &mut 16) {
+        if self.is_flat(ty)
+            && self.is_harmless(accept, &mut 16)
+            && self.is_harmless(reject, &mut 16)
+        {
             let (accept, reject) = (self.value(accept), self.value(reject));
             return self.select(condition, accept, reject);
         }
@@ -228,26 +232,34 @@ impl Lowerer<'_> {
         self.push(Statement::If { condition: condition.handle, accept, reject });
         (first, second)
     }
-}
 
-/// Whether it is small, and can be evaluated needlessly without an effect or a fault.
-fn is_harmless(expr: &Expr, budget: &mut u32) -> bool {
-    use ExprKind::*;
-    let mut harmless = match &expr.kind {
-        Binary(op, ..) => !matches!(op, BinaryOp::Divide | BinaryOp::Remainder),
-        Literal(_) | Zero | Local(_) | Member(..) | Swizzle(..) | MatrixSwizzle(..) => true,
-        Construct(_) | Convert(_) | Unary(..) | And(..) | Or(..) | Operand(_) => true,
-        Op(shaderlens_tree::Op::NonUniform, _) => true,
-        Op(shaderlens_tree::Op::Defined(definition), _) => {
-            definition.steps.is_empty()
-                && definition.outputs.is_empty()
-                && definition.result.as_ref().is_some_and(|result| is_harmless(result, budget))
-        }
-        _ => false,
-    };
-    *budget = budget.saturating_sub(1);
-    expr.for_each_operand(&mut |operand| {
-        harmless = harmless && *budget > 0 && is_harmless(operand, budget);
-    });
-    harmless
+    /// Whether it is small, and can be evaluated needlessly without an effect or a fault.
+    fn is_harmless(&self, expr: &Expr, budget: &mut u32) -> bool {
+        use ExprKind::*;
+        let mut harmless = match &expr.kind {
+            Binary(op, ..) => !matches!(op, BinaryOp::Divide | BinaryOp::Remainder),
+            // It may be another name for memory that is shared, or indexed.
+            Local(local) => self.frame.locals.get(local).is_none_or(|place| {
+                place.steps.is_empty()
+                    && matches!(place.root, Root::Value(_) | Root::Variable { .. })
+            }),
+            Literal(_) | Zero | Member(..) | Swizzle(..) | MatrixSwizzle(..) => true,
+            Construct(_) | Convert(_) | Unary(..) | And(..) | Or(..) | Operand(_) => true,
+            Op(shaderlens_tree::Op::NonUniform, _) => true,
+            Op(shaderlens_tree::Op::Defined(definition), _) => {
+                definition.steps.is_empty()
+                    && definition.outputs.is_empty()
+                    && definition
+                        .result
+                        .as_ref()
+                        .is_some_and(|result| self.is_harmless(result, budget))
+            }
+            _ => false,
+        };
+        *budget = budget.saturating_sub(1);
+        expr.for_each_operand(&mut |operand| {
+            harmless = harmless && *budget > 0 && self.is_harmless(operand, budget);
+        });
+        harmless
+    }
 }

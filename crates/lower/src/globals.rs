@@ -114,6 +114,7 @@ impl Lowerer<'_> {
 
     /// The default of a scalar override, where it is a plain number.
     pub(crate) fn default_of(&mut self, id: GlobalId) -> Option<f64> {
+        self.tree[id].init.as_ref()?;
         let (_, literal) = self.in_new_frame(|this| {
             let value = this.initial_value(&this.tree[id]);
             this.known(value)
@@ -130,7 +131,7 @@ impl Lowerer<'_> {
         let Storage::Override { id: number, derived } = global.storage else { return };
         let (scalar, span) = (self.scalar(global.ty), self.naga_span(global.span));
         let (frame, value) = self.in_new_frame(|this| this.initial_value(global));
-        let init = self.lift(&frame, value.handle, true);
+        let (init, has_default) = (self.lift(&frame, value.handle, true), global.init.is_some());
         let is_settable = self.is_single(global.ty)
             && !matches!(
                 scalar,
@@ -147,13 +148,14 @@ impl Lowerer<'_> {
         let (name, ty) = (Some(identifier(&global.name)), self.value_type(global.ty));
         let name =
             name.filter(|name| !name.is_empty()).or_else(|| Some(format!("derived{}", id.0)));
+        let init = init.filter(|_| has_default);
         let handle =
             self.module.overrides.append(naga::Override { name, id: number, ty, init }, span);
         self.globals.expressions.insert(id, Expression::Override(handle));
         if !derived {
             let (name, default) = (identifier(&global.name), self.default_of(id));
             let span = self.tree.sources.locate(global.span);
-            let reflected = Override { name, id: number, scalar, has_default: true, default, span };
+            let reflected = Override { name, id: number, scalar, has_default, default, span };
             self.reflection.overrides.push(reflected);
         }
     }
@@ -189,6 +191,12 @@ impl Lowerer<'_> {
             E::Unary { expr, .. } | E::As { expr, .. } => vec![expr],
             E::Binary { left, right, .. } => vec![left, right],
             E::Select { condition, accept, reject } => vec![condition, accept, reject],
+            E::AccessIndex { base: a, .. }
+            | E::Swizzle { vector: a, .. }
+            | E::Relational { argument: a, .. } => vec![a],
+            E::Math { fun, arg, arg1, arg2, .. } if naga_evaluates(*fun) => {
+                [Some(arg), arg1.as_mut(), arg2.as_mut()].into_iter().flatten().collect()
+            }
             _ => return None,
         };
         for operand in operands {
@@ -227,7 +235,10 @@ impl Lowerer<'_> {
             space: if is_shared { AddressSpace::WorkGroup } else { AddressSpace::Private },
             binding: None,
             ty: stored.sized.ty,
-            init,
+            // It starts at zero anyway, and naga's HLSL would call a function for that.
+            init: init.filter(|&it| {
+                !matches!(self.module.global_expressions[it], Expression::ZeroValue(_))
+            }),
             memory_decorations: naga::MemoryDecorations::empty(),
         };
         let variable = self.module.global_variables.append(variable, span);
@@ -262,4 +273,17 @@ impl Lowerer<'_> {
         }
         self.store_freely(ty, context)
     }
+}
+
+/// Whether naga can work it out once overrides have their values.
+fn naga_evaluates(function: naga::MathFunction) -> bool {
+    use naga::MathFunction::*;
+    matches!(
+        function,
+        Abs | Min | Max | Clamp | Saturate | Sign | Step | Fma | Pow | Sqrt | InverseSqrt
+    ) || matches!(function, Ceil | Floor | Round | Fract | Trunc | Exp | Exp2 | Log | Log2)
+        || matches!(function, Sin | Cos | Tan | Asin | Acos | Atan | Atan2 | Radians | Degrees)
+        || matches!(function, Sinh | Cosh | Tanh | Asinh | Acosh | Atanh | Dot | Length | Distance)
+        || matches!(function, CountOneBits | CountLeadingZeros | CountTrailingZeros | ReverseBits)
+        || matches!(function, FirstLeadingBit | FirstTrailingBit)
 }

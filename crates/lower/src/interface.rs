@@ -239,6 +239,7 @@ impl Lowerer<'_> {
             Some(BuiltIn::ClipDistances | BuiltIn::CullDistance) => {
                 return self.fail("clip and cull distances cannot be read as inputs", leaf.ty);
             }
+            Some(builtin) if leaf.io.linear => self.linear_index(builtin),
             Some(builtin) => self.named_builtin(builtin, &leaf.name),
             None => {
                 let is_interpolated =

@@ -2,6 +2,7 @@
 
 use crate::Lowerer;
 use crate::place::Step;
+use crate::values::MAX_TYPE_BYTES;
 use shaderlens_model::Diagnostic;
 use shaderlens_tree::{Layout, Major, StructId, Type, TypeId};
 use std::rc::Rc;
@@ -71,12 +72,14 @@ impl Lowerer<'_> {
             is_unsized: false,
         };
         let laid = Rc::new(match self.types[ty] {
-            Type::Scalar(scalar) | Type::Enum(_, scalar) => leaf(scalar.size(), scalar.size()),
+            Type::Scalar(scalar) | Type::Enum(_, scalar) | Type::Atomic(scalar) => {
+                leaf(scalar.size(), scalar.size())
+            }
             Type::Vector(scalar, length) => {
                 let (stride, element) = (scalar.size(), self.types.scalar(scalar));
                 let element = self.lay_out(element, layout, major);
                 let align = match layout {
-                    Layout::Std140 | Layout::Std430 => {
+                    Layout::Std140 | Layout::Std430 | Layout::Wgsl => {
                         stride * u32::from(length).next_power_of_two()
                     }
                     Layout::Registers | Layout::Scalar => stride,
@@ -113,6 +116,29 @@ impl Lowerer<'_> {
         });
         self.layouts.insert((ty, layout, major), laid.clone());
         laid
+    }
+
+    /// Whether it keeps the rules that WGSL first had for uniform buffers, which naga still has.
+    pub(crate) fn suits_uniform(&self, laid: &Laid) -> bool {
+        let is_array = |laid: &Laid| matches!(self.types[laid.ty], Type::Array(..));
+        match &laid.parts {
+            Parts::Elements { element, stride } if is_array(laid) => {
+                stride % REGISTER == 0 && self.suits_uniform(element)
+            }
+            Parts::Members(members) => {
+                members.iter().enumerate().all(|(index, (offset, member))| {
+                    let room = members.get(index + 1).map_or(u32::MAX, |(next, _)| next - offset);
+                    let is_placed = match member.parts {
+                        Parts::Members(_) => {
+                            offset % REGISTER == 0 && room >= member.size.next_multiple_of(REGISTER)
+                        }
+                        _ => offset % REGISTER == 0 || !is_array(member),
+                    };
+                    is_placed && self.suits_uniform(member)
+                })
+            }
+            _ => true,
+        }
     }
 
     fn lay_out_array(
@@ -159,7 +185,7 @@ impl Lowerer<'_> {
                 let message = "nothing can follow an array without a length in a buffer";
                 self.report(Diagnostic::error(message, member.span));
             }
-            let wanted = laid.align.max(member.align.unwrap_or(1).min(1 << 16));
+            let wanted = laid.align.max(member.align.unwrap_or(1).min(MAX_TYPE_BYTES));
             let start = self.checked_size(member.offset.unwrap_or(next).into());
             let mut offset = start.next_multiple_of(wanted);
             let straddles = offset % REGISTER + laid.size > REGISTER;
@@ -175,7 +201,8 @@ impl Lowerer<'_> {
                     format!("the offset of '{}' must be a multiple of {least}", member.name);
                 self.report(Diagnostic::error(message, member.span));
             }
-            next = self.checked_size(u64::from(offset) + u64::from(laid.size));
+            next =
+                self.checked_size(u64::from(offset) + u64::from(member.size.unwrap_or(laid.size)));
             (size, align) = (size.max(next), align.max(wanted));
             is_unsized |= laid.is_unsized;
             placed.push((offset, laid));
@@ -205,6 +232,6 @@ impl Lowerer<'_> {
 fn aggregate_align(align: u32, layout: Layout) -> u32 {
     match layout {
         Layout::Registers | Layout::Std140 => align.max(REGISTER),
-        Layout::Std430 | Layout::Scalar => align,
+        Layout::Std430 | Layout::Wgsl | Layout::Scalar => align,
     }
 }

@@ -10,6 +10,7 @@ mod bits;
 mod builder;
 mod call;
 mod convert;
+mod direct_entry;
 mod entry;
 mod expand;
 mod expr;
@@ -17,6 +18,7 @@ mod globals;
 mod held;
 mod interface;
 mod layout;
+mod literals;
 mod math;
 mod matrix;
 mod memory;
@@ -31,6 +33,7 @@ mod subgroup;
 mod texture;
 mod usage;
 mod values;
+mod views;
 mod words;
 
 use builder::Frame;
@@ -67,6 +70,9 @@ pub fn lower(program: &tree::Program) -> Lowering {
         lowerer.declare_overrides();
         for entry in &program.entry_points {
             lowerer.entry_point(entry);
+        }
+        if program.entry_points.is_empty() && lowerer.is_wgsl() {
+            lowerer.library();
         }
         let stale = lowerer.facts.len() > known && !lowerer.exhausted();
         if !stale {
@@ -222,6 +228,12 @@ impl<'a> Lowerer<'a> {
             true => shaderlens_ir::to_naga_span(span),
             false => naga::Span::UNDEFINED,
         }
+    }
+
+    /// WGSL states what lowering works out for the other languages: layouts, bindings, the stages
+    /// that may do a thing, and signatures that naga can take as they are.
+    fn is_wgsl(&self) -> bool {
+        self.tree.language == shaderlens_model::Language::Wgsl
     }
 
     fn type_name(&self, ty: TypeId) -> String {

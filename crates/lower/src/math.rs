@@ -130,6 +130,10 @@ impl Lowerer<'_> {
     }
 
     fn are_ordered(&self, low: Value, high: Value) -> bool {
+        // WGSL's own functions take what is known only at run time.
+        if self.is_wgsl() && !(self.is_constant(low) && self.is_constant(high)) {
+            return true;
+        }
         let is_signed = self.scalar(low.ty).is_signed_integer();
         match (self.known(low), self.known(high)) {
             (Some(Literal::Float(low)), Some(Literal::Float(high))) => low < high,

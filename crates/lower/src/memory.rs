@@ -113,6 +113,7 @@ impl Lowerer<'_> {
                     Site { ty, kind: SiteKind::Words(address, laid) }
                 }
             },
+            Root::View { memory, offset, .. } => self.view_site(memory, offset, ty),
             _ => Site { ty, kind: SiteKind::Empty },
         };
         place.steps.iter().fold(root, |site, &step| self.descend(&site, step))
@@ -263,7 +264,12 @@ impl Lowerer<'_> {
             SiteKind::Plain(pointer) | SiteKind::Typed(pointer, _) => {
                 self.emit(Expression::ArrayLength(pointer), TypeId::U32)
             }
-            SiteKind::Words(address, laid) => self.elements_after(address, laid.stride()),
+            SiteKind::Words(address, laid) => match place.root {
+                Root::View { end: Some(end), .. } => {
+                    self.elements_before(end, address, laid.stride())
+                }
+                _ => self.elements_after(address, laid.stride()),
+            },
             _ => self.fail("the length of this array is not known", TypeId::U32),
         }
     }

@@ -1,6 +1,8 @@
 //! The primitive operations.
 
 use crate::atomics::Cell;
+use crate::memory::SiteKind;
+use crate::place::{Place, Step};
 use crate::{Fact, Lowerer, Value};
 use naga::{Barrier, Expression, MathFunction, Statement};
 use shaderlens_ir::intrinsics::Intrinsic;
@@ -16,7 +18,10 @@ impl Lowerer<'_> {
         match (op, arguments) {
             (Op::Atomic(op), [place, values @ ..]) => {
                 let (place, values) = (self.place(place), self.values(values));
-                self.atomic(*op, &place, &values, is_used)
+                match self.types[place.ty] {
+                    Type::Atomic(_) => self.declared_atomic(*op, &place, &values, ty, is_used),
+                    _ => self.atomic(*op, &place, &values, is_used),
+                }
             }
             (Op::Math(fun @ (MathFunction::Modf | MathFunction::Frexp)), [value, place]) => {
                 let (value, place) = (self.value(value), self.written_place(place));
@@ -32,6 +37,14 @@ impl Lowerer<'_> {
                 values.push(self.folded(offset));
                 self.op_on_values(op, &values, ty)
             }
+            (Op::View, _) => {
+                let place = self.view(arguments, ty);
+                if is_used { self.load(&place) } else { self.void() }
+            }
+            (Op::UniformLoad, [place]) => {
+                let place = self.place(place);
+                self.uniform_load(&place, ty)
+            }
             (Op::ArrayLength, [array]) => {
                 let array = self.place(array);
                 self.array_length(&array)
@@ -45,9 +58,20 @@ impl Lowerer<'_> {
 
     fn op_on_values(&mut self, op: &Op, values: &[Value], ty: TypeId) -> Value {
         match (op, values) {
+            (Op::Math(fun @ (MathFunction::Modf | MathFunction::Frexp)), &[value]) => {
+                let (fraction, other) = self.split(*fun, value);
+                let parts = [(0, fraction), (1, other)].map(|(index, part)| {
+                    let wanted = self.part_type(ty, Step::Fixed(index));
+                    self.convert(part, wanted)
+                });
+                self.compose(ty, &parts)
+            }
             (Op::Math(fun), _) => self.math(*fun, values),
             (Op::Multiply, &[left, right]) => self.multiply(left, right),
-            (Op::Select, &[condition, accept, reject]) => self.select(condition, accept, reject),
+            (Op::Select, &[condition, accept, reject])
+            | (Op::SelectReversed, &[reject, accept, condition]) => {
+                self.select(condition, accept, reject)
+            }
             (Op::All | Op::Any, &[value]) => self.reduce(value, *op == Op::All),
             (Op::Equal, &[left, right]) => self.equal(left, right),
             (Op::IsNan | Op::IsInf, &[value]) => self.classify(value, *op == Op::IsNan),
@@ -85,9 +109,24 @@ impl Lowerer<'_> {
         }
     }
 
-    pub(crate) fn stage(&mut self) -> Option<Stage> {
-        self.frame.depends_on_entry = true;
-        self.entry.map(|entry| entry.stage)
+    /// Whether the code is for this stage, where it does something that only this stage has. In WGSL
+    /// it could not be for another.
+    pub(crate) fn is_in(&mut self, stage: Stage) -> bool {
+        self.frame.depends_on_entry |= !self.is_wgsl();
+        self.is_wgsl() || self.entry.is_some_and(|entry| entry.stage == stage)
+    }
+
+    fn uniform_load(&mut self, place: &Place, ty: TypeId) -> Value {
+        if let SiteKind::Plain(pointer) = self.site(place).kind {
+            let loaded = Expression::WorkGroupUniformLoadResult { ty: self.value_type(ty) };
+            let result = self.emit(loaded, ty);
+            self.push(Statement::WorkGroupUniformLoad { pointer, result: result.handle });
+            return result;
+        }
+        self.barrier(Barrier::WORK_GROUP, true);
+        let value = self.load(place);
+        self.barrier(Barrier::WORK_GROUP, true);
+        value
     }
 
     fn derivative(
@@ -101,17 +140,17 @@ impl Lowerer<'_> {
                 .by_rows(value.ty, &[value], &mut |this, row| this.derivative(axis, ctrl, row[0]));
         }
         let value = self.cast(value, Scalar::F32);
-        match self.stage() {
-            Some(Stage::Fragment) => {
-                self.emit(Expression::Derivative { axis, ctrl, expr: value.handle }, value.ty)
-            }
-            Some(Stage::Compute) => self.quad_derivative(axis, ctrl, value),
-            _ => self.fail("a vertex shader cannot take derivatives", value.ty),
+        if self.is_in(Stage::Fragment) {
+            self.emit(Expression::Derivative { axis, ctrl, expr: value.handle }, value.ty)
+        } else if self.is_in(Stage::Compute) {
+            self.quad_derivative(axis, ctrl, value)
+        } else {
+            self.fail("a vertex shader cannot take derivatives", value.ty)
         }
     }
 
     fn barrier(&mut self, barrier: Barrier, waits: bool) -> Value {
-        if self.stage() != Some(Stage::Compute) {
+        if !self.is_in(Stage::Compute) {
             return self.fail("barriers are supported only in compute shaders", TypeId::VOID);
         }
         // An empty set would be written as no instruction at all.
@@ -132,7 +171,7 @@ impl Lowerer<'_> {
         };
         let mut pointer = self.global_pointer(counter, index);
         if index.is_some() {
-            pointer = self.access(pointer, crate::place::Step::Fixed(0));
+            pointer = self.access(pointer, Step::Fixed(0));
         }
         let op = if change < 0 { AtomicOp::Subtract } else { AtomicOp::Add };
         let amount = self.uint(change.unsigned_abs());

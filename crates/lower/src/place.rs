@@ -33,6 +33,12 @@ pub(crate) enum Root {
         index: Option<Value>,
         offset: Option<Value>,
     },
+    /// `offset` and `end` are in bytes. Only a type that is sized at run time has an `end`.
+    View {
+        memory: usize,
+        offset: Value,
+        end: Option<Value>,
+    },
     Texel {
         texture: Value,
         coordinate: Value,
@@ -66,6 +72,7 @@ impl Place {
             Root::Value(value) => vec![value],
             Root::Variable { .. } => Vec::new(),
             Root::Memory { index, offset, .. } => index.iter_mut().chain(offset).collect(),
+            Root::View { offset, end, .. } => [offset].into_iter().chain(end).collect(),
             Root::Texel { texture, coordinate } => vec![texture, coordinate],
             Root::Bound { index, .. } => index.iter_mut().collect(),
         };
@@ -178,7 +185,7 @@ impl Lowerer<'_> {
             Root::Variable { local, .. } => self.frame.held.get(local),
             Root::Memory { memory, .. } => self.memories[memory].held,
             Root::Bound { held, .. } => held,
-            Root::Texel { .. } => HeldId::NOTHING,
+            Root::View { .. } | Root::Texel { .. } => HeldId::NOTHING,
         }
     }
 
@@ -226,7 +233,7 @@ impl Lowerer<'_> {
                 let texel = self.load_texel(texture, coordinate, None, place.root_type);
                 self.follow(texel, &place.steps)
             }
-            Root::Variable { .. } | Root::Memory { .. } => {
+            Root::Variable { .. } | Root::Memory { .. } | Root::View { .. } => {
                 let site = self.site(place);
                 let reads_all = |pick: &Vec<u8>| pick.len() < 2 && self.is_cheap(&site);
                 if !place.picks.iter().all(reads_all) {
@@ -293,7 +300,7 @@ impl Lowerer<'_> {
                 }
                 self.store_texel(texture, coordinate, texel);
             }
-            Root::Variable { .. } | Root::Memory { .. } => {
+            Root::Variable { .. } | Root::Memory { .. } | Root::View { .. } => {
                 let site = self.site(place);
                 if place.picks.is_empty() {
                     return self.write(&site, value);

@@ -29,8 +29,12 @@ impl Lowerer<'_> {
                 let mut members = Vec::new();
                 for (index, (offset, member)) in placed.iter().enumerate() {
                     if !member.is_empty() {
-                        let name = self.types.members(laid.ty)[index].name.clone();
-                        let ty = self.reflect_type(member);
+                        let mut ty = self.reflect_type(member);
+                        let declared = &self.types.members(laid.ty)[index];
+                        if self.is_wgsl() {
+                            ty.align = declared.align.unwrap_or(ty.align);
+                        }
+                        let name = declared.name.clone();
                         members.push(types::Member { name, offset: *offset, ty });
                     }
                 }
@@ -74,6 +78,13 @@ impl Lowerer<'_> {
         home: Home,
         scope: Span,
     ) -> Option<SourceVariable> {
+        // Where the length turns out to differ, the debugger names the type as WGSL would.
+        let ty = match self.types[ty] {
+            Type::Array(element, Length::Override(_)) if self.is_wgsl() => {
+                self.types.array(element, Length::Fixed(1))
+            }
+            _ => ty,
+        };
         let is_resizable = matches!(self.types[ty], Type::Array(_, Length::Override(_)));
         if name.is_empty() || scope.end <= scope.start || self.is_bindable(ty) || is_resizable {
             return None;

@@ -28,6 +28,8 @@ pub(crate) struct Resource {
     pub is_writable: bool,
     pub is_read: bool,
     pub has_atomics: bool,
+    /// A storage texture whose access stays as it was declared.
+    pub keeps_access: bool,
     pub global: Option<Handle<GlobalVariable>>,
     /// The sampler of a combined texture, or the counter of a structured buffer.
     pub companion: Option<Handle<GlobalVariable>>,
@@ -222,7 +224,7 @@ impl Lowerer<'_> {
                 has_companion.then(|| slot((beside, block))),
             ));
         }
-        let bindings = bindings::assign(&wishes);
+        let bindings = bindings::assign(&wishes, self.is_wgsl());
         for (resource, (own, companion)) in found.iter().zip(slots) {
             let (own, companion) = (own.map(|at| bindings[at]), companion.map(|at| bindings[at]));
             self.at(resource.origin.span, |this| this.declare(resource, own, companion));
@@ -357,8 +359,13 @@ impl Lowerer<'_> {
             self.error("only a storage buffer can hold an array without a length");
         }
         let untyped = buffer.kind == BufferKind::ByteAddress;
-        let stored =
-            if untyped { None } else { self.store_laid(&laid, &mut Context::new(key, space)) };
+        let stored = match buffer.layout {
+            _ if untyped => None,
+            Layout::Wgsl if self.has_atomics(key, &[]) => None,
+            Layout::Wgsl if space == AddressSpace::Uniform && !self.suits_uniform(&laid) => None,
+            Layout::Wgsl => Some(self.plain(ty)),
+            _ => self.store_laid(&laid, &mut Context::new(key, space)),
+        };
         // An array of buffers must be of structs.
         let wrap = |this: &mut Self, name: &str, sized| match found.count {
             Some(_) => this.sized_struct("Block", vec![(name.into(), sized)]),
@@ -386,7 +393,7 @@ impl Lowerer<'_> {
                 Some(self.bind(found, "_counter", read_write, count.ty, counter));
         }
         let mut ty = self.reflect_type(&laid);
-        if reflected_space != BufferSpace::Storage {
+        if reflected_space != BufferSpace::Storage && buffer.layout != Layout::Wgsl {
             ty.size = ty.size.next_multiple_of(16);
         }
         let access = if space == read_write { Access::ReadWrite } else { Access::Read };

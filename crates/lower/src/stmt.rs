@@ -1,6 +1,7 @@
 //! Statements and local variables.
 
 use crate::held::HeldId;
+use crate::memory::SiteKind;
 use crate::place::{Place, Root};
 use crate::{Lowerer, Value, identifier};
 use naga::{Expression, Handle, Statement, SwitchCase, SwitchValue};
@@ -8,7 +9,7 @@ use shaderlens_ir::variables::Home;
 use shaderlens_model::{Scalar, Span};
 use shaderlens_tree::fold::wrap;
 use shaderlens_tree::{
-    BinaryOp, Block, Case, Expr, Literal, LocalId, Stmt, StmtKind, TypeId, UnaryOp,
+    BinaryOp, Block, Case, Expr, ExprKind, Literal, LocalId, Stmt, StmtKind, TypeId, UnaryOp,
 };
 
 /// A loop, switch or labelled block that is being built. naga can break out of the innermost only,
@@ -65,6 +66,12 @@ impl Lowerer<'_> {
                 let place = self.local(*local);
                 self.hold(&place, HeldId::NOTHING);
             }
+            // naga's variables start at zero, once in each call.
+            StmtKind::Declare(local, Some(Expr { kind: ExprKind::Zero, .. }))
+                if self.is_wgsl() && self.frame.exits.is_empty() && !self.is_let(*local) =>
+            {
+                self.local(*local);
+            }
             StmtKind::Declare(local, Some(init)) => {
                 let first_new = self.frame.function.expressions.len();
                 let value = self.value(init);
@@ -72,13 +79,16 @@ impl Lowerer<'_> {
             }
             StmtKind::Alias(local, place) => {
                 let place = self.place(place);
-                self.frame.locals.insert(*local, place);
+                self.bind_alias(*local, place);
             }
             StmtKind::Block(block) => self.scope(block),
             StmtKind::If { condition, accept, reject } => {
                 let condition = self.value(condition);
                 match self.known(condition) {
-                    Some(Literal::Bool(known)) => self.scope(if known { accept } else { reject }),
+                    // In WGSL even a branch that is never taken can be what lets a loop end.
+                    Some(Literal::Bool(known)) if !self.is_wgsl() => {
+                        self.scope(if known { accept } else { reject })
+                    }
                     _ => drop(self.branch(
                         condition,
                         |this| this.scope(accept),
@@ -113,6 +123,10 @@ impl Lowerer<'_> {
         self.tree[self.frame.source?].locals.get(local.index())
     }
 
+    fn is_let(&self, local: LocalId) -> bool {
+        self.declaration(local).is_some_and(|declared| declared.qualifiers.constant)
+    }
+
     /// The place of a local, which becomes a variable if it has none yet.
     pub(crate) fn local(&mut self, local: LocalId) -> Place {
         if let Some(place) = self.frame.locals.get(&local) {
@@ -128,12 +142,25 @@ impl Lowerer<'_> {
     }
 
     pub(crate) fn bind_local(&mut self, local: LocalId, place: Place) {
-        let (Root::Variable { pointer: handle, .. } | Root::Value(Value { handle, .. })) =
+        if let Root::Variable { pointer: handle, .. } | Root::Value(Value { handle, .. }) =
             place.root
-        else {
-            self.frame.locals.insert(local, place);
-            return;
-        };
+        {
+            self.show_local(local, handle);
+        }
+        self.frame.locals.insert(local, place);
+    }
+
+    /// Makes a local another name for a place. The debugger shows what WGSL's pointers lead to.
+    pub(crate) fn bind_alias(&mut self, local: LocalId, place: Place) {
+        if self.is_wgsl()
+            && let SiteKind::Plain(pointer) = self.site(&place).kind
+        {
+            self.show_local(local, pointer);
+        }
+        self.frame.locals.insert(local, place);
+    }
+
+    fn show_local(&mut self, local: LocalId, handle: Handle<Expression>) {
         let home = match self.frame.function.expressions[handle] {
             Expression::LocalVariable(variable) => Home::Local(variable),
             Expression::FunctionArgument(index) => Home::Argument(index),
@@ -146,7 +173,6 @@ impl Lowerer<'_> {
             let shown = self.source_variable(&declared.name, declared.ty, home, scope);
             self.frame.variables.extend(shown);
         }
-        self.frame.locals.insert(local, place);
     }
 
     /// Gives a local its first value. `is_new` says that nothing else names the value.
@@ -162,7 +188,9 @@ impl Lowerer<'_> {
             declared.name.is_empty() || self.frame.generated || self.is_bindable(value.ty);
         // Targets copy an array that is not in a variable each time that it is indexed.
         let is_indexed = self.describe(value.ty).has_arrays && !self.is_bindable(value.ty);
-        if self.frame.usage.changed.contains(&local)
+        let is_var = self.is_wgsl() && !self.is_let(local);
+        if is_var
+            || self.frame.usage.changed.contains(&local)
             || !(is_argument || !is_indexed && (can_be_named || needs_no_name))
         {
             self.frame.locals.remove(&local);
@@ -223,7 +251,7 @@ impl Lowerer<'_> {
             if let Some(condition) = condition.filter(|_| test_first) {
                 this.in_statement(condition.span, |this| {
                     let holds = this.value(condition);
-                    if this.known(holds) != Some(Literal::Bool(true)) {
+                    if this.is_wgsl() || this.known(holds) != Some(Literal::Bool(true)) {
                         let done = this.unary(UnaryOp::Not, holds);
                         this.break_when(done);
                     }
@@ -237,6 +265,9 @@ impl Lowerer<'_> {
             }
             let condition = condition.filter(|_| !test_first)?;
             Some(this.in_statement(condition.span, |this| {
+                if let ExprKind::Unary(UnaryOp::Not, stops) = &condition.kind {
+                    return this.value(stops).handle;
+                }
                 let holds = this.value(condition);
                 this.unary(UnaryOp::Not, holds).handle
             }))

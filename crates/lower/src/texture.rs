@@ -11,7 +11,7 @@ use naga::{
 use shaderlens_ir::intrinsics::carrier;
 use shaderlens_model::reflection::{self, Access, Binding, Dimension, ResourceKind, Sampled};
 use shaderlens_model::{Scalar, Stage, TexelFormat};
-use shaderlens_tree::{AtomicOp, BinaryOp, Level, Op, Sample, TextureType, Type, TypeId};
+use shaderlens_tree::{AtomicOp, BinaryOp, Level, Literal, Op, Sample, TextureType, Type, TypeId};
 
 /// A texture, as an operand.
 #[derive(Clone, Copy)]
@@ -75,8 +75,12 @@ impl Lowerer<'_> {
             if multi || dimension == Dimension::Cube {
                 self.error("storage textures that are cubes or multisampled are not supported");
             }
-            let format =
-                found.format.unwrap_or_else(|| fitting_format(scalar, self.width(texture.texel)));
+            self.resources[index].keeps_access = texture.format.is_some();
+            self.resources[index].has_atomics = texture.atomic;
+            let format = texture
+                .format
+                .or(found.format)
+                .unwrap_or_else(|| fitting_format(scalar, self.width(texture.texel)));
             let class = ImageClass::Storage {
                 format: naga_format(format),
                 access: StorageAccess::LOAD | StorageAccess::STORE,
@@ -92,6 +96,10 @@ impl Lowerer<'_> {
             )
         } else {
             let (class, sampled) = match carrier(scalar).kind {
+                _ if texture.external => {
+                    self.module.generate_external_texture_types();
+                    (ImageClass::External, Sampled::External)
+                }
                 _ if is_depth => (ImageClass::Depth { multi }, Sampled::Depth),
                 kind @ ScalarKind::Float => (ImageClass::Sampled { kind, multi }, Sampled::Float),
                 kind @ ScalarKind::Sint => (ImageClass::Sampled { kind, multi }, Sampled::Sint),
@@ -130,7 +138,8 @@ impl Lowerer<'_> {
             else {
                 continue;
             };
-            if texture.access == Access::ReadWrite && !resource.is_read && !resource.has_atomics {
+            let needs_more = resource.is_read || resource.has_atomics || resource.keeps_access;
+            if texture.access == Access::ReadWrite && !needs_more {
                 texture.access = Access::Write;
             }
             let narrowed = match texture.access {
@@ -366,6 +375,19 @@ impl Lowerer<'_> {
         Some(self.global_pointer(global, index))
     }
 
+    fn nearest_layer(&mut self, layer: Value) -> Value {
+        match (self.frame.integers.get(&layer.handle), self.known(layer)) {
+            (Some(&integer), _) => integer,
+            (_, Some(Literal::Float(known))) => {
+                self.number((known.round_ties_even() as i32).into(), TypeId::I32)
+            }
+            _ => {
+                let nearest = self.math(naga::MathFunction::Round, &[layer]);
+                self.cast(nearest, Scalar::I32)
+            }
+        }
+    }
+
     pub(crate) fn sample(
         &mut self,
         how: Sample,
@@ -400,23 +422,21 @@ impl Lowerer<'_> {
             |this: &mut Self| operands.next().map(|value| this.cast(value, Scalar::F32));
         let coordinate = float(self)?;
         let (mut coordinate, layer) = self.split_coordinate(image, coordinate);
-        let array_index = layer.map(|layer| {
-            let nearest = self.math(naga::MathFunction::Round, &[layer]);
-            self.cast(nearest, Scalar::I32).handle
-        });
+        let array_index = layer.map(|layer| self.nearest_layer(layer).handle);
         let depth_ref = if how.compare { Some(float(self)?.handle) } else { None };
         let in_fragment =
-            matches!(how.level, Level::Auto | Level::Bias) && self.stage() == Some(Stage::Fragment);
+            matches!(how.level, Level::Auto | Level::Bias) && self.is_in(Stage::Fragment);
         let level = match how.level {
             Level::Auto if in_fragment && how.gather.is_none() => SampleLevel::Auto,
             Level::Auto | Level::Zero => SampleLevel::Zero,
             Level::Bias if in_fragment => SampleLevel::Bias(float(self)?.handle),
             Level::Exact | Level::Bias => match float(self)? {
-                level if self.known(level) == Some(shaderlens_tree::Literal::Float(0.0)) => {
-                    SampleLevel::Zero
-                }
+                level if self.known(level) == Some(Literal::Float(0.0)) => SampleLevel::Zero,
                 level if image.class.is_depth() => {
-                    SampleLevel::Exact(self.cast(level, Scalar::I32).handle)
+                    let integer = self.frame.integers.get(&level.handle).copied();
+                    SampleLevel::Exact(
+                        integer.unwrap_or_else(|| self.cast(level, Scalar::I32)).handle,
+                    )
                 }
                 level => SampleLevel::Exact(level.handle),
             },
@@ -433,9 +453,8 @@ impl Lowerer<'_> {
         let mut offset =
             if how.offset { Some(self.cast(operands.next()?, Scalar::I32)) } else { None };
         if let Some(texels) = offset.take_if(|offset| !self.is_spelled_out(offset.handle)) {
-            let is_zero = |handle| {
-                self.known(Value { handle, ..texels }) == Some(shaderlens_tree::Literal::Float(0.0))
-            };
+            let is_zero =
+                |handle| self.known(Value { handle, ..texels }) == Some(Literal::Float(0.0));
             if level != SampleLevel::Zero && !matches!(level, SampleLevel::Exact(it) if is_zero(it))
             {
                 return Some(self.fail("the offset of a sample must be a constant", ty));
@@ -456,7 +475,7 @@ impl Lowerer<'_> {
             offset: offset.map(|offset| offset.handle),
             level,
             depth_ref,
-            clamp_to_edge: false,
+            clamp_to_edge: how.clamp_to_edge,
         };
         Some(self.texel(image, sample, image.class.is_depth() && how.gather.is_none(), ty))
     }

@@ -74,8 +74,8 @@ impl Lowerer<'_> {
                     self.scan_block(reject, usage);
                 }
                 StmtKind::Loop { condition, body, step, .. } => {
-                    condition.iter().chain(step).for_each(|value| self.scan(value, usage));
                     self.scan_block(body, usage);
+                    step.iter().chain(condition).for_each(|value| self.scan(value, usage));
                 }
                 StmtKind::Switch { selector, cases } => {
                     self.scan(selector, usage);

@@ -4,14 +4,12 @@
 //! `m[i]`. A resource is its index in the array that it is bound in. Whatever is empty gets a part
 //! that nothing uses.
 
-use crate::held::HeldId;
 use crate::place::Step;
 use crate::{Lowerer, Value, identifier};
 use naga::{Expression, Handle, TypeInner, VectorSize};
-use shaderlens_ir::intrinsics::{carrier, small_float};
+use shaderlens_ir::intrinsics::carrier;
 use shaderlens_model::{Scalar, Span};
-use shaderlens_tree::fold::wrap;
-use shaderlens_tree::{Length, Literal, Type, TypeId};
+use shaderlens_tree::{Length, Type, TypeId};
 use std::num::NonZeroU32;
 
 /// The most bytes in any one type.
@@ -75,8 +73,11 @@ impl Lowerer<'_> {
     }
 
     pub(crate) fn checked_size(&mut self, size: u64) -> u32 {
-        if size > MAX_TYPE_BYTES.into() {
-            self.error("this type is larger than the limit of 1 GiB");
+        // Nothing is padded or widened in WGSL, so it can have all that naga allows.
+        let (limit, gibibytes) =
+            if self.is_wgsl() { (i32::MAX as u32, 2) } else { (MAX_TYPE_BYTES, 1) };
+        if size > limit.into() {
+            self.error(format!("this type is larger than the limit of {gibibytes} GiB"));
             return 16;
         }
         size as u32
@@ -85,22 +86,30 @@ impl Lowerer<'_> {
     /// A form of one of the source's structs.
     pub(crate) fn source_struct(&mut self, ty: TypeId, parts: Vec<(String, Sized)>) -> Sized {
         let Type::Struct(id) = self.types[ty] else { return self.sized_struct("", parts) };
-        self.placed_struct(&self.type_name(ty), parts, self.types[id].span)
+        let members = self.types[id].members.iter().filter(|_| self.is_wgsl());
+        let bindings = members.map(|member| self.binding(&member.io, member.ty)).collect();
+        self.placed_struct(&self.type_name(ty), parts, bindings, self.types[id].span)
     }
 
     pub(crate) fn sized_struct(&mut self, name: &str, parts: Vec<(String, Sized)>) -> Sized {
-        self.placed_struct(name, parts, Span::default())
+        self.placed_struct(name, parts, Vec::new(), Span::default())
     }
 
-    fn placed_struct(&mut self, name: &str, parts: Vec<(String, Sized)>, place: Span) -> Sized {
+    fn placed_struct(
+        &mut self,
+        name: &str,
+        parts: Vec<(String, Sized)>,
+        bindings: Vec<Option<naga::Binding>>,
+        place: Span,
+    ) -> Sized {
         let (mut end, mut align) = (0u32, 1);
-        let mut members = Vec::new();
+        let (mut members, mut bindings) = (Vec::new(), bindings.into_iter());
         for (name, part) in parts {
             let offset = end.next_multiple_of(part.align);
             end = self.checked_size(u64::from(offset) + u64::from(part.size));
             align = align.max(part.align);
-            let name = Some(identifier(&name));
-            members.push(naga::StructMember { name, ty: part.ty, binding: None, offset });
+            let (name, binding) = (Some(identifier(&name)), bindings.next().flatten());
+            members.push(naga::StructMember { name, ty: part.ty, binding, offset });
         }
         let size = end.next_multiple_of(align);
         Sized { ty: self.struct_type(name, members, size, place), size, align }
@@ -134,6 +143,7 @@ impl Lowerer<'_> {
             Type::Scalar(scalar) | Type::Enum(_, scalar) => {
                 plain(self.sized_vector(carrier(scalar), 1), 1)
             }
+            Type::Atomic(scalar) => plain(self.sized_atomic(scalar), 1),
             Type::Vector(scalar, length) => {
                 plain(self.sized_vector(carrier(scalar), length.into()), length.into())
             }
@@ -166,7 +176,12 @@ impl Lowerer<'_> {
                     whole.scalars = whole.scalars.saturating_add(part.scalars);
                     whole.has_resources |= part.has_resources;
                     whole.has_arrays |= part.has_arrays;
-                    parts.push((member.name, part.sized));
+                    let mut sized = part.sized;
+                    if self.is_wgsl() {
+                        sized.size = member.size.unwrap_or(sized.size);
+                        sized.align = member.align.unwrap_or(sized.align).min(MAX_TYPE_BYTES);
+                    }
+                    parts.push((member.name, sized));
                 }
                 if parts.is_empty() {
                     parts.push(("unused".into(), whole.sized));
@@ -263,6 +278,11 @@ impl Lowerer<'_> {
         if self.is_single(whole.ty) {
             return Value { ty, ..whole };
         }
+        if let Some(&(first, last)) = self.frame.extended.get(&whole.handle)
+            && step == Step::Fixed(self.width(first.ty))
+        {
+            return Value { ty, ..last };
+        }
         let flat = self.is_flat(whole.ty).then(|| self.width(whole.ty) as usize);
         let handle = match (&self.frame.function.expressions[whole.handle], step) {
             (&Expression::Splat { value, .. }, _) => value,
@@ -307,6 +327,12 @@ impl Lowerer<'_> {
         let components = parts.iter().map(|part| part.handle).collect();
         let naga_type = self.value_type(ty);
         let value = self.emit(Expression::Compose { ty: naga_type, components }, ty);
+        if let [first, last] = *parts
+            && self.is_flat(ty)
+            && self.is_single(last.ty)
+        {
+            self.frame.extended.insert(value.handle, (first, last));
+        }
         Value {
             held: self.holdings.of_parts(parts.iter().map(|part| part.held).collect()),
             ..value
@@ -408,6 +434,11 @@ impl Lowerer<'_> {
         if components.iter().copied().eq(0..self.width(vector.ty) as u8) {
             return vector;
         }
+        if let Some(&(first, _)) = self.frame.extended.get(&vector.handle)
+            && components.iter().copied().eq(0..self.width(first.ty) as u8)
+        {
+            return Value { ty, ..first };
+        }
         let mut pattern = [naga::SwizzleComponent::X; 4];
         for (slot, &component) in pattern.iter_mut().zip(components) {
             *slot = naga::SwizzleComponent::from_index(component.into());
@@ -426,73 +457,5 @@ impl Lowerer<'_> {
             Some(size) => self.emit(Expression::Splat { size, value: scalar.handle }, ty),
             None => Value { ty, ..scalar },
         }
-    }
-
-    pub(crate) fn zero(&mut self, ty: TypeId) -> Value {
-        if self.is_single(ty) {
-            return self.literal(Literal::Int(0), ty);
-        }
-        if ty == TypeId::VOID || self.types.is_resource(ty) {
-            return Value { ty, ..self.uint(0) };
-        }
-        let naga_type = self.value_type(ty);
-        self.emit(Expression::ZeroValue(naga_type), ty)
-    }
-
-    pub(crate) fn void(&mut self) -> Value {
-        self.zero(TypeId::VOID)
-    }
-
-    pub(crate) fn uint(&mut self, value: u32) -> Value {
-        self.emit(Expression::Literal(naga::Literal::U32(value)), TypeId::U32)
-    }
-
-    pub(crate) fn number(&mut self, value: i64, ty: TypeId) -> Value {
-        self.literal(Literal::Int(value), ty)
-    }
-
-    /// A scalar, vector or matrix with this value throughout.
-    pub(crate) fn literal(&mut self, literal: Literal, ty: TypeId) -> Value {
-        use naga::Literal as L;
-        let scalar = self.scalar(ty);
-        let (integer, float) = match literal {
-            Literal::Bool(value) => (value.into(), f64::from(u8::from(value))),
-            Literal::Int(value) => (value, value as f64),
-            Literal::Float(value) if scalar == Scalar::U64 => (value as u64 as i64, value),
-            Literal::Float(value) => (value as i64, value),
-        };
-        let integer = wrap(integer, scalar);
-        let literal = match scalar {
-            Scalar::Bool => L::Bool(float != 0.0),
-            Scalar::I8 | Scalar::I32 => L::I32(integer as i32),
-            Scalar::U8 | Scalar::U32 => L::U32(integer as u32),
-            Scalar::I16 => L::I16(integer as i16),
-            Scalar::U16 => L::U16(integer as u16),
-            Scalar::I64 => L::I64(integer),
-            Scalar::U64 => L::U64(integer as u64),
-            Scalar::F16 => L::F16(half::f16::from_f64(float)),
-            Scalar::F32 => L::F32(float as f32),
-            Scalar::F64 => L::F64(float),
-            Scalar::BF16 | Scalar::E4M3 | Scalar::E5M2 => {
-                L::U32(small_float::encode(scalar, float, false))
-            }
-        };
-        // naga has no literal for infinity or NaN.
-        let words = match literal {
-            L::F16(value) if !value.is_finite() => vec![value.to_bits().into()],
-            L::F32(value) if !value.is_finite() => vec![value.to_bits()],
-            L::F64(value) if !value.is_finite() => {
-                vec![value.to_bits() as u32, (value.to_bits() >> 32) as u32]
-            }
-            _ => Vec::new(),
-        };
-        let single = self.types.scalar(scalar);
-        let value = if words.is_empty() {
-            self.emit(Expression::Literal(literal), single)
-        } else {
-            let words: Vec<_> = words.into_iter().map(|word| self.uint(word)).collect();
-            self.scalar_from_words(&words, single)
-        };
-        Value { ty, held: HeldId::NOTHING, ..self.splat(value, ty) }
     }
 }

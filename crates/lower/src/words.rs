@@ -133,7 +133,7 @@ impl Lowerer<'_> {
         (address, part)
     }
 
-    fn byte_offset(&mut self, address: Address) -> Value {
+    pub(crate) fn byte_offset(&mut self, address: Address) -> Value {
         let words = address.words.map(|words| self.binary_with(B::Multiply, words, 4));
         let sum = address.bytes.map(|bytes| self.add_to(words, bytes)).or(words);
         match sum {

@@ -87,6 +87,17 @@ pub enum Access {
     ReadWrite,
 }
 
+impl Access {
+    /// The name in WGSL.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Write => "write",
+            Self::ReadWrite => "read_write",
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Texture {
     pub dimension: Dimension,

@@ -1,8 +1,9 @@
 //! Evaluates constant expressions, for every reader and for lowering.
 
+use crate::functions::{operation, product, spread};
 use crate::{
-    BinaryOp, Definition, Expr, ExprKind, GlobalId, Literal, LocalId, Op, Program, Storage, Type,
-    TypeId, Types, fold,
+    Definition, Expr, ExprKind, GlobalId, Literal, LocalId, Op, Program, Storage, Type, TypeId,
+    Types, fold, packing,
 };
 use naga::MathFunction;
 use rustc_hash::FxHashMap;
@@ -162,6 +163,21 @@ impl<'a> Evaluator<'a> {
             ExprKind::Global(id) => self.global(*id),
             ExprKind::Operand(index) => self.operands.get(*index as usize).cloned(),
             ExprKind::Op(Op::Defined(definition), arguments) => self.defined(definition, arguments),
+            ExprKind::Op(
+                Op::Math(function @ (MathFunction::Modf | MathFunction::Frexp)),
+                arguments,
+            ) => {
+                let [whole] = &arguments[..] else { return None };
+                let parts = self
+                    .numbers(whole)?
+                    .iter()
+                    .map(|&x| fold::split(*function, x))
+                    .collect::<Option<_>>();
+                let (fractions, others): (Vec<_>, Vec<_>) = parts?;
+                Some(Constant::Parts(
+                    [fractions, others].map(|it| Constant::Numbers(it.into())).into(),
+                ))
+            }
             ExprKind::Op(Op::NonUniform, arguments) => inner(arguments.first()?),
             ExprKind::Member(base, index) => part(inner(base)?, *index as usize),
             ExprKind::Index(base, index) => {
@@ -261,88 +277,28 @@ impl<'a> Evaluator<'a> {
             }
             ExprKind::Op(op, operands) => {
                 let args = operands.iter().map(inner).collect::<Option<Vec<_>>>()?;
-                let from = types.scalar_of(operands.last()?.ty)?;
+                let typical = operands.get(usize::from(*op == Op::Select))?;
+                let (from, rows) = (types.scalar_of(typical.ty)?, width(operands[0].ty));
                 let numbers = match op {
-                    Op::Multiply => product(&args, width(operands[0].ty), count, from),
-                    Op::Bitcast if args[0].len() == count => {
-                        return args[0]
-                            .iter()
-                            .map(|bits| fold::bitcast(*bits, from, scalar))
-                            .collect();
+                    Op::Multiply => product(&args, rows, count, from),
+                    Op::Bitcast => {
+                        return packing::bitcast(&args[0], from, scalar)
+                            .filter(|it| it.len() == count);
                     }
-                    op => operation(op, &args, count, from),
+                    // "No bit" is all ones in the result's width.
+                    Op::Math(MathFunction::FirstLeadingBit | MathFunction::FirstTrailingBit) => {
+                        let widen = |bit| match bit {
+                            Literal::Int(bit) if !(0..64).contains(&bit) => Literal::Int(-1),
+                            bit => bit,
+                        };
+                        operation(op, &args, rows, count, from)
+                            .map(|it| it.into_iter().map(widen).collect())
+                    }
+                    op => operation(op, &args, rows, count, from),
                 };
                 numbers?.into_iter().map(|number| fold::convert(number, from, scalar)).collect()
             }
             _ => None,
         }
     }
-}
-
-/// A component of an operand, which may be a scalar that stands for all of them.
-fn spread(numbers: &[Literal], at: usize) -> Option<Literal> {
-    numbers.get(if numbers.len() == 1 { 0 } else { at }).copied()
-}
-
-fn dot(pairs: impl Iterator<Item = (Literal, Literal)>, scalar: Scalar) -> Option<Literal> {
-    let terms = pairs.map(|(a, b)| fold::binary(BinaryOp::Multiply, a, b, scalar));
-    terms.reduce(|sum, term| fold::binary(BinaryOp::Add, sum?, term?, scalar))?
-}
-
-/// `rows` is that of the left operand, where it is a matrix.
-fn product(
-    args: &[Rc<[Literal]>],
-    rows: Option<usize>,
-    count: usize,
-    scalar: Scalar,
-) -> Option<Vec<Literal>> {
-    let [left, right] = args else { return None };
-    if left.len() == 1 || right.len() == 1 {
-        return (0..count)
-            .map(|at| {
-                fold::binary(BinaryOp::Multiply, spread(left, at)?, spread(right, at)?, scalar)
-            })
-            .collect();
-    }
-    let rows = rows.unwrap_or(1);
-    let cell = |at: usize| {
-        let column = right.chunks(left.len() / rows).nth(at / rows)?;
-        dot(left.iter().skip(at % rows).step_by(rows).copied().zip(column.iter().copied()), scalar)
-    };
-    (0..count).map(cell).collect()
-}
-
-fn operation(
-    op: &Op,
-    args: &[Rc<[Literal]>],
-    count: usize,
-    scalar: Scalar,
-) -> Option<Vec<Literal>> {
-    let inner =
-        |a: &[Literal], b: &[Literal]| dot(a.iter().copied().zip(b.iter().copied()), scalar);
-    let length = |a: &[Literal]| fold::math(MathFunction::Sqrt, &[inner(a, a)?], scalar);
-    let single = match (op, args) {
-        (Op::All, [a]) => Literal::Bool(!a.contains(&Literal::Bool(false))),
-        (Op::Any, [a]) => Literal::Bool(a.contains(&Literal::Bool(true))),
-        (Op::Equal, [a, b]) => Literal::Bool(a == b),
-        (Op::Math(MathFunction::Dot), [a, b]) => inner(a, b)?,
-        (Op::Math(MathFunction::Length), [a]) => length(a)?,
-        (Op::Math(MathFunction::Normalize), [a]) => {
-            return a
-                .iter()
-                .map(|x| fold::binary(BinaryOp::Divide, *x, length(a)?, scalar))
-                .collect();
-        }
-        (Op::Select, [mask, a, b]) => {
-            return (0..count)
-                .map(|at| spread(if spread(mask, at)? == Literal::Bool(true) { a } else { b }, at))
-                .collect();
-        }
-        (Op::Math(function), _) => {
-            let lane = |at| args.iter().map(|arg| spread(arg, at)).collect::<Option<Vec<_>>>();
-            return (0..count).map(|at| fold::math(*function, &lane(at)?, scalar)).collect();
-        }
-        _ => return None,
-    };
-    Some(vec![single])
 }

@@ -1,6 +1,6 @@
 //! Expressions. Operands are evaluated once each, from left to right.
 //!
-//! A *place* is `Local`, `Global`, `Contents`, `At`, `Texel`, or a `Member`, `Index`, `Swizzle` or
+//! A *place* is `Local`, `Global`, `Contents`, `At`, `Texel`, `Op::View`, or a `Member`, `Index`, `Swizzle` or
 //! `MatrixSwizzle` of a place. Where a value is wanted, a place is read.
 
 use crate::{Block, FunctionId, GlobalId, LocalId, Op, TypeId, Written};
@@ -232,8 +232,8 @@ impl Expr {
     /// Whether evaluating it may change anything.
     pub fn has_effects(&self) -> bool {
         let mut found = match &self.kind {
-            ExprKind::Op(Op::Math(function), _) => {
-                matches!(function, MathFunction::Modf | MathFunction::Frexp)
+            ExprKind::Op(Op::Math(function), arguments) => {
+                matches!(function, MathFunction::Modf | MathFunction::Frexp) && arguments.len() > 1
             }
             ExprKind::Op(Op::Defined(definition), _) => !definition.outputs.is_empty(),
             ExprKind::Op(op, _) => matches!(
@@ -244,6 +244,7 @@ impl Expr {
                     | Op::Printf(_)
                     | Op::ControlBarrier(_)
                     | Op::MemoryBarrier(_)
+                    | Op::UniformLoad
             ),
             kind => matches!(
                 kind,

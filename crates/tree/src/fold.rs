@@ -29,7 +29,7 @@ fn round(value: f64, scalar: Scalar) -> Option<Literal> {
 }
 
 /// The number that an integer's bits stand for.
-fn exact(bits: i64, scalar: Scalar) -> i128 {
+pub fn exact(bits: i64, scalar: Scalar) -> i128 {
     if scalar == Scalar::U64 { (bits as u64).into() } else { bits.into() }
 }
 
@@ -112,7 +112,11 @@ pub fn binary(op: BinaryOp, left: Literal, right: Literal, scalar: Scalar) -> Op
             Subtract => round(a - b, scalar),
             Multiply => round(a * b, scalar),
             Divide => round(a / b, scalar),
-            Remainder => round(a % b, scalar),
+            Remainder => {
+                let Literal::Float(quotient) = round(a / b, scalar)? else { return None };
+                let whole = round(b * quotient.trunc(), scalar)?;
+                binary(Subtract, left, whole, scalar)
+            }
             _ => compare(a.partial_cmp(&b)),
         },
         _ => None,
@@ -127,18 +131,45 @@ pub fn math(function: MathFunction, args: &[Literal], scalar: Scalar) -> Option<
         if let Literal::Int(value) = *arg { Some(exact(value, scalar)) } else { None }
     };
     if let Some(args) = args.iter().map(int).collect::<Option<Vec<_>>>() {
+        let width = i128::from(8 * scalar.size());
+        let low_bits = |count: i128| (1 << count) - 1;
+        // A field that goes past the end is cut short.
+        let field = |offset: i128, count: i128| {
+            (offset >= 0 && count >= 0)
+                .then(|| (offset.min(width), count.min(width - offset.min(width))))
+        };
         let value = match (function, &args[..]) {
             (F::Abs, [x]) => x.abs(),
             (F::Sign, [x]) => x.signum(),
             (F::Min, &[x, y]) => x.min(y),
             (F::Max, &[x, y]) => x.max(y),
             (F::Clamp, &[x, low, high]) => x.max(low).min(high),
-            (F::CountOneBits, [x]) => (x & ((1 << (8 * scalar.size())) - 1)).count_ones().into(),
-            (F::FirstLeadingBit, &[x]) if x > 0 => x.ilog2().into(),
-            (F::FirstTrailingBit, &[x]) if x != 0 => x.trailing_zeros().into(),
+            (F::CountOneBits, [x]) => (x & low_bits(width)).count_ones().into(),
+            (F::CountLeadingZeros, [x]) => {
+                i128::from((x & low_bits(width)).leading_zeros()) + width - 128
+            }
+            (F::CountTrailingZeros, [x]) => width.min(x.trailing_zeros().into()),
+            (F::FirstLeadingBit, &[x]) => x.max(!x).checked_ilog2().map_or(-1, i128::from),
+            (F::FirstTrailingBit, [0]) => -1,
+            (F::FirstTrailingBit, &[x]) => x.trailing_zeros().into(),
+            (F::ReverseBits, [x]) => x.reverse_bits() >> (128 - width),
+            (F::ExtractBits, &[x, offset, count]) => match field(offset, count)? {
+                (_, 0) => 0,
+                (offset, count) if scalar.is_signed_integer() => {
+                    x << (128 - offset - count) >> (128 - count)
+                }
+                (offset, count) => x >> offset & low_bits(count),
+            },
+            (F::InsertBits, &[x, new, offset, count]) => {
+                let (offset, count) = field(offset, count)?;
+                x & !(low_bits(count) << offset) | (new & low_bits(count)) << offset
+            }
             _ => return None,
         };
         return Some(Literal::Int(wrap(value as i64, scalar)));
+    }
+    if let (F::Ldexp, &[Literal::Float(x), Literal::Int(exponent)]) = (function, args) {
+        return round(libm::ldexp(x, exponent.try_into().ok()?), scalar);
     }
     let value = match (function, &args.iter().map(float).collect::<Option<Vec<_>>>()?[..]) {
         (F::Abs, [x]) => x.abs(),
@@ -163,16 +194,43 @@ pub fn math(function: MathFunction, args: &[Literal], scalar: Scalar) -> Option<
         (F::Acos, &[x]) => libm::acos(x),
         (F::Atan, &[x]) => libm::atan(x),
         (F::Atan2, &[y, x]) => libm::atan2(y, x),
+        (F::Sinh, &[x]) => libm::sinh(x),
+        (F::Cosh, &[x]) => libm::cosh(x),
+        (F::Tanh, &[x]) => libm::tanh(x),
+        (F::Asinh, &[x]) => libm::asinh(x),
+        (F::Acosh, &[x]) if x >= 1.0 => libm::acosh(x),
+        (F::Atanh, &[x]) => libm::atanh(x),
         (F::Exp, &[x]) => libm::exp(x),
         (F::Exp2, &[x]) => libm::exp2(x),
         (F::Log, &[x]) => libm::log(x),
         (F::Log2, &[x]) => libm::log2(x),
-        (F::Pow, &[x, y]) if x > 0.0 => libm::pow(x, y),
+        (F::Pow, &[x, y]) if x > 0.0 || x == 0.0 && y > 0.0 => libm::pow(x, y),
         (F::Step, [edge, x]) => f64::from(u8::from(x >= edge)),
+        (F::Fma, [x, y, z]) => x * y + z,
+        (F::QuantizeToF16, &[x]) => half(x)?.into(),
+        (F::SmoothStep, [low, high, x]) if low != high => {
+            let t = ((x - low) / (high - low)).clamp(0.0, 1.0);
+            t * t * (3.0 - 2.0 * t)
+        }
         (F::Mix, [x, y, t]) => x * (1.0 - t) + y * t,
         _ => return None,
     };
     round(value, scalar)
+}
+
+/// `None` past the largest half, where targets differ.
+pub(crate) fn half(value: f64) -> Option<half::f16> {
+    (value.abs() <= half::f16::MAX.into()).then(|| half::f16::from_f64(value))
+}
+
+/// `Modf` or `Frexp`: the fraction, and the whole part or the exponent.
+pub(crate) fn split(function: MathFunction, value: Literal) -> Option<(Literal, Literal)> {
+    let Literal::Float(value) = value else { return None };
+    let (fraction, exponent) = libm::frexp(value);
+    Some(match function {
+        MathFunction::Modf => (Literal::Float(value.fract()), Literal::Float(value.trunc())),
+        _ => (Literal::Float(fraction), Literal::Int(exponent.into())),
+    })
 }
 
 /// The same bits as another scalar of the same size.

@@ -9,11 +9,14 @@
 mod evaluate;
 mod expr;
 pub mod fold;
+mod functions;
 mod names;
 mod ops;
+mod packing;
 pub mod semantics;
 mod stmt;
 mod types;
+mod wgsl_names;
 mod written;
 
 pub use evaluate::{Constant, Constants, Evaluator, Known, SPELLED_SCALARS};
@@ -140,7 +143,7 @@ pub enum Storage {
     Constant,
     /// A scalar specialisation constant. With `derived`, a constant computed from others (as for
     /// the length `N * 2`), which a run cannot set. `init` uses only literals, constants, other
-    /// overrides, operators and conversions.
+    /// overrides and operations on numbers. Without it, a run must give the value.
     Override {
         id: Option<u16>,
         derived: bool,
@@ -179,6 +182,10 @@ pub struct Io {
     /// An HLSL semantic as written. Lowering knows the `SV_` names.
     pub semantic: Option<String>,
     pub builtin: Option<naga::BuiltIn>,
+    /// The built-in, an id in the grid of invocations or of workgroups, is made one index.
+    pub linear: bool,
+    /// How a fragment shader's depth compares with the one that it was given.
+    pub depth_mode: Option<naga::ConservativeDepth>,
     pub location: Option<u32>,
     pub component: Option<u32>,
     /// The index for dual-source blending.
@@ -228,7 +235,13 @@ impl Function {
 
     pub fn add_parameter(&mut self, local: Local, mode: Mode) -> LocalId {
         let local = self.add_local(local);
-        self.parameters.push(Parameter { local, mode, io: Io::default(), uniform: None });
+        self.parameters.push(Parameter {
+            local,
+            mode,
+            space: None,
+            io: Io::default(),
+            uniform: None,
+        });
         local
     }
 }
@@ -237,6 +250,8 @@ impl Function {
 pub struct Parameter {
     pub local: LocalId,
     pub mode: Mode,
+    /// Where a `Mode::Ref` argument is, in a language that says.
+    pub space: Option<naga::AddressSpace>,
     /// Read only when the function is an entry point.
     pub io: Io,
     /// For an entry point's `uniform` parameter, the `Storage::Uniform` global that supplies it.
@@ -282,6 +297,8 @@ pub struct EntryPoint {
     pub written_size: [Option<Expr>; 3],
     pub root_signature: Option<String>,
     pub early_depth_test: Option<naga::EarlyDepthTest>,
+    /// Resources that count as used even if nothing comes of them: in WGSL, all that it names.
+    pub resources: Vec<GlobalId>,
     /// Passed on to reflection.
     pub attributes: Vec<Attribute>,
     pub span: Span,
@@ -298,6 +315,7 @@ impl EntryPoint {
             written_size: Default::default(),
             root_signature: None,
             early_depth_test: None,
+            resources: Vec::new(),
             attributes: Vec::new(),
             span,
         }

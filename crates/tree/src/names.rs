@@ -8,10 +8,15 @@ impl Types {
     pub fn name(&self, ty: TypeId, language: Language) -> String {
         let glsl = language == Language::Glsl;
         match self[ty] {
+            _ if language == Language::Wgsl
+                && let Some(name) = self.wgsl_name(ty) =>
+            {
+                name
+            }
             Type::Void => "void".into(),
             Type::Error => "<error>".into(),
             Type::String => "string".into(),
-            Type::Scalar(scalar) => scalar_name(scalar, language).into(),
+            Type::Scalar(scalar) | Type::Atomic(scalar) => scalar_name(scalar, language).into(),
             Type::Vector(scalar, length) if glsl => format!("{}vec{length}", prefix(scalar)),
             Type::Vector(scalar, length) => format!("{}{length}", scalar_name(scalar, language)),
             Type::Matrix { scalar, outer, inner } if glsl && outer == inner => {
@@ -104,8 +109,17 @@ impl Types {
 }
 
 pub fn scalar_name(scalar: Scalar, language: Language) -> &'static str {
-    let glsl = language == Language::Glsl;
+    let (glsl, wgsl) = (language == Language::Glsl, language == Language::Wgsl);
     match scalar {
+        Scalar::I16 if wgsl => "i16",
+        Scalar::U16 if wgsl => "u16",
+        Scalar::I32 if wgsl => "i32",
+        Scalar::U32 if wgsl => "u32",
+        Scalar::I64 if wgsl => "i64",
+        Scalar::U64 if wgsl => "u64",
+        Scalar::F16 if wgsl => "f16",
+        Scalar::F32 if wgsl => "f32",
+        Scalar::F64 if wgsl => "f64",
         Scalar::Bool => "bool",
         Scalar::I8 => "int8_t",
         Scalar::U8 => "uint8_t",

@@ -22,13 +22,16 @@ pub enum Op {
     /// spreads a scalar argument; `Dot`, `Length`, `Distance`, `Normalize`, `Reflect`, `Refract` and
     /// `FaceForward` take scalars; bit functions take every width; `Transpose` and `Determinant`
     /// take every matrix. `Outer(a, b)[i]` is `a * b[i]`. `Modf(x, out whole)` and
-    /// `Frexp(x, out exponent)` take a place last, of any scalar, and give the fraction.
+    /// `Frexp(x, out exponent)` take a place last, of any scalar, and give the fraction. Without
+    /// the place they give a struct of both.
     Math(MathFunction),
     /// The product of matrices and vectors of any one scalar, with `m[i]` as a column: GLSL's
     /// `a * b`, and HLSL's `mul(b, a)`. Two vectors give their dot product; a scalar scales.
     Multiply,
     /// `(condition, accept, reject)`, all evaluated. The condition is a scalar, or has their shape.
     Select,
+    /// `(reject, accept, condition)`, in the order in which WGSL evaluates them.
+    SelectReversed,
     /// Of a `bool` scalar, vector or matrix.
     All,
     Any,
@@ -58,6 +61,8 @@ pub enum Op {
     /// Waits for the workgroup (for `SUB_GROUP` alone, the subgroup) and orders this memory.
     ControlBarrier(Barrier),
     MemoryBarrier(Barrier),
+    /// `(place)`: what is in workgroup memory, read between two barriers.
+    UniformLoad,
 
     /// `(value)`: any scalar, vector or matrix, `bool` too; every operation with every scan.
     Subgroup(SubgroupOperation, CollectiveOperation),
@@ -77,6 +82,9 @@ pub enum Op {
 
     /// `(place)`: the length of an array in a buffer or in workgroup memory.
     ArrayLength,
+    /// `(place, offset [, size])`: a place of this expression's type, laid out as in WGSL, that many
+    /// bytes into a whole buffer or workgroup variable that is an array of `uint`.
+    View,
     /// `(buffer)`: the bytes from one element of a structured buffer to the next.
     BufferStride,
     /// `(buffer)`: adds this to the hidden counter, and gives the count before.
@@ -139,6 +147,9 @@ pub enum AtomicOp {
     Exchange,
     /// Never fails spuriously. Floats are compared by their bits.
     CompareExchange,
+    /// On a `Type::Atomic`. It may fail spuriously, and gives a struct of the value before and
+    /// whether that was replaced.
+    CompareExchangeWeak,
 }
 
 /// Its arguments, in order, are those of these that apply: texture, sampler (unless the texture is
@@ -151,6 +162,8 @@ pub struct Sample {
     /// Gathers this component of four texels.
     pub gather: Option<u8>,
     pub offset: bool,
+    /// Keeps half a texel away from the edges.
+    pub clamp_to_edge: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]

@@ -3,7 +3,7 @@
 use crate::{GlobalId, Io, Qualifiers, WrittenLengths, id};
 use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_model::reflection::{Access, Dimension, Tensor};
-use shaderlens_model::{Scalar, Span};
+use shaderlens_model::{Scalar, Span, TexelFormat};
 use std::ops::{Index, IndexMut};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -33,6 +33,8 @@ pub enum Type {
         outer: u8,
         inner: u8,
     },
+    /// A scalar that only `Op::Atomic` and `Op::UniformLoad` can reach, as WGSL declares them.
+    Atomic(Scalar),
     Array(TypeId, Length),
     Struct(StructId),
     /// Lowered as its scalar. The struct has no members, and gives the name and identity.
@@ -97,6 +99,8 @@ pub enum Layout {
     Registers,
     Std140,
     Std430,
+    /// As `Std430`, in every kind of buffer.
+    Wgsl,
     /// Everything aligned to its scalar: GLSL's `scalar`, and D3D's structured buffers.
     Scalar,
 }
@@ -123,6 +127,12 @@ pub struct TextureType {
     pub combined: bool,
     /// Declared for comparison. Any texture that is used for one becomes a depth texture too.
     pub shadow: bool,
+    /// WGSL's `texture_external`.
+    pub external: bool,
+    /// Of a storage texture whose type states it, as in WGSL. Its access is then kept as it is.
+    pub format: Option<TexelFormat>,
+    /// A storage texture that is declared for atomics.
+    pub atomic: bool,
 }
 
 impl TextureType {
@@ -135,6 +145,9 @@ impl TextureType {
             storage: None,
             combined: false,
             shadow: false,
+            external: false,
+            format: None,
+            atomic: false,
         }
     }
 }
@@ -154,13 +167,15 @@ pub struct Member {
     /// In bytes, from `packoffset`, `vk::offset` or `layout(offset)`.
     pub offset: Option<u32>,
     pub align: Option<u32>,
+    /// The bytes that it takes up, from WGSL's `@size`.
+    pub size: Option<u32>,
     /// Of every matrix inside this member.
     pub major: Option<Major>,
     pub io: Io,
     pub lengths: WrittenLengths,
     pub qualifiers: Qualifiers,
     /// Of a storage texture.
-    pub format: Option<shaderlens_model::TexelFormat>,
+    pub format: Option<TexelFormat>,
     pub span: Span,
 }
 
@@ -171,6 +186,7 @@ impl Member {
             ty,
             offset: None,
             align: None,
+            size: None,
             major: None,
             io: Io::default(),
             lengths: Vec::new(),
@@ -263,10 +279,11 @@ impl Types {
         self.intern(Type::Struct(id))
     }
 
-    /// The scalar of a scalar, vector, matrix or enum.
+    /// The scalar of a scalar, vector, matrix, enum or atomic.
     pub fn scalar_of(&self, ty: TypeId) -> Option<Scalar> {
         match self[ty] {
             Type::Scalar(scalar)
+            | Type::Atomic(scalar)
             | Type::Vector(scalar, _)
             | Type::Matrix { scalar, .. }
             | Type::Enum(_, scalar) => Some(scalar),

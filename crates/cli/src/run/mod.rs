@@ -34,12 +34,12 @@ pub fn run(arguments: &Run) -> Result<(), Failure> {
         defines: shader.options.defines.clone(),
         ..PlanOptions::default()
     };
-    let reading = shader.read();
+    let (mut reading, mut settings) = (shader.read(), settings(arguments));
     shader.check_outputs(&paths(&arguments.outputs), &paths(&arguments.inputs))?;
     let host = Native::new(arguments.baseline);
-    let started = reading.lowered.ok_or(Vec::new()).and_then(|lowered| {
+    let started = reading.take_runnable(&mut settings).ok_or(Vec::new()).and_then(|lowered| {
         let source = shader.text.as_str().into();
-        let running = Session::run(source, lowered.into(), settings(arguments), options, &host);
+        let running = Session::run(source, lowered.into(), settings, options, &host);
         host.showing_progress(|| pollster::block_on(running))
     });
     match started {

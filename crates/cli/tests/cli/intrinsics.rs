@@ -193,7 +193,7 @@ fn sixteen_bit_values_carried_in_32_bits_give_the_same_bytes() {
         @group(0) @binding(0) var<storage, read_write> data: array<Item>;
         @compute @workgroup_size(64) fn main(@builtin(local_invocation_index) i: u32) {
             var item = data[i];
-            item.a = (item.a * item.last + i16(item.b)) / i16(3) >> 1u;
+            item.a = ((item.a * item.last + i16(item.b)) / i16(3)) >> 1u;
             item.b = ~(item.b << (i % 16u)) / u16(7) - u16(arrayLength(&data));
             let small = vec2(f16(item.b % u16(1000)), f16(item.a % i16(99))) / 7.0h;
             item.h = small * small.yx + 0.1h;

@@ -25,3 +25,4 @@ mod slang_tests;
 mod support;
 mod webgpu;
 mod wgsl;
+mod wgsl_constants;

@@ -1,4 +1,4 @@
-//! A typed value that lies in a buffer of plain words.
+//! A typed value that lies in an array of `vec4<u32>`.
 
 use super::layout::leaves;
 use naga::BinaryOperator::{self, Add, Divide, Modulo, Multiply};
@@ -13,21 +13,15 @@ const UNROLLED: u32 = 8;
 #[derive(Clone, Copy)]
 pub struct Place {
     buffer: Value,
-    /// Whether the buffer is an array of `vec4<u32>` rather than of `u32`.
-    has_rows: bool,
     rows: Option<Value>,
     bytes: Option<Value>,
-    pub offset: u32,
+    offset: u32,
     pub ty: Handle<Type>,
 }
 
 impl Place {
     pub fn in_rows(buffer: Value, ty: Handle<Type>) -> Self {
-        Self { buffer, has_rows: true, rows: None, bytes: None, offset: 0, ty }
-    }
-
-    pub fn in_words(buffer: Value, address: Value, ty: Handle<Type>) -> Self {
-        Self { buffer, has_rows: false, rows: None, bytes: Some(address), offset: 0, ty }
+        Self { buffer, rows: None, bytes: None, offset: 0, ty }
     }
 
     /// The type and stride of the elements, columns or components.
@@ -56,7 +50,7 @@ impl Place {
 
     pub fn element(mut self, builder: &mut Builder, index: Value) -> Self {
         let (ty, stride) = self.elements(builder);
-        let (sum, scale) = if self.has_rows && stride % ROW == 0 {
+        let (sum, scale) = if stride % ROW == 0 {
             (&mut self.rows, stride / ROW)
         } else {
             (&mut self.bytes, stride)
@@ -100,32 +94,6 @@ impl Place {
         builder.compose(self.ty, parts)
     }
 
-    /// Only in a buffer of words. False where a scalar is not a whole word.
-    pub fn store(self, builder: &mut Builder, value: Value) -> bool {
-        match builder.module.types[self.ty].inner {
-            TypeInner::Scalar(Scalar { width: 4, .. }) => {
-                let ((pointer, _), word) =
-                    (self.pointer(builder), builder.bitcast(value, Scalar::U32));
-                builder.store(pointer, word);
-                true
-            }
-            TypeInner::Array { size: ArraySize::Constant(length), .. } => {
-                let mut stored = false;
-                builder.repeat(length.get(), |builder, index| {
-                    let element = builder.element(value, index);
-                    stored = self.element(builder, index).store(builder, element);
-                });
-                stored
-            }
-            ref inner => inner.components().is_some_and(|count| {
-                (0..count).all(|index| {
-                    let part = builder.member(value, index);
-                    self.part(builder, index).store(builder, part)
-                })
-            }),
-        }
-    }
-
     fn scalar(self, builder: &mut Builder, scalar: Scalar) -> Value {
         let (row, address) = self.row(builder);
         let pick = |builder: &mut Builder, vector, unit: u32, count: u32| match address {
@@ -136,7 +104,7 @@ impl Place {
                 builder.element(vector, index)
             }
         };
-        let word = if self.has_rows { pick(builder, row, 4, 4) } else { row };
+        let word = pick(builder, row, 4, 4);
         match scalar.width {
             2 => {
                 let ty = builder.intern(TypeInner::Vector { size: VectorSize::Bi, scalar });
@@ -160,7 +128,7 @@ impl Place {
         (builder.load(pointer), address)
     }
 
-    /// To the row or word, with the address in bytes if its low bits are known only at run time.
+    /// To the row, with the address in bytes if its low bits are known only at run time.
     fn pointer(self, builder: &mut Builder) -> (Value, Option<Value>) {
         let plus = |builder: &mut Builder, value, number| {
             if number == 0 { value } else { with_number(builder, Add, value, number) }
@@ -168,8 +136,7 @@ impl Place {
         let address = self.bytes.map(|bytes| plus(builder, bytes, self.offset));
         let index = match (address, self.rows) {
             (Some(address), rows) => {
-                let index =
-                    with_number(builder, Divide, address, if self.has_rows { ROW } else { 4 });
+                let index = with_number(builder, Divide, address, ROW);
                 Some(rows.map_or(index, |rows| builder.binary(Add, rows, index)))
             }
             (None, rows) => rows.map(|rows| plus(builder, rows, self.offset / ROW)),

@@ -8,21 +8,26 @@ pub mod wgsl;
 
 pub use translation::Translation;
 
+use crate::stock::write_as_wgpu;
 use shaderlens_ir::Lowered;
 use shaderlens_ir::passes::validate;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::options::{Target, WriteOptions};
 use shaderlens_model::output::Output;
 
-type Written = Result<Output, Vec<Diagnostic>>;
+pub type Written = Result<Output, Vec<Diagnostic>>;
 
 pub fn write(lowered: &Lowered, target: Target, options: &WriteOptions) -> Written {
-    writer(target)(lowered, options)
+    match options.safety.as_wgpu && target != Target::Reflection {
+        true => write_as_wgpu(writer(target), lowered, options),
+        false => writer(target)(lowered, options),
+    }
 }
 
 pub type Writer = fn(&Lowered, &WriteOptions) -> Written;
 
-/// [`write`] for one target. Called in a constant, it links in that target's code alone.
+/// [`write`] for one target. Called in a constant, it links in that target's code alone. For
+/// `Safety::as_wgpu`, call it through [`write_as_wgpu`].
 pub const fn writer(target: Target) -> Writer {
     macro_rules! text {
         ($target:ident, $write:path) => {
@@ -46,7 +51,11 @@ pub const fn writer(target: Target) -> Writer {
 
 /// SPIR-V without its disassembly.
 pub fn write_spirv_binary(lowered: &Lowered, options: &WriteOptions) -> Written {
-    spirv(lowered, options, shaderlens_spirv::write_binary)
+    let binary: Writer = |lowered, options| spirv(lowered, options, shaderlens_spirv::write_binary);
+    match options.safety.as_wgpu {
+        true => write_as_wgpu(binary, lowered, options),
+        false => binary(lowered, options),
+    }
 }
 
 fn spirv(

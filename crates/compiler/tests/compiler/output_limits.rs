@@ -17,7 +17,7 @@ fn long_names_cannot_make_the_output_huge() {
     let with_name = |bytes: usize, uses: usize| {
         let name = "S".repeat(bytes);
         let declarations = format!("struct {name} {{ a: i32 }} alias T = {name};");
-        kernel(&declarations, &repeat(uses, "o[0] = T(o[1]).a;"))
+        kernel(&declarations, &repeat(uses, "{ var s = T(o[1]); o[0] = s.a; }"))
     };
     for target in [Target::Hlsl, Target::Spirv] {
         output(&with_name(60_000, 1), target);
@@ -33,9 +33,9 @@ fn what_spirv_cannot_hold_is_refused() {
             "// a.hlsl\nRWStructuredBuffer<int> o;\n{declarations}\n[numthreads(1, 1, 1)] void main() {{ {body} }}"
         )
     };
-    let function = |count| {
-        let declaration = format!("fn f({}) {{}}", repeat(count, "a#: i32, "));
-        kernel(&declaration, &format!("f({});", repeat(count, "1, ")))
+    let function = |count: usize| {
+        let declaration = format!("void f({}int last) {{}}", repeat(count - 1, "int a#, "));
+        hlsl(&declaration, &format!("f({}1);", repeat(count - 1, "1, ")))
     };
     output(&function(255), Target::Spirv);
     let cases = [
@@ -53,8 +53,8 @@ fn what_spirv_cannot_hold_is_refused() {
         ),
         (hlsl("struct S { int a[65536]; };", "S s = (S)o[0]; o[0] = s.a[o[1]];"), "65536 elements"),
         (
-            kernel("@group(0) @binding(1) var<uniform> u: array<mat2x2f, 5000000>;", "var c = u;"),
-            "5000000 matrices",
+            kernel("@group(0) @binding(1) var<uniform> u: array<mat2x2f, 65535>;", "var c = u;"),
+            "65535 matrices",
         ),
     ];
     for (source, start) in cases {
@@ -64,23 +64,10 @@ fn what_spirv_cannot_hold_is_refused() {
 }
 
 #[test]
-fn constant_arrays_count_only_where_they_are_copied() {
-    let uses = |table: &str, length: usize, index: &str| {
-        let table = format!("const a = array({});", repeat(length, table));
-        kernel(&table, &repeat(1_000_000 / length + 1, &format!("o[0] = a[{index}];")))
-    };
-    for copied in [uses("#, ", 2000, "o[1]"), uses("#i, ", 2000, "7")] {
-        assert!(error(&copied).0.contains("limit of 1000000 elements"));
+fn a_constant_array_is_written_once_however_often_it_is_used() {
+    for element in ["#, ", "#i, "] {
+        let table = format!("const a = array({});", repeat(2000, element));
+        let source = kernel(&table, &repeat(500, "o[0] += a[o[1]] + a[7];"));
+        assert_eq!(output(&source, Target::Wgsl).text.matches("1999i").count(), 1);
     }
-    for shared in [uses("#i, ", 2000, "o[1]"), uses("#, ", 3000, "o[1]")] {
-        assert_eq!(reading(&shared).diagnostics, []);
-    }
-}
-
-#[test]
-fn constant_arrays_are_measured_in_any_order() {
-    let doubling = |n: usize| format!("const a{n} = array(a{0}, a{0});\n", n + 1);
-    let source = (0..40).map(doubling).collect::<String>() + "const a40 = array(1, 2);";
-    assert!(error(&source).0.contains("limit of 1000000 elements"));
-    assert!(error("const a = array(a, a);").0.contains("recursive"));
 }

@@ -1,4 +1,4 @@
-//! WGSL that Chrome takes and naga alone does not, and the mistakes that must stay errors.
+//! What WGSL's own features become in the output.
 
 use crate::support::*;
 use shaderlens_compiler::wgsl_for_browser;
@@ -42,19 +42,10 @@ fn a_let_is_a_run_time_value_and_a_const_is_not() {
 }
 
 #[test]
-fn an_error_after_a_repair_points_at_the_original_text() {
-    let source = kernel("", "var v = vec3i(); v.xy = vec2(1, 2); o[0] = missing;");
-    assert_eq!(error(&source).1, "missing");
-}
-
-#[test]
 fn swizzles_can_be_assigned_to() {
     let text = as_wgsl("", "var v = vec4i(); v.zyx.xy += vec2(1, 2); v.zy[o[1]] = 3; o[0] = v.z;");
-    assert_has(
-        &text,
-        &["swizzle_value: vec2<i32> = v.zy;", "v.z = swizzle_value.x;", "v.y = swizzle_value.y;"],
-    );
-    assert!(error(&kernel("", "var v = vec4i(); v.xx = vec2(1);")).0.contains("assignment"));
+    assert_has(&text, &["v.zy + vec2<i32>(1i, 2i)", "v.z = ", "v.y = ", "(2u, 1u)[o[1]]] = 3i"]);
+    assert!(error(&kernel("", "var v = vec4i(); v.xx = vec2(1);")).0.contains("a component twice"));
 }
 
 #[test]
@@ -64,13 +55,13 @@ fn built_ins_work_in_constants() {
         &["o[0] = 15i;"],
     );
     let declarations =
-        "const m = transpose(mat2x2(1, 2, 3, 4)); const big: f32 = bitcast<f32>(0x7f7fffffu);";
+        "const m = transpose(mat2x2(1, 2, 3, 4)); const big: f32 = bitcast<f32>(0x42c80000u);";
     assert_has(
         &as_wgsl(
             declarations,
             "const r = modf(2.5); const w = r.whole; o[0] = i32(m[0].y + big + w);",
         ),
-        &["transpose(", "modf("],
+        &["o[0] = 105i;"],
     );
 }
 
@@ -93,7 +84,7 @@ fn linear_indices_come_from_the_ids() {
         @compute @workgroup_size(2, 3) fn main(@builtin(global_invocation_index) i: u32) { p = i; }";
     assert_has(
         &output(source, Target::Wgsl).text,
-        &["(num_workgroups.y * 3u)", "(num_workgroups.x * 2u)) + global_id.x"],
+        &["workgroup_count * vec3<u32>(2u, 3u, 1u)", ".y) + global_id.y) * ", ".x) + global_id.x"],
     );
 }
 
@@ -105,11 +96,12 @@ fn a_depth_mode_reaches_hlsl() {
 
 #[test]
 fn a_feature_that_only_browsers_have_is_named_and_its_bindings_are_known() {
-    let source = "enable f16; @group(0) @binding(0) var<storage, read_write> raw: buffer<64>;
+    let source = "enable atomic_vec2u_min_max;
+        @group(0) @binding(0) var<storage, read_write> most: atomic<vec2u>;
         @group(0) @binding(1) var<uniform> unused: u32;
-        fn write() { let h = bufferView<f16>(&raw, 4); *h = 1; }
+        fn write() { atomicStoreMax(&most, vec2u()); }
         @compute @workgroup_size(8) fn main() { write(); }";
-    assert!(error(source).0.contains("through a buffer view"));
+    assert!(error(source).0.contains("`atomic_vec2u_min_max` cannot be translated"));
     let declarations = reading(source).declarations.unwrap();
     assert_eq!(declarations.entry_points[0].resources, [0]);
     assert_eq!(declarations.entry_points[0].workgroup_size, [8, 1, 1]);
@@ -125,7 +117,7 @@ fn a_view_of_an_untyped_buffer_reaches_its_words() {
         &[
             "raw: array<u32>",
             "& 4294967288u",
-            "+ 4u) >> 2u)] = bitcast<u32>(",
+            "/ 4u) + 1u)] = bitcast<u32>(",
             "arrayLength((&raw)) * 4u",
         ],
     );
@@ -161,4 +153,41 @@ fn pasted_text_gives_the_same_output() {
         clean.replace('\n', "\r\n")
     );
     assert_eq!(output(&pasted, Target::Hlsl).text, output(&clean, Target::Hlsl).text);
+}
+
+#[test]
+fn stages_keep_their_structs_and_may_share_a_binding() {
+    let source = "struct Between { @builtin(position) at: vec4f, @location(1) uv: vec2f }
+        @group(0) @binding(0) var<uniform> corner: vec4f;
+        @group(0) @binding(0) var layers: texture_2d_array<f32>;
+        @group(0) @binding(1) var linear: sampler;
+        @vertex fn place() -> Between { return Between(corner, corner.xy); }
+        @fragment fn paint(given: Between) -> @location(0) vec4f {
+            return textureSample(layers, linear, given.uv, u32(given.at.z));
+        }";
+    let parts = ["fn place() -> Between", "fn paint(given: Between)", "given.uv, u32(given.at.z))"];
+    assert_has(&output(source, Target::Wgsl).text, &parts);
+    let resources = reading(source).lowered.unwrap().reflection.resources;
+    assert_eq!(resources[0].binding, resources[1].binding);
+}
+
+#[test]
+fn a_resource_that_is_only_named_counts_as_used() {
+    let declarations =
+        "@group(0) @binding(1) var named: sampler; @group(0) @binding(2) var not: sampler;";
+    let source = kernel(declarations, "_ = named; if false { o[0] = 1; }");
+    assert_eq!(reading(&source).lowered.unwrap().reflection.entry_points[0].resources, [0, 2]);
+}
+
+#[test]
+fn a_file_without_an_entry_point_is_written_whole() {
+    let source = "const half = 0.5f; fn halve(p: ptr<function, f32>) { *p *= half; }";
+    assert_has(&output(source, Target::Hlsl).text, &["void halve(inout float p)"]);
+}
+
+#[test]
+fn a_loop_keeps_a_way_out_that_is_never_taken() {
+    for body in ["while true { o[0]++; }", "loop { if false { break; } }"] {
+        assert!(reading(&as_wgsl("", body)).lowered.is_some(), "{body}");
+    }
 }

@@ -39,8 +39,8 @@ fn past_a_limit_the_error_names_it() {
             .0
             .contains("limit of 1500")
     );
-    assert_eq!(error(&kernel("", "var a: array<u32, 1000000000>;")).1, "1000000000");
-    for depth in [220, 100_000] {
+    assert!(error(&kernel("", "var a: array<u32, 1000000000>;")).0.contains("limit of 65535"));
+    for depth in [300, 100_000] {
         let nested = kernel("", &format!("o[0] = {}1{};", "(".repeat(depth), ")".repeat(depth)));
         assert!(error(&nested).0.contains("nested past the limit"));
     }

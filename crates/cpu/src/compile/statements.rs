@@ -24,21 +24,8 @@ impl<'a> Builder<'a> {
             return Err(too_large(&need, self.span()));
         }
         self.create_locals(call, block)?;
-        let mut later = block
-            .span_iter()
-            .map(|(_, &span)| span)
-            .enumerate()
-            .filter(|(_, span)| span.is_defined())
-            .peekable();
-        for (position, (statement, &span)) in block.span_iter().enumerate() {
+        for (statement, &span) in block.span_iter() {
             self.spend(1)?;
-            while later.next_if(|&(at, _)| at <= position).is_some() {}
-            let span = self.statement_span(
-                call,
-                statement,
-                span,
-                later.peek().map(|next| next.1).unwrap_or_default(),
-            );
             self.begin_statement(call, statement, span)?;
             self.statement(call, statement)?;
             self.end_statement(call, statement, span);
@@ -89,7 +76,7 @@ impl<'a> Builder<'a> {
                     self.spend(0)?;
                     if self.instrument.checks {
                         self.site = site;
-                        self.move_to(self.expression_span(call, handle));
+                        self.move_to(call.function.expressions.get_span(handle));
                     }
                     call.values[handle.index()] = Some(self.expression(call, handle)?);
                 }

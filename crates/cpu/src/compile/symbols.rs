@@ -8,7 +8,7 @@ use crate::lanes::Reg;
 use naga::{AddressSpace, Expression, Function, Handle, LocalVariable, Statement, TypeInner};
 use shaderlens_ir::variables::{self, SourceVariable};
 use shaderlens_ir::{Lowered, from_naga_span};
-use shaderlens_model::{Language, Span};
+use shaderlens_model::Span;
 
 /// A function's variables that have yet to come into scope, the last to be declared first.
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub struct Names {
 
 struct Name {
     text: String,
-    source_type: Option<usize>,
+    source_type: usize,
     declared: Span,
     what: Named,
 }
@@ -32,7 +32,7 @@ enum Named {
 /// Specialising renumbers handles but keeps names, so each source variable travels in the name of
 /// its home: a line of `start end type name` for each.
 pub fn tagged(request: &Request) -> Option<Lowered> {
-    if !request.instrument.variables || request.lowered.reflection.language == Language::Wgsl {
+    if !request.instrument.variables {
         return None;
     }
     let mut lowered = request.lowered.clone();
@@ -85,24 +85,21 @@ pub fn tagged(request: &Request) -> Option<Lowered> {
 
 impl<'a> Builder<'a> {
     /// The source's variables that a name stands for: their names, types and declarations.
-    fn untag(&self, name: Option<&str>, span: naga::Span) -> Vec<(String, Option<usize>, Span)> {
+    fn untag(&self, name: Option<&str>) -> Vec<(String, usize, Span)> {
         let Some(name) = name.filter(|_| self.instrument.variables) else { return Vec::new() };
-        if self.language() == Language::Wgsl {
-            return vec![(name.into(), None, from_naga_span(span).unwrap_or_default())];
-        }
         let parse = |line: &str| {
             let mut fields = line.splitn(4, ' ');
             let mut number = || fields.next()?.parse::<u32>().ok();
             let (start, _end, ty) = (number()?, number()?, number()?);
-            Some((fields.next()?.into(), Some(ty as usize), Span::new(start, start)))
+            Some((fields.next()?.into(), ty as usize, Span::new(start, start)))
         };
         name.lines().skip(1).filter_map(parse).collect()
     }
 
     pub(super) fn names_in(&self, function: &Function) -> Names {
         let mut waiting = Vec::new();
-        let mut add = |name: Option<&str>, span, what| {
-            let names = self.untag(name, span).into_iter();
+        let mut add = |name: Option<&str>, what| {
+            let names = self.untag(name).into_iter();
             waiting.extend(names.map(|(text, source_type, declared)| Name {
                 text,
                 source_type,
@@ -111,17 +108,13 @@ impl<'a> Builder<'a> {
             }));
         };
         for (handle, local) in function.local_variables.iter() {
-            add(
-                local.name.as_deref(),
-                function.local_variables.get_span(handle),
-                Named::Local(handle),
-            );
+            add(local.name.as_deref(), Named::Local(handle));
         }
         for (&handle, name) in &function.named_expressions {
             let is_own_name = matches!(function.expressions[handle], Expression::FunctionArgument(index)
                 if function.arguments[index as usize].name.as_ref() == Some(name));
-            if !is_own_name && name != "phony" {
-                add(Some(name), function.expressions.get_span(handle), Named::Expression(handle));
+            if !is_own_name {
+                add(Some(name), Named::Expression(handle));
             }
         }
         waiting.sort_by_key(|name| std::cmp::Reverse(name.declared.start));
@@ -131,9 +124,7 @@ impl<'a> Builder<'a> {
     pub(super) fn name_globals(&mut self) {
         for (handle, global) in self.module.global_variables.iter() {
             if matches!(global.space, AddressSpace::Private | AddressSpace::WorkGroup) {
-                for (name, source_type, _) in
-                    self.untag(global.name.as_deref(), naga::Span::UNDEFINED)
-                {
+                for (name, source_type, _) in self.untag(global.name.as_deref()) {
                     let value = Value::Pointer(self.globals[handle.index()]);
                     self.declare(
                         name,
@@ -153,15 +144,13 @@ impl<'a> Builder<'a> {
                 TypeInner::Pointer { base, .. } => base,
                 _ => argument.ty,
             };
-            for (name, source_type, _) in
-                self.untag(argument.name.as_deref(), naga::Span::UNDEFINED)
-            {
+            for (name, source_type, _) in self.untag(argument.name.as_deref()) {
                 self.declare(name, source_type, self.module.types[ty].inner.clone(), value.clone());
             }
         }
     }
 
-    fn declare(&mut self, name: String, source_type: Option<usize>, ty: TypeInner, value: Value) {
+    fn declare(&mut self, name: String, source_type: usize, ty: TypeInner, value: Value) {
         if self.layouts.extent(&ty).scalars == 0 {
             return;
         }
@@ -172,7 +161,7 @@ impl<'a> Builder<'a> {
                 Root::Slot { slot, .. } => Home::Memory { slot, offset: pointer.offset },
             },
         };
-        let source_type = source_type.and_then(|index| self.source_types.get(index).cloned());
+        let source_type = self.source_types.get(source_type).cloned();
         let previous = self.visible.replace(self.symbols.variables.len() as u32);
         let depth = self.label_depth();
         self.symbols.variables.push(Symbol {
@@ -218,50 +207,6 @@ impl<'a> Builder<'a> {
             visible: self.visible,
         });
         true
-    }
-
-    /// naga gives a load the span of its pointer, which for a named one is where that was declared.
-    pub(super) fn expression_span(&self, call: &Call, handle: Handle<Expression>) -> naga::Span {
-        let Function { expressions, named_expressions, .. } = call.function;
-        match expressions[handle] {
-            Expression::Load { pointer }
-                if named_expressions.contains_key(&pointer)
-                    && expressions.get_span(pointer) == expressions.get_span(handle) =>
-            {
-                naga::Span::UNDEFINED
-            }
-            _ => expressions.get_span(handle),
-        }
-    }
-
-    /// Where a statement is in the source. `next` is the span of the one after it.
-    pub(super) fn statement_span(
-        &self,
-        call: &Call,
-        statement: &Statement,
-        span: naga::Span,
-        next: naga::Span,
-    ) -> naga::Span {
-        let (Statement::Emit(range), Language::Wgsl) = (statement, self.language()) else {
-            return span;
-        };
-        let own =
-            naga::Span::total_span(range.clone().map(|handle| self.expression_span(call, handle)));
-        match range.clone().find_map(|handle| call.function.named_expressions.get(&handle)) {
-            _ if own.is_defined() => own,
-            // All that is left of `let name = variable` is the name.
-            Some(name) => self.find_let(name, next).unwrap_or_default(),
-            None => next,
-        }
-    }
-
-    fn find_let(&self, name: &str, next: naga::Span) -> Option<naga::Span> {
-        const REACH: usize = 1000;
-        let (source, end) = (&self.request.lowered.sources.files()[0].text, next.to_range()?.start);
-        let start = source.floor_char_boundary(end.saturating_sub(REACH));
-        let declaration = format!("let {name}");
-        let at = start + source.get(start..end)?.rfind(&declaration)?;
-        Some(naga::Span::from(at..at + declaration.len()))
     }
 
     pub(super) fn begin_statement(

@@ -83,8 +83,11 @@ fn writer(session: &Session, name: &str, offset: usize) -> Writer {
 #[test]
 fn stepping_follows_one_invocation_line_by_line() {
     let mut client = Client::new(0, 2);
-    assert_eq!(client.line(), 14);
-    assert_eq!([Step::Over; 9].map(|step| client.step(step)), [15, 16, 17, 15, 16, 17, 15, 19, 0]);
+    assert_eq!(client.line(), 13);
+    assert_eq!(
+        [Step::Over; 10].map(|step| client.step(step)),
+        [14, 15, 16, 17, 15, 16, 17, 15, 19, 0]
+    );
     assert_eq!((&client.paused.reason, &*client.value("out[2]")), (&PauseReason::Finished, "105"));
 }
 
@@ -264,4 +267,21 @@ fn the_debugger_ends_where_the_run_was_stopped() {
     assert_eq!(client.paused.reason, PauseReason::Problem("the run stopped here".into()));
     assert_eq!(client.value("out[0]"), words(&mut session, "out")[0].to_string());
     assert_ne!(client.step(Step::Back), 0);
+}
+
+#[test]
+fn pointers_show_what_they_lead_to() {
+    let source = "override n = 2; var<workgroup> tile: array<u32, n>;
+        @group(0) @binding(0) var<storage, read_write> out: array<u32, 2>;
+        fn put(to: ptr<storage, u32, read_write>) {
+            let cell = &tile[1];
+            *cell = 5;
+            *to = *cell;
+        }
+        @compute @workgroup_size(1) fn main() { out[1] = 3; let four = 4u; put(&out[four - 3]); }";
+    let mut client = Client::at(&run(source), Moment::default()).breaking_at(6, "");
+    assert_eq!(client.step(Step::Continue), 6);
+    assert_eq!(listed(&client.paused.stack[0].locals), "to = 3; cell = 5");
+    assert_eq!(listed(&client.paused.stack[1].locals), "four = 4");
+    assert_eq!(client.value("tile[1]"), "5");
 }

@@ -159,7 +159,7 @@ fn what_is_too_large_is_refused() {
     let cases = [
         (shader(1, &format!("fn f0() {{}} {doubling}"), "f39();"), "once its calls are inlined"),
         (
-            shader(1024, "", "var big: array<u32, 100000>; big[i] = i; out[i] = big[out[i]];"),
+            shader(1024, "", "var big: array<vec2u, 50000>; big[i].x = i; out[i] = big[out[i]].x;"),
             "MiB for its variables",
         ),
     ];

@@ -59,9 +59,10 @@ pub fn run_including(source: &str, header: &str, settings: RunSettings) -> Sessi
 }
 
 #[track_caller]
-fn run_reading(source: &str, reading: Reading, settings: RunSettings, slices: u32) -> Session {
-    let lowered = reading.lowered.unwrap_or_else(|| panic!("{:#?}", reading.diagnostics));
-    let settings = RunSettings { engine: EngineChoice::Cpu, ..settings };
+fn run_reading(source: &str, mut reading: Reading, settings: RunSettings, slices: u32) -> Session {
+    let mut settings = RunSettings { engine: EngineChoice::Cpu, ..settings };
+    let lowered = reading.take_runnable(&mut settings);
+    let lowered = lowered.unwrap_or_else(|| panic!("{:#?}", reading.diagnostics));
     pollster::block_on(Session::run(
         source.into(),
         Rc::new(lowered),

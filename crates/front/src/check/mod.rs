@@ -43,8 +43,8 @@ pub(crate) mod written;
 
 pub(crate) use dialect::Dialect;
 pub use dialect::{Call, GenericArg, Signature};
-pub use lookup::suggest;
 pub use rules::Rules;
+pub use shaderlens_model::suggest;
 
 use crate::slang::dispatch;
 use crate::{glsl, hlsl, slang};

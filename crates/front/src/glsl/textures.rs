@@ -144,7 +144,7 @@ fn sample(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
             None => return cx.error("a texel offset must be a constant", last.span),
         }
     }
-    let op = Op::Sample(Sample { level, compare: texture.shadow, gather: None, offset });
+    let op = Op::Sample(Sample { level, compare: texture.shadow, offset, ..Sample::default() });
     sequence(before, Expr::op(op, args, result, span))
 }
 
@@ -198,6 +198,7 @@ fn gather(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
         compare: texture.shadow,
         gather: Some(component),
         offset,
+        clamp_to_edge: false,
     });
     let Some(offsets) = args.pop_if(|_| name.name.ends_with("Offsets")) else {
         if let Some(last) = args.last_mut().filter(|_| offset) {

@@ -141,8 +141,14 @@ fn opaque(cx: &mut Checker, name: &str) -> Option<TypeId> {
         _ => return None,
     };
     let combined = kind == "sampler";
-    let texture =
-        TextureType { dimension, arrayed, multisampled, texel, storage, combined, shadow };
+    let texture = TextureType {
+        arrayed,
+        multisampled,
+        storage,
+        combined,
+        shadow,
+        ..TextureType::new(dimension, texel)
+    };
     Some(types.intern(Type::Texture(texture)))
 }
 

@@ -142,7 +142,7 @@ fn sampling(name: &str) -> Option<Sample> {
         (true, "Alpha") => (Level::Zero, Some(3)),
         _ => return None,
     };
-    Some(Sample { level, compare, gather, offset: false })
+    Some(Sample { level, compare, gather, ..Sample::default() })
 }
 
 fn sample(

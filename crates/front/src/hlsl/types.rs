@@ -179,12 +179,11 @@ fn texture_shape(name: &str, flavour: &Flavour) -> Option<TextureType> {
     };
     let (texel, combined) = (TypeId::F32, prefix == "Sampler");
     rest.is_empty().then_some(TextureType {
-        dimension,
         arrayed,
         multisampled,
-        texel,
         storage,
         combined,
         shadow,
+        ..TextureType::new(dimension, texel)
     })
 }

@@ -29,16 +29,13 @@ pub fn bind_global_arguments(module: &mut Module) -> Result<(), Diagnostic> {
 }
 
 /// Whether it points outside function and private memory.
-pub fn is_global_pointer(ty: &TypeInner) -> bool {
+fn is_global_pointer(ty: &TypeInner) -> bool {
     !matches!(ty.pointer_space(), None | Some(AddressSpace::Function | AddressSpace::Private))
 }
 
 /// Binds the parameters whose types are `bound`. The module need not be valid yet, but callees
 /// come before their callers. A function with such a parameter that nothing calls is dropped.
-pub fn bind_arguments(
-    module: &mut Module,
-    bound: fn(&TypeInner) -> bool,
-) -> Result<(), Diagnostic> {
+fn bind_arguments(module: &mut Module, bound: fn(&TypeInner) -> bool) -> Result<(), Diagnostic> {
     let is_template = |module: &Module, function: &Function| {
         function.arguments.iter().any(|argument| bound(&module.types[argument.ty].inner))
     };

@@ -10,12 +10,10 @@ pub mod testing;
 mod validate;
 pub mod visit;
 
-pub use bind_arguments::{bind_arguments, bind_global_arguments, is_global_pointer};
+pub use bind_arguments::bind_global_arguments;
 pub use builder::{Builder, Value, is_result};
 pub use derive_inputs::{compute_input, derive_inputs, leaves};
 pub use retype::retype;
-pub use rewrite::{
-    Rewrite, drop_functions, retarget_calls, rewrite, rewrite_function, without_blocks,
-};
+pub use rewrite::{Rewrite, retarget_calls, rewrite, rewrite_function, without_blocks};
 pub use specialize::{Specialized, drop_unused, narrow, resolve_overrides, specialize};
 pub use validate::{analyze, sentence, validate, validate_with};

@@ -49,17 +49,6 @@ pub fn rewrite(module: &mut Module, pass: &mut dyn Rewrite) {
     }
 }
 
-/// Removes functions that nothing calls.
-pub fn drop_functions(module: &mut Module, is_dropped: &dyn Fn(&Function) -> bool) {
-    let mut moved = Vec::with_capacity(module.functions.len());
-    for (_, function, span) in module.functions.take().drain() {
-        moved.push((!is_dropped(&function)).then(|| module.functions.append(function, span)));
-    }
-    for function in visit::functions_mut(module) {
-        retarget_calls(function, &|callee| moved[callee.index()].unwrap_or(callee));
-    }
-}
-
 pub fn retarget_calls(
     function: &mut Function,
     target: &dyn Fn(Handle<Function>) -> Handle<Function>,

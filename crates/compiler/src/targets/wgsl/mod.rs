@@ -19,13 +19,17 @@ use shaderlens_ir::to_naga_span;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::output::Output;
 
-pub fn write(mut translation: Translation) -> Result<Output, Diagnostic> {
+pub fn write(translation: Translation) -> Result<Output, Diagnostic> {
+    write_for(translation, Consumer::Browser)
+}
+
+pub fn write_for(mut translation: Translation, consumer: Consumer) -> Result<Output, Diagnostic> {
     if !declarations::can_keep_overrides(&translation.module) {
         translation
             .note("overrides that are worked out from others have their default values here", None);
         translation.resolve_overrides()?;
     }
-    let listing = listing(&mut translation, Consumer::Browser)?;
+    let listing = listing(&mut translation, consumer)?;
     let bound = translation.module.global_variables.iter().filter_map(|(_, global)| {
         let slot =
             format!("@group({}) @binding({})", global.binding?.group, global.binding?.binding);
