@@ -1,4 +1,4 @@
-// Completion, hover and go to definition. The answers come from the page.
+// Completion, hover and go to definition. The page answers at once, and the checker's worker later.
 
 import {
   acceptCompletion,
@@ -9,26 +9,24 @@ import {
   type CompletionContext,
 } from "@codemirror/autocomplete";
 import { Prec } from "@codemirror/state";
-import { EditorView, hoverTooltip, keymap, activateHover } from "@codemirror/view";
+import { EditorView, hoverTooltip, keymap, activateHover, type HoverTooltipSource, type Tooltip } from "@codemirror/view";
 import { highlightInto } from "./highlight.ts";
-import type { Completions, Host, Hover } from "./host.ts";
+import { ask, type Completions, type Host, type Hover } from "./host.ts";
+import { select } from "./uses.ts";
 
 export function completion(host: Host) {
   const source = (context: CompletionContext) => {
     if (!context.explicit && !context.matchBefore(/(?:[\w.@#]|\/\/!.* )$/)) return null;
     const json = host.complete(context.pos);
-    if (json === undefined) return null;
-    const { from, items }: Completions = JSON.parse(json);
-    const options = items.map(({ label, kind, detail, info }) => ({
-      label,
-      type: kind,
-      detail,
-      info: info || undefined,
-    }));
-    return { from, options };
+    if (json !== undefined) return offered(JSON.parse(json));
+    return context.view ? ask(host, context.view, "complete", context.pos).then((found) => found && offered(found)) : null;
   };
   const keys = completionKeymap.map((binding) => (binding.key === "Enter" ? { key: "Enter", run: acceptOnEnter } : binding));
   return [autocompletion({ override: [source], maxRenderedOptions: 50, defaultKeymap: false }), Prec.highest(keymap.of(keys))];
+}
+
+function offered({ from, items }: Completions) {
+  return { from, options: items.map(({ label, kind, detail, info }) => ({ label, type: kind, detail, info: info || undefined })) };
 }
 
 /** Enter finishes a word that is begun, or takes what the arrows chose. Otherwise it starts a line. */
@@ -43,23 +41,22 @@ function acceptOnEnter(view: EditorView): boolean {
   return (index > 0 ? labels[index] !== typed : Boolean(finishes)) && acceptCompletion(view);
 }
 
-export function navigation(host: Host) {
-  const hover = hoverTooltip(
-    (view, position, side) => {
-      const hovers: Hover[] = JSON.parse(host.hover(side < 0 ? Math.max(0, position - 1) : position));
-      return hovers.map((answer) => ({
-        pos: answer.from,
-        end: answer.to,
-        above: true,
-        create: () => ({ dom: hoverCard(answer, view) }),
-      }));
-    },
-    { hideOnChange: true },
-  );
+export function navigation(host: Host, isSource: boolean) {
+  // Two sources share one tooltip, so that the page's cards never wait for the worker's.
+  const fromChecker: HoverTooltipSource = async (view, position, side) => {
+    const answer = await ask(host, view, "hover", letterAt(position, side));
+    return answer && tooltip(answer);
+  };
+  const fromPage: HoverTooltipSource = (_view, position, side) => JSON.parse(host.hover(letterAt(position, side))).map(tooltip);
+  const goToDefinition = (view: EditorView, offset: number) => {
+    if (!isSource) return host.goToDefinition(offset);
+    void followDefinition(host, view, offset);
+    return true;
+  };
   return [
-    hover,
+    (isSource ? [fromChecker, fromPage] : [fromPage]).map((source) => hoverTooltip(source, { hideOnChange: true })),
     keymap.of([
-      { key: "F12", run: (view) => host.goToDefinition(view.state.selection.main.head) },
+      { key: "F12", run: (view) => goToDefinition(view, view.state.selection.main.head) },
       { key: "Mod-i", run: showHover, preventDefault: true },
     ]),
     EditorView.clickAddsSelectionRange.of((event) => event.altKey),
@@ -67,11 +64,25 @@ export function navigation(host: Host) {
       click(event, view) {
         const offset = view.posAtCoords(event);
         if (offset === null || !view.state.selection.main.empty) return;
-        if (event.ctrlKey || event.metaKey) host.goToDefinition(offset);
+        if (event.ctrlKey || event.metaKey) goToDefinition(view, offset);
         else host.clicked(offset);
       },
     }),
   ];
+}
+
+async function followDefinition(host: Host, view: EditorView, offset: number) {
+  const { selection } = view.state;
+  const range = await ask(host, view, "definition", offset);
+  if (range && view.state.selection.eq(selection)) select(view, range);
+}
+
+function letterAt(position: number, side: number): number {
+  return side < 0 ? Math.max(0, position - 1) : position;
+}
+
+function tooltip(hover: Hover): Tooltip {
+  return { pos: hover.from, end: hover.to, above: true, create: (view) => ({ dom: hoverCard(hover, view) }) };
 }
 
 /** Shows what stands between backticks as code, as the list of problems does. */

@@ -28,8 +28,10 @@ import { colouring } from "./highlight.ts";
 import type { Host } from "./host.ts";
 import { hoverOnTap, typingOverSelection } from "./input.ts";
 import { linkedLine, linkedLines, origins, revealPartners } from "./linked.ts";
+import { signatureHelp } from "./signature.ts";
 import { slot } from "./slot.ts";
 import { alone, step, steps } from "./steps.ts";
+import { findUses } from "./uses.ts";
 
 // CodeMirror's own way, a <style> element, would need a laxer Content-Security-Policy. The layer
 // lets our sheets win whatever their specificity.
@@ -215,6 +217,8 @@ export class Editor {
       steps(host),
       typingOverSelection,
       completion(host),
+      signatureHelp(host),
+      findUses(host),
       debugGutters(host),
       keymap.of([...closeBracketsKeymap, ...lintKeymap]),
       keymap.of(historyKeymap.map((binding) => ({ ...binding, scope: "editor page" }))),
@@ -225,7 +229,7 @@ export class Editor {
       lineNumbers(),
       folding,
       linkedLines(host),
-      navigation(host),
+      navigation(host, this.#isSource),
       marks.field,
       highlightActiveLineGutter(),
       highlightSpecialChars({ addSpecialChars: /[\u00a0\u202f]/ }),

@@ -22,6 +22,7 @@ pub enum Role {
     Compile,
     Run,
     Diff,
+    Assist,
 }
 
 pub enum Event<M> {
@@ -134,6 +135,7 @@ impl Worker {
             Role::Compile => "compile",
             Role::Run => "run",
             Role::Diff => "diff",
+            Role::Assist => "assist",
         });
         let worker = web_sys::Worker::new_with_options(&site::build_url("worker.js"), &options)?;
 

@@ -148,6 +148,11 @@ impl Editors {
         self.providers.update_value(|all| all.definition.push(Rc::new(provider)));
     }
 
+    /// Source only. Its hover joins those of the providers, and its other answers come after theirs.
+    pub fn on_question(self, answerer: impl Fn(super::Question) + 'static) {
+        self.providers.update_value(|all| all.question = Some(Rc::new(answerer)));
+    }
+
     /// A plain click that selects nothing.
     pub fn on_click(self, provider: impl Fn(&Query) + 'static) {
         self.providers.update_value(|all| all.click.push(Rc::new(provider)));

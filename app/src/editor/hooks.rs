@@ -6,6 +6,7 @@ use shaderlens_model::options::Target;
 use shaderlens_model::{Language, Span};
 use std::rc::Rc;
 use std::sync::Arc;
+use wasm_bindgen::JsValue;
 
 /// What an editor holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +23,22 @@ pub struct Query {
     /// The same allocation until the text changes, so `Arc::ptr_eq` can key a cache.
     pub text: Arc<str>,
     pub offset: usize,
+}
+
+/// What the source editor wants to know from the checker. It waits until `answer` is called.
+pub struct Question {
+    /// A key of `Answers` in `app/glue/editor/host.ts`.
+    pub kind: String,
+    pub text: Arc<str>,
+    /// The place, as the editor counts.
+    pub utf16: u32,
+    pub(super) reply: js_sys::Function,
+}
+
+impl Question {
+    pub fn answer(self, json: Option<String>) {
+        _ = self.reply.call1(&JsValue::NULL, &json.into());
+    }
 }
 
 pub struct Completions {
@@ -93,4 +110,5 @@ pub(super) struct Providers {
     pub hover: Vec<Provider<Option<Hover>>>,
     pub definition: Vec<Provider<Option<Span>>>,
     pub click: Vec<Provider<()>>,
+    pub question: Option<Rc<dyn Fn(Question)>>,
 }

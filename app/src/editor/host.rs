@@ -2,7 +2,7 @@
 
 use super::binding::to_json;
 use super::editors::{Cursor, Editors};
-use super::hooks::{Breakpoint, Completion, HoverLink, Query};
+use super::hooks::{Breakpoint, Completion, HoverLink, Query, Question};
 use crate::state::Pane;
 use crate::state::offsets::{to_bytes, to_utf16};
 use crate::ui::{Notices, counted};
@@ -124,6 +124,15 @@ impl Host {
         let found = untrack(|| providers.iter().find_map(|provider| provider(&query)))?;
         let from = to_utf16(&query.text, found.from.min(query.offset));
         Some(to_json(&CompletionList { from, items: found.items }))
+    }
+
+    pub fn ask(&self, kind: String, utf16: u32, reply: js_sys::Function) {
+        let text = untrack(|| self.editors.query(self.pane)).text;
+        let question = Question { kind, text, utf16, reply };
+        match self.editors.providers.get_value().question.filter(|_| self.pane == Pane::Source) {
+            Some(answerer) => untrack(|| answerer(question)),
+            None => question.answer(None),
+        }
     }
 
     pub fn hover(&self, utf16: u32) -> String {

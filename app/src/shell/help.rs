@@ -8,6 +8,8 @@ const KEYS: &[(&str, &str)] = &[
     ("Ctrl+Space", "Complete"),
     ("Ctrl+I", "Describe what is at the cursor"),
     ("F12, Ctrl+click", "Go to the definition"),
+    ("Shift+F12", "List the uses of a name"),
+    ("Ctrl+Shift+Space", "Show the parameters of a call"),
     ("F8", "Go to the next problem"),
     ("F9", "Set or clear a breakpoint"),
     ("Ctrl+Z", "Undo an edit, or a change to an option, slider, file or card"),

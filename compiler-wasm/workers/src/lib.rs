@@ -1,5 +1,6 @@
 //! The page's workers: thin adapters between messages and the crates that do the work.
 
+mod assist;
 mod compile;
 mod diff;
 mod parts;
@@ -25,6 +26,7 @@ pub fn take_role(role: String) {
     wasm_bindgen_futures::spawn_local(async move {
         let receiver = match role.as_str() {
             "run" => parts::engines().await,
+            "assist" => parts::assist().await,
             "diff" => parts::diff().await,
             _ => compile::receive,
         };

@@ -8,6 +8,7 @@ use shaderlens_compiler::{Reader, Writer, Written};
 use shaderlens_ir::Lowered;
 use shaderlens_model::Language;
 use shaderlens_model::options::{Target, WriteOptions};
+use shaderlens_model::symbols::Indexer;
 use std::cell::Cell;
 use std::sync::OnceLock;
 use wasm_split_helpers::SplitLoaderError;
@@ -37,11 +38,21 @@ part!(pub as_wgpu: fn(Writer, &Lowered, &WriteOptions) -> Written = shaderlens_c
 part!(pub engines: Receiver = crate::run::receive);
 part!(pub data: crate::run::Formats = crate::run::Formats::new());
 part!(pub diff: Receiver = crate::diff::receive);
+part!(pub assist: Receiver = crate::assist::receive);
+part!(assist_wgsl: Indexer = shaderlens_wgsl::index);
+part!(assist_c_family: Indexer = shaderlens_front::index);
 
 pub async fn reader(language: Language) -> Reader {
     match language {
         Language::Wgsl => wgsl().await,
         Language::Hlsl | Language::Slang | Language::Glsl => c_family().await,
+    }
+}
+
+pub async fn indexer(language: Language) -> Indexer {
+    match language {
+        Language::Wgsl => assist_wgsl().await,
+        Language::Hlsl | Language::Slang | Language::Glsl => assist_c_family().await,
     }
 }
 

@@ -1,6 +1,5 @@
 //! Explains shaders and their translations. The page links this, so it knows nothing of naga.
 
 pub mod diff;
-pub mod language;
 pub mod layout;
 pub mod spirv;

@@ -13,6 +13,8 @@ mod glsl;
 mod hlsl;
 mod slang;
 
+pub use check::editor::index;
+
 /// What reading a shader gave. There is a program exactly when no diagnostic is an error.
 #[derive(Debug, Default)]
 pub struct Reading {

@@ -16,6 +16,7 @@ pub mod results;
 pub mod scalar;
 pub mod sources;
 mod spelling;
+pub mod symbols;
 pub mod texel;
 pub mod types;
 pub mod values;

@@ -12,6 +12,8 @@ mod syntax;
 mod types;
 mod uniformity;
 
+pub use check::index;
+
 use report::Report;
 use shaderlens_model::Diagnostic;
 use shaderlens_tree::Program;

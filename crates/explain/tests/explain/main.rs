@@ -1,5 +1,4 @@
 mod diff;
-mod language;
 mod layout;
 mod rules;
 mod spirv;

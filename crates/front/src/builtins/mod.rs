@@ -10,6 +10,8 @@ mod pattern;
 pub(crate) mod slang;
 mod special;
 
+pub(crate) use pattern::named_type;
+
 use crate::check::{Call, Checker, Dialect, Signature};
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Language, Scalar, Span};

@@ -19,6 +19,7 @@ impl Checker {
         role: Role,
         span: Span,
     ) -> Meaning {
+        self.observe(super::Event::Member(&base, name));
         let found = match base {
             _ if base.is_error() => return Meaning::error(),
             Meaning::Value(value) => {

@@ -117,6 +117,7 @@ impl Checker {
     }
 
     pub(crate) fn define_local(&mut self, name: &Ident, local: LocalId) {
+        self.observe(super::Event::Local(local));
         self.define(name, Entity::Local { body: self.body.id, local });
     }
 

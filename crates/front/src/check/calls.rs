@@ -128,6 +128,7 @@ impl Checker {
                 self.invoke(instance, overloads.receiver, call.args, &call.name, span)
             }
             Some(Target::BuiltIn(index)) => {
+                self.observe(super::Event::Call(&call.name, None));
                 let (signature, mut back) = (&signatures[index], WriteBack::default());
                 self.open_arguments(&mut call.args, &signature.params, &mut back);
                 let Some(args) = self.convert_arguments(call.args, &signature.params) else {
@@ -185,6 +186,7 @@ impl Checker {
         name: &Ident,
         span: Span,
     ) -> Expr {
+        self.observe(super::Event::Call(name, Some(self.functions[id].callable)));
         let function = self.function_of(id);
         let callable = &self.functions[self.functions[id].callable];
         let (kind, owner, first) = (callable.receiver, callable.owner, callable.first.clone());

@@ -196,6 +196,7 @@ impl Checker {
             site,
         );
         self.scopes[scope].setting.trial = true;
+        self.observe(super::Event::Trial(scope, generics));
         scope
     }
 

@@ -268,6 +268,7 @@ impl Checker {
     }
 
     fn name(&mut self, name: &Ident, role: Role) -> Meaning {
+        self.observe(super::Event::Name(name, role));
         let want = if role == Role::Type { Want::Type } else { Want::Anything };
         let found = self.find(&name.name, want);
         let is_member = found.as_ref().is_some_and(|(_, is_member)| *is_member);

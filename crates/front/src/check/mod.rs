@@ -16,6 +16,7 @@ pub(crate) mod construct;
 pub(crate) mod convert;
 mod declare;
 pub(crate) mod dialect;
+pub(crate) mod editor;
 
 mod functions;
 pub(crate) mod generics;
@@ -43,6 +44,7 @@ pub(crate) mod written;
 
 pub(crate) use dialect::Dialect;
 pub use dialect::{Call, GenericArg, Signature};
+use editor::Event;
 pub use rules::Rules;
 pub use shaderlens_model::suggest;
 
@@ -109,6 +111,7 @@ pub(crate) struct Checker {
     preludes: Vec<(&'static str, ScopeId)>,
     /// The operators that the user's text overloads.
     overloaded_operators: FxHashSet<ast::Name>,
+    record: editor::Record,
 }
 
 impl Checker {
@@ -135,6 +138,7 @@ impl Checker {
             derived_overrides: Default::default(),
             preludes: Default::default(),
             overloaded_operators: Default::default(),
+            record: Default::default(),
         }
     }
 

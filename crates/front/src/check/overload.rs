@@ -57,6 +57,7 @@ impl Candidate {
 impl Checker {
     /// The index of the best overload and the arguments converted for it, or reports the candidates.
     pub fn choose(&mut self, call: &Call, overloads: &[Signature]) -> Option<(usize, Vec<Expr>)> {
+        self.observe(super::Event::Offer(overloads));
         let candidates = self.built_in_candidates(overloads, &call.args);
         let Target::BuiltIn(index) =
             self.best(&call.name.name, &candidates, &call.args, call.span)?

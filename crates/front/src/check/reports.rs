@@ -62,7 +62,7 @@ impl Checker {
         for note in &mut diagnostic.notes {
             note.span = note.span.filter(|span| !is_hidden(*span));
         }
-        self.budget.exhausted = !self.reports.add(diagnostic);
+        self.budget.exhausted = !self.reports.add(diagnostic) && !self.is_for_editor();
     }
 
     /// Reports an error, and gives the expression that stands for it.

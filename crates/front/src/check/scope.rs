@@ -141,6 +141,10 @@ impl Scopes {
         std::mem::replace(&mut self.current, scope)
     }
 
+    pub fn all(&self) -> impl Iterator<Item = ScopeId> + use<> {
+        (0..self.list.len()).map(ScopeId)
+    }
+
     /// A scope and those around it.
     pub fn outward(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(scope), |&scope| self[scope].parent)

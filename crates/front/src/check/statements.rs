@@ -1,8 +1,8 @@
 //! Statements, but for those that leave a block.
 
-use super::Checker;
 use super::body::Returns;
 use super::jumps::TargetKind;
+use super::{Checker, Event};
 use crate::slang::{errors, optional};
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Diagnostic, Scalar, Span};
@@ -22,7 +22,10 @@ impl Checker {
         } else {
             self.scopes.current
         };
-        self.within(scope, |cx| cx.statements(&block.statements, out));
+        self.within(scope, |cx| {
+            cx.observe(Event::Scope(name.span.to(block.span)));
+            cx.statements(&block.statements, out);
+        });
         let result = match self.body.result {
             Some(Returns::Constructed(local)) => {
                 let end = Span::new(block.span.end.saturating_sub(1), block.span.end);
@@ -55,11 +58,15 @@ impl Checker {
             _ => std::slice::from_ref(statement),
         };
         let (mut out, scope) = (Vec::new(), self.scopes.child(self.scopes.current));
-        self.within(scope, |cx| cx.statements(list, &mut out));
+        self.within(scope, |cx| {
+            cx.observe(Event::Scope(statement.span));
+            cx.statements(list, &mut out);
+        });
         out
     }
 
     pub(super) fn statement(&mut self, statement: &ast::Stmt, out: &mut Block) {
+        self.observe(Event::Scope(statement.span));
         let first = out.len();
         self.nested(statement.span, |cx| cx.check_statement(statement, out));
         if let Some(last) = out[first..].last_mut().filter(|_| !statement.attributes.is_empty()) {
@@ -224,6 +231,7 @@ impl Checker {
     ) {
         let (mut whole, scope) = (Vec::new(), self.scopes.child(self.scopes.current));
         let outer = self.scopes.enter(scope);
+        self.observe(Event::Scope(span));
         if let Some(init) = init {
             self.statement(init, &mut whole);
         }

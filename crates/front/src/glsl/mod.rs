@@ -16,6 +16,7 @@ mod types;
 mod variables;
 
 pub(crate) use features::require;
+pub(crate) use variables::variable_type;
 
 use crate::builtins::{self, Group, Table};
 use crate::check::meaning::Meaning;

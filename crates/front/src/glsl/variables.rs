@@ -127,6 +127,11 @@ pub fn names() -> impl Iterator<Item = &'static str> {
     VARIABLES.iter().map(|variable| variable.0).chain(LIMITS.iter().map(|limit| limit.0))
 }
 
+/// Whatever the stage.
+pub fn variable_type(name: &str) -> Option<&'static str> {
+    find(name).map(|variable| variable.1)
+}
+
 fn find(name: &str) -> Option<&'static Variable> {
     VARIABLES.iter().find(|variable| variable.0 == name)
 }

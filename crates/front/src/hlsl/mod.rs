@@ -214,6 +214,19 @@ impl Dialect for Hlsl {
     }
 }
 
+pub(crate) fn method_names() -> impl Iterator<Item = &'static str> {
+    buffers::METHODS.split_ascii_whitespace().chain(textures::METHODS.split_ascii_whitespace())
+}
+
+/// Whether a resource has the method, however wrong the call's arguments are.
+pub(crate) fn has_method(cx: &mut Checker, receiver: &Expr, call: &Call) -> bool {
+    match cx.program.types[receiver.ty] {
+        Type::Buffer(buffer) => buffers::method(cx, receiver, buffer, call).is_some(),
+        Type::Texture(texture) => textures::method(cx, receiver, texture, call).is_some(),
+        _ => false,
+    }
+}
+
 /// The arguments, converted for the first form that takes them by value. Reports why none does.
 fn fit(cx: &mut Checker, call: &Call, forms: &[Vec<TypeId>], result: TypeId) -> Option<Vec<Expr>> {
     let signature = |(row, form): (usize, &Vec<TypeId>)| Signature {

@@ -19,7 +19,7 @@ const DISPATCH: &str = "run-time dispatch is not supported here";
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct InterfaceId(usize);
 
-pub(super) struct Interface {
+pub(crate) struct Interface {
     name: String,
     /// `None` for `A & B`.
     pub decl: Option<Rc<ast::Aggregate>>,
@@ -64,7 +64,7 @@ fn add_interface(cx: &mut Checker, interface: Interface) -> InterfaceId {
     InterfaceId(cx.slang.interfaces.len() - 1)
 }
 
-pub(super) fn declared(cx: &Checker, id: InterfaceId) -> &Interface {
+pub(crate) fn declared(cx: &Checker, id: InterfaceId) -> &Interface {
     &cx.slang.interfaces[id.0]
 }
 
@@ -100,7 +100,7 @@ pub(super) fn interfaces_in(cx: &mut Checker, list: &[ast::TypeExpr]) -> Vec<Int
 }
 
 /// These interfaces and all that they inherit, nearest first.
-pub(super) fn with_ancestors(cx: &mut Checker, mut all: Vec<InterfaceId>) -> Vec<InterfaceId> {
+pub(crate) fn with_ancestors(cx: &mut Checker, mut all: Vec<InterfaceId>) -> Vec<InterfaceId> {
     let mut next = 0;
     while let Some(&interface) = all.get(next) {
         next += 1;

@@ -10,7 +10,7 @@ use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast::{self, Ident, UnaryOp};
 use shaderlens_tree::{AtomicOp, BinaryOp, Expr, Layout, Length, Mode, Op, Type, TypeId};
 
-pub(super) const INTRINSICS: [&str; 10] = [
+pub(crate) const INTRINSICS: [&str; 10] = [
     "makeTuple",
     "concat",
     "bit_cast",
@@ -169,6 +169,10 @@ fn bit_cast(cx: &mut Checker, value: Expr, ty: TypeId, span: Span) -> Expr {
 }
 
 /// The methods of `Atomic<T>`.
+/// What an editor offers of those that `method` takes.
+pub(crate) const ATOMIC_METHODS: &str =
+    "load store exchange compareExchange add sub min max and or xor increment decrement";
+
 pub(crate) fn method(cx: &mut Checker, receiver: &Expr, call: &Call) -> Option<Expr> {
     let ty = cx
         .program

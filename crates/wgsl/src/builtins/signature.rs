@@ -9,7 +9,7 @@ use shaderlens_tree::Op;
 /// In a signature, `S` is a scalar and `T` is `S` or `vecN<S>`. `T<u32>` has the shape of `T` and
 /// another scalar. `I` is `i32` or `u32`, and `C`, `K`, `N` and `R` are 2, 3 or 4.
 pub struct Overload {
-    signature: &'static str,
+    pub signature: &'static str,
     /// What `S` can be: `b`ool, signed `i`ntegers, `u`nsigned ones, `f`loats, and `a`bstract numbers
     /// of those kinds.
     scalars: &'static str,

@@ -71,6 +71,7 @@ impl<'a> Checker<'_, 'a> {
 
     pub(super) fn member(&mut self, base: &ast::Expr<'a>, name: Name<'a>, span: Span) -> Operand {
         let base = self.base(base);
+        self.observe(super::Event::Member(base.ty, name));
         let members = self.types.program.types.members(self.types[base.ty].tree);
         let index = match self.types[base.ty].kind {
             Kind::Error => return Operand::error(span),

@@ -7,7 +7,7 @@ use crate::types::Ty;
 use shaderlens_model::{Diagnostic, suggest};
 
 /// Each name, with its least and most arguments.
-const KNOWN: [(&str, usize, usize); 20] = [
+pub(super) const KNOWN: [(&str, usize, usize); 20] = [
     ("align", 1, 1),
     ("binding", 1, 1),
     ("blend_src", 1, 1),

@@ -20,6 +20,7 @@ impl<'a> Checker<'_, 'a> {
         span: Span,
     ) -> Operand {
         let name = callee.name;
+        self.observe(super::Event::Name(name));
         let declared = self.lookup(name.text).map(|(declared, _)| declared.clone());
         if declared.is_none() && name.text == "debugPrintf" {
             return self.printf(written, span);

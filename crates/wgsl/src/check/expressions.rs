@@ -65,6 +65,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn named_value(&mut self, written: &Templated<'a>, span: Span) -> Operand {
+        self.observe(super::Event::Name(written.name));
         let Some((Declared::Value(operand, _), declared)) = self.lookup(written.name.text) else {
             self.misused(written.name, "value");
             return Operand::error(span);

@@ -16,7 +16,7 @@ pub(super) const IO_ATTRIBUTES: [&str; 5] =
 pub(super) struct BuiltInValue {
     pub name: &'static str,
     built_in: B,
-    ty: &'static str,
+    pub ty: &'static str,
     /// The stages that take it in, and the one that gives it out.
     pub inputs: &'static [Stage],
     pub output: Option<Stage>,
@@ -24,7 +24,7 @@ pub(super) struct BuiltInValue {
     extension: &'static str,
 }
 
-const BUILT_INS: [BuiltInValue; 24] = {
+pub(super) const BUILT_INS: [BuiltInValue; 24] = {
     use Stage::{Compute as C, Fragment as F, Vertex as V};
     const fn row(
         (name, built_in, ty): (&'static str, B, &'static str),

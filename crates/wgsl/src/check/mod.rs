@@ -10,6 +10,7 @@ mod calls;
 mod constants;
 mod constructors;
 mod conversions;
+mod editor;
 mod entry_points;
 mod expressions;
 mod faults;
@@ -28,6 +29,7 @@ mod structs;
 mod texture_calls;
 mod views;
 
+pub use editor::index;
 pub use filters::Rule;
 pub use functions::{Facts, Site};
 
@@ -36,6 +38,7 @@ use crate::order::Order;
 use crate::report::Report;
 use crate::syntax::ast::{self, Declaration, Directive, Keyword};
 use crate::types::{Space, Ty, Types};
+use editor::Event;
 use names::Declared;
 use rustc_hash::FxHashMap;
 use shaderlens_model::reflection::Access;
@@ -140,32 +143,12 @@ struct Checker<'m, 'a> {
     /// Inside the operand that a constant `&&` or `||` skips.
     is_skipped: bool,
     has_interface: bool,
+    record: editor::Record,
 }
 
 pub fn check<'a>(text: &'a str, module: &ast::Module<'a>, report: &mut Report) -> Checked {
-    let declarations = &module.declarations[..];
-    let order = &Order::new(declarations, report);
-    let (sources, comments) = (SourceMap::new(text), module.comments.clone());
-    let program = Program { language: Language::Wgsl, sources, comments, ..Program::default() };
-    let mut checker = Checker {
-        text,
-        declarations,
-        order,
-        report,
-        types: Types::new(program),
-        extensions: Extensions::default(),
-        declared: vec![Declared::Error; declarations.len()],
-        constants: Default::default(),
-        member_indices: FxHashMap::default(),
-        override_ids: FxHashMap::default(),
-        signatures: Vec::new(),
-        functions: Vec::new(),
-        uses: Default::default(),
-        filters: Default::default(),
-        body: Default::default(),
-        is_skipped: false,
-        has_interface: true,
-    };
+    let order = Order::new(&module.declarations, report);
+    let mut checker = Checker::new(text, module, &order, report);
     checker.directives(&module.directives);
     checker.declare_all();
     checker.entry_points();
@@ -173,7 +156,38 @@ pub fn check<'a>(text: &'a str, module: &ast::Module<'a>, report: &mut Report) -
     Checked { program: checker.types.program, functions: checker.functions, has_interface }
 }
 
-impl<'a> Checker<'_, 'a> {
+impl<'m, 'a> Checker<'m, 'a> {
+    fn new(
+        text: &'a str,
+        module: &'m ast::Module<'a>,
+        order: &'m Order<'a>,
+        report: &'m mut Report,
+    ) -> Self {
+        let declarations = &module.declarations[..];
+        let (sources, comments) = (SourceMap::new(text), module.comments.clone());
+        let program = Program { language: Language::Wgsl, sources, comments, ..Program::default() };
+        Self {
+            text,
+            declarations,
+            order,
+            report,
+            types: Types::new(program),
+            extensions: Extensions::default(),
+            declared: vec![Declared::Error; declarations.len()],
+            constants: Default::default(),
+            member_indices: FxHashMap::default(),
+            override_ids: FxHashMap::default(),
+            signatures: Vec::new(),
+            functions: Vec::new(),
+            uses: Default::default(),
+            filters: Default::default(),
+            body: Default::default(),
+            is_skipped: false,
+            has_interface: true,
+            record: Default::default(),
+        }
+    }
+
     fn directives(&mut self, directives: &[Directive<'a>]) {
         let mut controls = Vec::new();
         for directive in directives {

@@ -74,6 +74,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn declare(&mut self, name: Name<'a>, declared: Declared) {
+        self.observe(super::Event::Local(name, &declared));
         let scopes = &mut self.body.scopes;
         let hides = scopes.innermost.insert(name.text, scopes.locals.len());
         if let Some(first) = hides.filter(|&hidden| hidden >= scopes.start) {

@@ -58,7 +58,7 @@ pub(super) fn numeric(name: &str) -> Option<(u8, u8, Option<Scalar>)> {
     Some((columns - b'0', rows - b'0', scalar))
 }
 
-fn scalar_named(name: &str) -> Option<Scalar> {
+pub(super) fn scalar_named(name: &str) -> Option<Scalar> {
     SCALARS.into_iter().find(|&scalar| Element::Of(scalar).name() == name)
 }
 
@@ -90,6 +90,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     pub(super) fn named_type(&mut self, written: &Templated<'a>) -> Ty {
+        self.observe(super::Event::Name(written.name));
         let ty = match self.lookup(written.name.text) {
             Some((&Declared::Type(ty), _)) => self.template(written, 0, 0).map(|_| ty),
             None if is_type(written.name.text) => self.predeclared(written),

@@ -50,7 +50,9 @@ impl<'a> Checker<'_, 'a> {
                 self.report.add(declared_twice(member.name, written[first as usize].name.span));
             }
         }
-        self.within_limits(ty, name.span).filter(|_| is_whole).unwrap_or(Ty::ERROR)
+        self.within_limits(ty, name.span)
+            .filter(|_| is_whole || self.is_for_editor())
+            .unwrap_or(Ty::ERROR)
     }
 
     fn member_type(&mut self, member: &Typed<'a>, is_last: bool) -> Ty {

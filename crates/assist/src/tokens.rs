@@ -1,6 +1,5 @@
 //! Tokens, and brackets matched up even when some are missing.
 
-use super::MAX_BYTES;
 use shaderlens_model::{Language, Span};
 use std::ops::Range;
 use std::sync::Arc;
@@ -29,16 +28,12 @@ impl Tokens {
     pub fn new(text: Arc<str>, language: Language) -> Self {
         let mut tokens =
             Self { text: text.clone(), list: Vec::new(), ignored: Vec::new(), macros: Vec::new() };
-        if text.len() > MAX_BYTES {
-            tokens.ignored.push(0..usize::MAX);
-            return tokens;
-        }
         let (mut at, mut starts_line) = (0, true);
         while let Some(first) = text[at..].chars().next() {
             let rest = &text[at..];
             let line = || rest.find('\n').unwrap_or(rest.len());
             let length = match first {
-                _ if first.is_whitespace() => {
+                _ if first.is_whitespace() || first == '\u{feff}' => {
                     starts_line |= first == '\n';
                     at += first.len_utf8();
                     continue;

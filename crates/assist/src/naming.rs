@@ -1,18 +1,30 @@
 //! Tells where a new name goes, in a declaration that is too unfinished to be found as one.
 
-use super::declarations::{QUALIFIERS, STATEMENTS, is_one_of};
-use super::tokens::Tokens;
+use crate::tokens::Tokens;
 use shaderlens_model::Language;
 
 /// How many tokens back a bracket is looked for.
-const REACH: usize = 2000;
+pub const REACH: usize = 2000;
+
+pub const QUALIFIERS: &str = "const static uniform in out inout groupshared shared buffer readonly writeonly \
+    coherent globallycoherent volatile restrict highp mediump lowp flat smooth noperspective nointerpolation \
+    linear centroid sample invariant precise row_major column_major extern inline export public private \
+    internal override no_diff unsigned unorm snorm property";
+pub const STATEMENTS: &str = "return else case default do break continue discard if for while switch defer \
+    import precision is as enable requires diagnostic loop continuing const_assert where using";
+
+pub fn is_one_of(words: &str, word: &str) -> bool {
+    words.split(' ').any(|it| it == word)
+}
 
 /// Whether the word at token `at` and byte `from`, which may still be empty, is being declared.
 pub fn is_new_name(tokens: &Tokens, at: usize, from: usize, language: Language) -> bool {
     let Some(before) = at.checked_sub(1) else { return false };
     let word = tokens.get(before);
     let with_arguments = (word == ">").then(|| before_angles(tokens, before)).flatten();
-    let (opener, owner) = enclosing(tokens, at);
+    // As in `struct S {`.
+    let (opener, owner) = enclosing(tokens, at)
+        .map_or(("", ""), |open| (tokens.get(open), tokens.get(open.wrapping_sub(2))));
     let starts_item = word == opener || word == ",";
     if language == Language::Wgsl {
         // Only an attribute can put a `)` or a word before a member or a parameter.
@@ -47,10 +59,13 @@ pub fn is_new_name(tokens: &Tokens, at: usize, from: usize, language: Language) 
 }
 
 /// The word before the `<` that the `>` at `close` ends.
-fn before_angles(tokens: &Tokens, close: usize) -> Option<&str> {
-    let open = (close.saturating_sub(64)..close)
-        .find(|&open| tokens.get(open) == "<" && tokens.after_angles(open) == Some(close + 1))?;
-    Some(tokens.get(open.checked_sub(1)?))
+pub fn before_angles(tokens: &Tokens, close: usize) -> Option<&str> {
+    Some(tokens.get(open_angle(tokens, close)?.checked_sub(1)?))
+}
+
+pub fn open_angle(tokens: &Tokens, close: usize) -> Option<usize> {
+    (close.saturating_sub(64)..close)
+        .find(|&open| tokens.get(open) == "<" && tokens.after_angles(open) == Some(close + 1))
 }
 
 /// In a list of WGSL's members or parameters, where `<` and `>` are always brackets.
@@ -60,14 +75,14 @@ fn is_in_angles(tokens: &Tokens, at: usize) -> bool {
     ty.map(|token| i32::from(token == "<") - i32::from(token == ">")).sum::<i32>() > 0
 }
 
-/// The bracket that is open at token `at`, and the token two before it, as in `struct S {`.
-fn enclosing(tokens: &Tokens, mut at: usize) -> (&str, &str) {
+/// The bracket that is open at token `at`.
+pub fn enclosing(tokens: &Tokens, mut at: usize) -> Option<usize> {
     for _ in 0..REACH {
-        let Some(before) = at.checked_sub(1) else { break };
+        let before = at.checked_sub(1)?;
         if matches!(tokens.get(before), "{" | "(" | "[") {
-            return (tokens.get(before), tokens.get(before.wrapping_sub(2)));
+            return Some(before);
         }
         at = tokens.partner(before).min(before);
     }
-    ("", "")
+    None
 }
