@@ -23,7 +23,7 @@ use mend::Mending;
 use rustc_hash::FxHashMap;
 use shaderlens_model::options::ReadOptions;
 use shaderlens_model::symbols::{Checked, Indexer, Symbol};
-use shaderlens_model::{Language, Span};
+use shaderlens_model::{Language, Span, Stage, pasted};
 use std::collections::hash_map::Entry;
 use tokens::Tokens;
 
@@ -32,6 +32,8 @@ pub const MAX_BYTES: usize = 1 << 20;
 
 /// One version of a source. Offsets and spans count bytes.
 pub struct Analysis {
+    text: String,
+    /// Of the text without what came along when it was pasted.
     tokens: Tokens,
     language: Language,
     /// The macros that the options define, as `#define` lines.
@@ -56,8 +58,11 @@ impl Analysis {
             return None;
         }
         let (language, mut mending) = (options.language, Mending::default());
+        let (source, pasted) = (text.into(), pasted::clean(text));
+        let stage = options.stage.or(pasted.path.and_then(Stage::from_path));
+        let text = &*pasted.text;
         let tokens = Tokens::new(text.into(), language);
-        let index = indexer(text, options, &mut || {
+        let index = indexer(text, &ReadOptions { stage, ..options.clone() }, &mut || {
             mending = Mending::new(&tokens, language);
             mending.apply(text)
         });
@@ -80,10 +85,20 @@ impl Analysis {
         let uses = index.uses.into_iter().map(restore).collect();
         let defines = options.defines.iter().map(|(name, text)| format!("#define {name} {text}\n"));
         let (defines, checker) = (defines.collect(), index.checker);
-        Some(Self { tokens, language, defines, descriptions, mending, checker, declarations, uses })
+        Some(Self {
+            text: source,
+            tokens,
+            language,
+            defines,
+            descriptions,
+            mending,
+            checker,
+            declarations,
+            uses,
+        })
     }
 
     pub fn text(&self) -> &str {
-        &self.tokens.text
+        &self.text
     }
 }

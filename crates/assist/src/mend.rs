@@ -115,7 +115,7 @@ impl Mender<'_> {
             "" => self.open.iter().for_each(|_| text += "\n}"),
             "(" | "[" | "{" => self.open.push(Bracket { at, semicolons: 0 }),
             ";" => self.open.last_mut().into_iter().for_each(|it| it.semicolons += 1),
-            _ => _ = self.open.pop_if(|it| tokens.partner(it.at) == at),
+            _ => _ = self.open.pop_if(|it| it.at == tokens.partner(at)),
         }
         text
     }

@@ -67,7 +67,13 @@ impl Analysis {
             return self.macro_meaning(name);
         }
         let mut meaning = self.look_up(at);
-        let is_new = || is_new_name(&self.tokens, at, span.start as usize, self.language);
+        // As in `uniform Block {`, whose name GLSL puts in no scope.
+        let names_block =
+            meaning.symbols.is_empty() && self.tokens.get(at.wrapping_sub(1)) == "uniform";
+        let is_new = || {
+            names_block && self.tokens.get(at + 1) == "{"
+                || is_new_name(&self.tokens, at, span.start as usize, self.language)
+        };
         match self.recorded(at).or_else(|| is_new().then_some(Some(span))) {
             Some(Some(declared)) => {
                 let unknown =
@@ -103,7 +109,8 @@ impl Analysis {
     /// Asks the checker about a word, whether or not its statement could be read.
     fn look_up(&mut self, at: usize) -> Meaning {
         let (name, before) = (self.tokens.get(at).to_owned(), self.tokens.get(at.wrapping_sub(1)));
-        if self.is_member(at) {
+        let is_vulkan = before == "::" && self.tokens.get(at.wrapping_sub(2)) == "vk";
+        if self.is_member(at) && !is_vulkan {
             let members = self.members_before(at - 1);
             let swizzle = swizzle(&members, &name);
             let named = members.symbols.into_iter().filter(|it| it.name == name);
@@ -118,8 +125,9 @@ impl Analysis {
                 owner: None,
             };
         }
-        let is_fixed_word = matches!(before, "(" | ",")
-            && is_one_of("builtin interpolate layout register", self.owner_of_bracket(at));
+        let is_fixed_word = is_vulkan
+            || matches!(before, "(" | ",")
+                && is_one_of("builtin interpolate layout register", self.owner_of_bracket(at));
         let end = self.tokens.span(at).end as usize;
         let own = if is_fixed_word { Vec::new() } else { self.visible(end, Some(&name)) };
         // A name in a prelude is found both ways.

@@ -33,7 +33,7 @@ impl Tokens {
             let rest = &text[at..];
             let line = || rest.find('\n').unwrap_or(rest.len());
             let length = match first {
-                _ if first.is_whitespace() || first == '\u{feff}' => {
+                _ if first.is_whitespace() => {
                     starts_line |= first == '\n';
                     at += first.len_utf8();
                     continue;

@@ -41,6 +41,8 @@ fn signatures_are_those_of_the_checkers() {
         (Hlsl, "$sincos", "void sincos(T radians, out T sine, out T cosine)"),
         (Hlsl, "ByteAddressBuffer b; void f() { b.$Load2 }", "uint2 Load2(uint offset)"),
         (Hlsl, "StructuredBuffer<float3> b; void f() { b.$Load }", "float3 Load(uint index)"),
+        (Hlsl, "static int binding; [[vk::$binding(0)]] Texture2D t;", "binding"),
+        (Glsl, "uniform $Block { int n; };", "uniform Block"),
         (Glsl, "$gl_FragCoord", "vec4 gl_FragCoord"),
         (Wgsl, "$textureNumLevels", "fn textureNumLevels(texture) -> u32"),
         (Wgsl, "const position = 1; fn f(@builtin($position) p: vec4f) {}", "position: vec4f"),

@@ -111,6 +111,8 @@ fn half_typed_statements_lose_no_declaration() {
         "void f() { flo\n int kept = 1;\n $ }",
         "void f() { g(1, \n int kept = 1;\n $ }",
         "void f(int kept, ) { $ }",
+        "void f() { int kept = max(1, min(2, 3); $ }",
+        "void f(int kept {\n $ }",
         "void f() { if (1 < ) { int kept; $ } }",
         "flo\nvoid f(int kept) { $",
     ] {
@@ -122,6 +124,7 @@ fn half_typed_statements_lose_no_declaration() {
         "fn f() { for (var kept = 0; kept < $",
         "fn f() { let kept = \n let b = $ }",
         "fn f(kept: f32, b) { $ }",
+        "fn f() { let kept = max(1, ; $ }",
         "fn f( {\n let kept = 1;\n $",
         "fn f() { if (1 < ) { let kept = 1; $ } }",
     ] {

@@ -22,7 +22,7 @@ fn the_types_of_values_are_inferred() {
         );
     }
     assert_eq!(
-        hover(Slang, "Texture2D t; void f() { let c = t.Load(0).a > 0 ? 1.5 : (half)2; $c }"),
+        hover(Slang, "Texture2D t; void f() { let c = t.Load(0).a > 0 ? 1.5h : (half)2; $c }"),
         "let c: half"
     );
 }
@@ -118,6 +118,13 @@ fn a_macro_has_uses_and_may_have_several_definitions() {
     let (mut analysis, offset) = at(Hlsl, source);
     let starts: Vec<_> = analysis.uses(offset).iter().map(|it| it.start).collect();
     assert_eq!(starts, [14, 32, 49, 66]);
+}
+
+#[test]
+fn what_came_along_with_a_paste_is_passed_over() {
+    let source = "\u{feff}test/größe.hlsl\r\nSKIP: FAILED\r\nstatic int /*here*/n;\r\nint f() { return $n; }";
+    assert_defined_here(Hlsl, source);
+    assert_eq!(hover(Hlsl, source), "static int n");
 }
 
 /// The uses must be the words after `/**/`, whichever of them is asked about.

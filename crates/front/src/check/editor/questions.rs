@@ -15,7 +15,9 @@ impl Checked for Checker {
         let mut all = Vec::new();
         for scope in names::searched(self, self.scope_at(offset)) {
             let mut symbols = names::symbols_in(self, scope, name);
-            symbols.retain(|it| it.declared.is_none_or(|span| self.reaches(scope, span, offset)));
+            if !symbols.is_empty() && !self.is_unordered(scope) {
+                symbols.retain(|it| it.declared.is_none_or(|span| span.end <= offset));
+            }
             all.extend(symbols);
         }
         all
@@ -66,14 +68,13 @@ impl Checker {
         innermost.map_or(self.scopes.file, |&(_, scope)| scope)
     }
 
-    /// Whether a name that is declared at `span` can be used at `offset`.
-    fn reaches(&self, scope: ScopeId, span: Span, offset: u32) -> bool {
-        let is_local =
-            || self.scopes[scope].names.values().any(|(it, _)| matches!(it, Entity::Local { .. }));
-        span.end <= offset
-            || self.scopes[scope].owner.is_some()
-            || self.scopes[scope].constraints.is_some()
-            || self.file_rules().declares_in_any_order && !is_local()
+    /// Whether a name of this scope can be used above its declaration.
+    fn is_unordered(&self, scope: ScopeId) -> bool {
+        let scope = &self.scopes[scope];
+        let is_local = |(it, _): &(Entity, Span)| matches!(it, Entity::Local { .. });
+        scope.owner.is_some()
+            || scope.constraints.is_some()
+            || self.file_rules().declares_in_any_order && !scope.names.values().any(is_local)
     }
 
     /// Gives a word the meaning that it has at `offset`, though that function's body is gone.
@@ -83,7 +84,7 @@ impl Checker {
             let Some((entity, span)) = self.scopes[scope].names.get(word).cloned() else {
                 continue;
             };
-            if word != "this" && !self.reaches(scope, span, offset) {
+            if word != "this" && span.end > offset && !self.is_unordered(scope) {
                 is_hidden = true;
                 continue;
             }
@@ -116,6 +117,9 @@ impl Checker {
             }));
         }
         if !matches!(base, Meaning::Value(_)) {
+            // What a prelude adds to an enum is for its values.
+            let is_enum = matches!(self.program.types[ty], Type::Enum(..));
+            members.symbols.retain(|symbol| !is_enum || symbol.declared.is_some());
             return members;
         }
         let (_, receiver) = self.body.new_local("", ty, Span::default());
