@@ -58,6 +58,16 @@ test("the uses of a name are marked and listed, until the text changes", async (
   await expect(app.editor().locator(".mark-use")).toHaveCount(0);
 });
 
+test("Ctrl+I describes what is at the cursor, wherever the pointer is", async ({ app, page }) => {
+  await app.open(`${SOURCE}_ = blend`);
+  await app.hover("source", "fn grow", "grow", "fn grow");
+  await page.mouse.move(0, 0);
+  await expect(page.locator(".hover-card")).toHaveCount(0);
+  await app.editor().press("ControlOrMeta+End");
+  await page.keyboard.press("ControlOrMeta+i");
+  await expect(page.locator(".hover-card")).toContainText("Mixes two sizes.");
+});
+
 test("without the editor's worker only its answers are missing, and it is fetched again", async ({ app, page }) => {
   let refused = 0;
   await page.route("**/split_assist.wasm", (route) => {

@@ -43,21 +43,39 @@ function acceptOnEnter(view: EditorView): boolean {
 
 export function navigation(host: Host, isSource: boolean) {
   // Two sources share one tooltip, so that the page's cards never wait for the worker's.
-  const fromChecker: HoverTooltipSource = async (view, position, side) => {
-    const answer = await ask(host, view, "hover", letterAt(position, side));
-    return answer && tooltip(answer);
+  let known: Hover | undefined;
+  const fromChecker = hoverSource((view, position) => {
+    if (known) return tooltip(known);
+    return ask(host, view, "hover", position).then((answer) => answer && tooltip(answer));
+  });
+  const fromPage = hoverSource((_view, position) => JSON.parse(host.hover(position)).map(tooltip));
+  // CodeMirror takes a hover that it has to wait for to the pointer, so the answer is fetched first.
+  const showHover = async (view: EditorView) => {
+    const { selection } = view.state;
+    const { head } = selection.main;
+    const side = view.state.wordAt(head)?.to === head ? -1 : 1;
+    activateHover(view, head, side, { tooltip: fromPage });
+    const answer = await ask(host, view, "hover", letterAt(head, side));
+    if (!answer || !view.state.selection.eq(selection)) return;
+    known = answer;
+    activateHover(view, head, side, { tooltip: fromChecker });
+    known = undefined;
   };
-  const fromPage: HoverTooltipSource = (_view, position, side) => JSON.parse(host.hover(letterAt(position, side))).map(tooltip);
+  const describe = (view: EditorView) => {
+    void showHover(view);
+    return true;
+  };
   const goToDefinition = (view: EditorView, offset: number) => {
     if (!isSource) return host.goToDefinition(offset);
     void followDefinition(host, view, offset);
     return true;
   };
   return [
-    (isSource ? [fromChecker, fromPage] : [fromPage]).map((source) => hoverTooltip(source, { hideOnChange: true })),
+    isSource ? fromChecker : [],
+    fromPage,
     keymap.of([
       { key: "F12", run: (view) => goToDefinition(view, view.state.selection.main.head) },
-      { key: "Mod-i", run: showHover, preventDefault: true },
+      { key: "Mod-i", run: describe, preventDefault: true },
     ]),
     EditorView.clickAddsSelectionRange.of((event) => event.altKey),
     EditorView.domEventHandlers({
@@ -75,6 +93,10 @@ async function followDefinition(host: Host, view: EditorView, offset: number) {
   const { selection } = view.state;
   const range = await ask(host, view, "definition", offset);
   if (range && view.state.selection.eq(selection)) select(view, range);
+}
+
+function hoverSource(source: (view: EditorView, letter: number) => ReturnType<HoverTooltipSource>) {
+  return hoverTooltip((view, position, side) => source(view, letterAt(position, side)), { hideOnChange: true });
 }
 
 function letterAt(position: number, side: number): number {
@@ -104,10 +126,4 @@ function hoverCard({ code, text, link }: Hover, view: EditorView): HTMLElement {
     Object.assign(anchor, { href: link.url, textContent: link.label, target: "_blank", rel: "noreferrer" });
   }
   return card;
-}
-
-function showHover(view: EditorView): boolean {
-  const { head } = view.state.selection.main;
-  activateHover(view, head, view.state.wordAt(head)?.to === head ? -1 : 1);
-  return true;
 }
