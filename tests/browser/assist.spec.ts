@@ -74,7 +74,7 @@ test("without the editor's worker only its answers are missing, and it is fetche
     refused++;
     return route.abort();
   });
-  await app.open("const zebra = 1;\n");
+  await app.open("const zebra = 1;\n@compute @workgroup_size(1) fn main() {}\n");
   await app.editor().press("ControlOrMeta+End");
   await expect(async () => {
     await page.keyboard.press("Control+Space");

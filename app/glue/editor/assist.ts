@@ -19,6 +19,8 @@ export function completion(host: Host) {
     if (!context.explicit && !context.matchBefore(/(?:[\w.@#]|\/\/!.* )$/)) return null;
     const json = host.complete(context.pos);
     if (json !== undefined) return offered(JSON.parse(json));
+    // Without this, CodeMirror would wait for the answer to an earlier text and then not ask again.
+    context.addEventListener("abort", () => {}, { onDocChange: true });
     return context.view ? ask(host, context.view, "complete", context.pos).then((found) => found && offered(found)) : null;
   };
   const keys = completionKeymap.map((binding) => (binding.key === "Enter" ? { key: "Enter", run: acceptOnEnter } : binding));

@@ -7,6 +7,7 @@ use js_sys::Uint8Array;
 use leptos::prelude::*;
 use shaderlens_model::messages::assist::{Request, Response};
 use shaderlens_model::options::ReadOptions;
+use shaderlens_model::symbols::MAX_BYTES;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -70,7 +71,7 @@ impl Assistant {
             self.update(|queue| queue.asked.is_none().then(|| queue.waiting.pop_front())?)
         {
             let is_refused = self.update(|queue| queue.refused.as_ref() == Some(&subject));
-            if is_refused || question.text != subject.source {
+            if is_refused || subject.source.len() > MAX_BYTES || question.text != subject.source {
                 question.answer(None);
                 continue;
             }

@@ -22,13 +22,10 @@ pub use signature::Signature;
 use mend::Mending;
 use rustc_hash::FxHashMap;
 use shaderlens_model::options::ReadOptions;
-use shaderlens_model::symbols::{Checked, Indexer, Symbol};
+use shaderlens_model::symbols::{Checked, Indexer, MAX_BYTES, Symbol};
 use shaderlens_model::{Language, Span, Stage, pasted};
 use std::collections::hash_map::Entry;
 use tokens::Tokens;
-
-/// Longer text gets no help, as it would come too late.
-pub const MAX_BYTES: usize = 1 << 20;
 
 /// One version of a source. Offsets and spans count bytes.
 pub struct Analysis {

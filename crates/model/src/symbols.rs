@@ -4,6 +4,9 @@ use crate::options::ReadOptions;
 use crate::{Scalar, Span};
 use serde::Serialize;
 
+/// Longer text gets no help, as it would come too late.
+pub const MAX_BYTES: usize = 1 << 20;
+
 /// Checks a source for an editor. If it has faults of syntax, what `mend` gives is checked instead,
 /// and all spans and offsets are then that text's.
 pub type Indexer = fn(&str, &ReadOptions, mend: &mut dyn FnMut() -> String) -> Index;
