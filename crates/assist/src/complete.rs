@@ -34,6 +34,8 @@ impl Analysis {
         let (mut symbols, owner) = match self.tokens.get(at.wrapping_sub(1)) {
             "." | "::" => {
                 let mut members = self.members_before(at - 1);
+                // The operators that Slang's prelude spells as methods would bury the components.
+                members.symbols.retain(|it| members.letters.is_empty() || it.declared.is_some());
                 members.symbols.extend(swizzles(&members, &self.text()[from..offset]));
                 // Fields come in their order, with those of a base first.
                 members

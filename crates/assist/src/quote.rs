@@ -16,7 +16,10 @@ impl Analysis {
         }
         let (name, described) = (&symbol.name, self.descriptions.of(&symbol.name, owner));
         if !symbol.forms.is_empty() {
-            let lists: Vec<_> = described.iter().map(|it| it.parameter_names()).collect();
+            let mut lists: Vec<_> = described.iter().map(|it| it.parameter_names()).collect();
+            if owner.is_some_and(|owner| owner.starts_with("Sampler")) {
+                lists.iter_mut().for_each(|names| names.retain(|name| *name != "sampler"));
+            }
             return symbol.forms.iter().map(|form| self.function(name, form, &lists)).collect();
         }
         if !symbol.ty.is_empty() {
@@ -65,8 +68,8 @@ impl Analysis {
         let before = tokens.get(at.wrapping_sub(1));
         let is_untyped = end == at + 1
             && (self.language == Language::Wgsl || is_one_of("let var const", before));
-        if start == at && self.language != Language::Wgsl {
-            code = self.typed(&code, if end == at + 1 { ty } else { "" });
+        if start == at && self.language != Language::Wgsl && !ty.is_empty() {
+            code = self.typed(&symbol.name, ty);
         } else if before == "auto" && !ty.is_empty() {
             code = code.replacen("auto", ty, 1);
         } else if is_untyped && !ty.is_empty() {

@@ -170,6 +170,7 @@ fn members_follow_macros_overloads_and_arguments() {
     ] {
         assert_eq!(labels(Hlsl, &format!("{types}\n{source}")), ["b"], "{source}");
     }
+    assert_eq!(labels(Slang, "void f(float2 v) { v.$ }"), ["x", "y", "xy", "r", "g", "rg"]);
     let methods = labels(Hlsl, "ByteAddressBuffer data; void f() { data.$ }");
     assert!(methods.contains(&"Load4".into()) && !methods.contains(&"Store".into()), "{methods:?}");
 }

@@ -35,6 +35,7 @@ fn hovers_show_declarations_and_signatures() {
         hover(Wgsl, "$mix"),
         "fn mix(a: T, b: T, t: T) -> T\nfn mix(a: vecN<S>, b: vecN<S>, t: S) -> vecN<S>"
     );
+    assert_eq!(hover(Hlsl, "static float3 a, $b[2];"), "float3[2] b");
     assert_eq!(hover(Glsl, "$packHalf2x16"), "uint packHalf2x16(vec2 v)");
     assert_eq!(hover(Glsl, "void main() { gl_GlobalInvocationID.$xy }"), "uvec2 xy");
     assert_eq!(

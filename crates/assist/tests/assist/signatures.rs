@@ -38,6 +38,7 @@ fn overloads_methods_constructors_and_macros_have_signatures() {
         (Hlsl, "void f() { printf(\"%d, %d\", 1, $", "printf(format, *values...*)"),
         (Slang, "struct S { __init(int v) {} } void f() { S($", "S(*int v*)"),
         (Slang, "struct S { void set(int v) {} } void f(S s) { s.set($", "void set(*int v*)"),
+        (Slang, "Sampler2D s; void f() { s.Sample($", "float4 Sample(*float2 uv*)"),
         (Glsl, "void main() { packHalf2x16($", "uint packHalf2x16(*vec2 v*)"),
     ] {
         assert_eq!(signature(language, source), expected, "{source}");
