@@ -149,7 +149,7 @@ impl Editors {
     }
 
     /// Source only. Its hover joins those of the providers, and its other answers come after theirs.
-    pub fn on_question(self, answerer: impl Fn(super::Question) + 'static) {
+    pub fn on_question(self, answerer: impl Fn(Question) + 'static) {
         self.providers.update_value(|all| all.question = Some(Rc::new(answerer)));
     }
 
