@@ -30,7 +30,12 @@ pub fn LayoutTab() -> impl IntoView {
             }),
             _ => None,
         });
-        buffers.collect::<Vec<_>>()
+        let structs = compiled.iter().flat_map(|it| &it.reflection().structs).map(|ty| Buffer {
+            name: ty.name.clone(),
+            type_name: "struct, as in a storage buffer".into(),
+            ty: ty.clone(),
+        });
+        buffers.chain(structs).collect::<Vec<_>>()
     });
     let any = Memo::new(move |_| !buffers.read().is_empty());
     move || match any.get() {

@@ -20,6 +20,8 @@ pub use check::editor::index;
 pub struct Reading {
     pub program: Option<Program>,
     pub diagnostics: Vec<Diagnostic>,
+    /// A source whose only fault is that it has no entry point.
+    pub declarations: Option<Program>,
 }
 
 /// Finds the file that an `#include` names. It is given that name and the path of the including
@@ -43,10 +45,20 @@ pub fn read(source: &str, options: &ReadOptions, includes: Option<Includes>) -> 
         // What is missing from the whole file may be in the part that could not be read.
         later.retain(|diagnostic| diagnostic.span.is_some());
     }
+    let is_placed = |error: &Diagnostic| error.is_error() && error.span.is_some();
+    let lacks_only_entry =
+        tree.entry_points.is_empty() && !parsed.has_errors() && !later.iter().any(is_placed);
     let Parsed { module, mut diagnostics, sources } = parsed;
     diagnostics.extend(later.into_iter().map(|diagnostic| sources.trace(diagnostic)));
-    let program = (!has_errors).then_some(Program { sources, comments: module.comments, ..tree });
-    Reading { program, diagnostics }
+    let program = Program { sources, comments: module.comments, ..tree };
+    match has_errors {
+        false => Reading { program: Some(program), diagnostics, declarations: None },
+        true => Reading {
+            program: None,
+            diagnostics,
+            declarations: lacks_only_entry.then_some(program),
+        },
+    }
 }
 
 struct Files<'a>(Includes<'a>);

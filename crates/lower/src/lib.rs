@@ -71,6 +71,9 @@ pub fn lower(program: &tree::Program) -> Lowering {
         for entry in &program.entry_points {
             lowerer.entry_point(entry);
         }
+        if program.entry_points.is_empty() {
+            lowerer.reflect_lone_structs();
+        }
         if program.entry_points.is_empty() && lowerer.is_wgsl() {
             lowerer.library();
         }

@@ -6,8 +6,8 @@ use naga::{Block, Expression, Function, GlobalVariable, Handle, Statement};
 use rustc_hash::FxHashSet;
 use shaderlens_ir::variables::{Home, SourceVariable};
 use shaderlens_model::types::{self, Shape};
-use shaderlens_model::{Scalar, Span};
-use shaderlens_tree::{Layout, Length, Major, Member, Struct, Type, TypeId};
+use shaderlens_model::{Language, Scalar, Span};
+use shaderlens_tree::{Layout, Length, Major, Member, Struct, StructId, Type, TypeId};
 
 impl Lowerer<'_> {
     pub(crate) fn reflect_type(&mut self, laid: &Laid) -> shaderlens_model::Type {
@@ -44,6 +44,29 @@ impl Lowerer<'_> {
         };
         let name = self.type_name(laid.ty);
         shaderlens_model::Type { name, size: laid.size, align: laid.align, shape }
+    }
+
+    /// Lays out the user's structs that no buffer has, as the language's storage buffers would.
+    pub(crate) fn reflect_lone_structs(&mut self) {
+        let (layout, major) = match self.tree.language {
+            Language::Wgsl => (Layout::Wgsl, Major::Outer),
+            Language::Glsl | Language::Slang => (Layout::Std430, Major::Outer),
+            Language::Hlsl => (Layout::Scalar, Major::Inner),
+        };
+        let in_buffers: FxHashSet<_> = self.layouts.keys().map(|(ty, ..)| *ty).collect();
+        let (reported, operations) = (self.diagnostics.len(), self.operations);
+        for (index, declared) in self.tree.types.structs.iter().enumerate() {
+            let ty = self.types.intern(Type::Struct(StructId(index as u32)));
+            if declared.span.end > declared.span.start && !in_buffers.contains(&ty) {
+                let laid = self.lay_out(ty, layout, major);
+                let shown = self.reflect_type(&laid);
+                // One that could not be in a buffer is no fault of the source's.
+                if self.diagnostics.drain(reported..).count() == 0 && !laid.is_empty() {
+                    self.reflection.structs.push(shown);
+                }
+            }
+        }
+        self.operations = operations;
     }
 
     /// The type with the scalars that its values really have, and no offsets of the source's.

@@ -11,6 +11,9 @@ pub struct Reflection {
     /// Every declared resource, used or not, in source order.
     pub resources: Vec<Resource>,
     pub overrides: Vec<Override>,
+    /// Of a source with no entry point: the structs that no buffer holds, as a storage buffer would.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub structs: Vec<Type>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

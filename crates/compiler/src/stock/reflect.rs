@@ -48,7 +48,7 @@ pub fn reflect(module: &Module, info: &ModuleInfo) -> Reflection {
         module.overrides.iter().filter_map(|(handle, _)| reflector.constant(handle)).collect();
     overrides.sort_by_cached_key(|constant| constant.span);
     let resources = resources.into_iter().map(|(_, resource)| resource).collect();
-    Reflection { language: Language::Wgsl, entry_points, resources, overrides }
+    Reflection { language: Language::Wgsl, entry_points, resources, overrides, structs: Vec::new() }
 }
 
 /// With overrides at their defaults, and 1 for those that have none.

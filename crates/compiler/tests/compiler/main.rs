@@ -1,6 +1,7 @@
 //! The compiler as its callers see it: text in, diagnostics or text out.
 
 mod accepted;
+mod declarations;
 mod hlsl;
 mod line_maps;
 mod other_targets;
