@@ -187,13 +187,22 @@ test("findings are listed and underlined, and open the debugger", async ({ app, 
   await expect(await app.tab("Results")).toContainText("The checks found nothing");
 });
 
-test("an endless loop can be paused", async ({ app }) => {
+test("an endless loop can be paused", async ({ app, page }) => {
   const debug = new Debugger(app);
   const endless = SHADERS.wgsl.source.replace("k < id.x % 8u", "id.x == 0u");
-  await app.open(endless, "wgsl", { run: { engine: "cpu" } });
+  await app.open(endless, "wgsl", { run: { engine: "cpu", "step-budget": "1000000000000" } });
+  await app.button("Run").click();
+  // The debugger goes only as far as the run did, so that must be far.
+  await expect.poll(() => page.evaluate(() => Object.keys(sessionStorage).join())).toContain("suspect-run");
   await app.button("Stop").click();
   await debug.start(0);
   await debug.says("Paused on line 10");
-  await debug.press("Continue", "Running");
-  await debug.press("Pause", "Paused on line");
+  await page.locator("#panel-debug").evaluate(async (panel) => {
+    const button = (name: string) => panel.querySelector(`button[aria-label^=${name}]`) as HTMLButtonElement;
+    button("Continue").click();
+    while (button("Pause").disabled) await new Promise(requestAnimationFrame);
+    button("Pause").click();
+  });
+  await expect(page.locator("#panel-debug .debug")).toHaveAttribute("aria-busy", "false");
+  await debug.says("Paused on line");
 });
