@@ -5,12 +5,11 @@
 use js_sys::Uint8Array;
 use serde::Deserialize;
 use serde_json::json;
-use shaderlens_compiler::Reading;
+use shaderlens_core::run::{Contents, CpuOnly, EngineError, Input, PlanOptions, Session};
+use shaderlens_core::{Program, Reading};
 use shaderlens_model::options::{ReadOptions, Safety, Target, WriteOptions};
-use shaderlens_model::results::{EngineChoice, Progress, RunSettings, Summary};
+use shaderlens_model::results::{EngineChoice, RunSettings, Summary};
 use shaderlens_model::{Diagnostic, Language, Stage, pasted};
-use shaderlens_run::{Engine, EngineError, Host, Pending, Session, ready};
-use shaderlens_script::{Contents, Input, PlanOptions};
 use std::collections::BTreeMap;
 use std::task::{Context, Poll, Waker};
 use wasm_bindgen::prelude::*;
@@ -89,7 +88,7 @@ impl Request {
                 .ok_or_else(|| format!("`{name}` is not among the includes that were passed"))?;
             Ok((name.to_owned(), text.clone()))
         };
-        shaderlens_compiler::read(&self.source, &options, Some(&include))
+        shaderlens_core::read(&self.source, &options, Some(&include))
     }
 }
 
@@ -99,9 +98,9 @@ fn answer(json: &serde_json::Value, bytes: impl IntoIterator<Item = Uint8Array>)
 
 #[wasm_bindgen]
 pub fn reflect(request: &str) -> Result<Vec<JsValue>, JsValue> {
-    let Reading { lowered, diagnostics, .. } = Request::parse(request)?.read();
+    let Reading { program, diagnostics, .. } = Request::parse(request)?.read();
     Ok(answer(
-        &json!({ "reflection": lowered.map(|lowered| lowered.reflection), "diagnostics": diagnostics }),
+        &json!({ "reflection": program.as_ref().map(Program::reflection), "diagnostics": diagnostics }),
         [],
     ))
 }
@@ -110,11 +109,11 @@ pub fn reflect(request: &str) -> Result<Vec<JsValue>, JsValue> {
 pub fn compile(request: &str) -> Result<Vec<JsValue>, JsValue> {
     let request = Request::parse(request)?;
     let target = request.target.ok_or_else(|| js_sys::TypeError::new("`target` is missing"))?;
-    let Reading { lowered, mut diagnostics, .. } = request.read();
-    let written = lowered.map(|lowered| {
-        let safety = request.guards.safety(lowered.reflection.language);
+    let Reading { program, mut diagnostics, .. } = request.read();
+    let written = program.map(|program| {
+        let safety = request.guards.safety(program.reflection().language);
         let options = WriteOptions { entry: request.entry, safety, ..request.write };
-        shaderlens_compiler::write(&lowered, target, &options)
+        program.write(target, &options)
     });
     let mut output =
         written.and_then(|written| written.map_err(|errors| diagnostics.extend(errors)).ok());
@@ -144,26 +143,20 @@ async fn run_on_cpu(
     request: Request,
     inputs: Vec<Uint8Array>,
 ) -> Result<Vec<JsValue>, Vec<Diagnostic>> {
-    let mut reading = request.read();
-    let mut settings = RunSettings { engine: EngineChoice::Cpu, ..request.settings };
-    let (lowered, diagnostics) = (reading.take_runnable(&mut settings), reading.diagnostics);
-    let Some(lowered) = lowered else { return Err(diagnostics) };
+    let reading = request.read();
+    let settings = RunSettings { engine: EngineChoice::Cpu, ..request.settings };
     let inputs = request.inputs.into_iter().zip(inputs).map(|(name, bytes)| Input {
         name,
         file_name: "the input".into(),
         contents: Contents::Raw(bytes.to_vec().into()),
     });
     let options = PlanOptions {
-        entry: request.entry,
         groups: request.groups,
         inputs: inputs.collect(),
         sliders: request.sliders.into_iter().collect(),
-        defines: request.defines.into_iter().collect(),
         ..PlanOptions::default()
     };
-    let mut session =
-        Session::run(request.source.into(), lowered.into(), settings, options, &CpuOnly).await?;
-    session.prepend_diagnostics(diagnostics);
+    let mut session = reading.run(settings, options, &CpuOnly { clock: js_sys::Date::now }).await?;
 
     let mut summary = session.summary().clone();
     summary
@@ -181,27 +174,9 @@ async fn blobs(session: &mut Session, shown: &[usize]) -> Result<Vec<Uint8Array>
     }
     for &memory in shown {
         let part = session.part(memory)?;
-        blobs.push(shaderlens_data::export_json(session, &part, None).await?.as_slice().into());
+        blobs.push(
+            shaderlens_core::data::export_json(session, &part, None).await?.as_slice().into(),
+        );
     }
     Ok(blobs)
-}
-
-struct CpuOnly;
-
-impl Host for CpuOnly {
-    fn cpu(&self) -> Box<dyn Engine> {
-        Box::new(shaderlens_cpu::CpuEngine::default())
-    }
-
-    fn gpu(&self) -> Pending<'_, Box<dyn Engine>> {
-        ready(Err(EngineError::new("the package has only the CPU engine")))
-    }
-
-    fn now(&self) -> f64 {
-        js_sys::Date::now()
-    }
-
-    fn carry_on(&self, _: Progress) -> Pending<'_, bool> {
-        ready(Ok(true))
-    }
 }

@@ -3,7 +3,7 @@
 use crate::{parts, port};
 use js_sys::Uint8Array;
 use serde_json::{Value, json};
-use shaderlens_assist::{Analysis, Descriptions};
+use shaderlens_core::editor::{Analysis, Descriptions};
 use shaderlens_model::Span;
 use shaderlens_model::messages::assist::{Request, Response};
 use std::cell::RefCell;

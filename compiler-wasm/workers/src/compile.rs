@@ -2,9 +2,9 @@
 
 use crate::{parts, port};
 use js_sys::{Int32Array, Uint8Array};
-use shaderlens_compiler::Reading;
+use shaderlens_core::Program;
+use shaderlens_core::parts::AsWgpu;
 use shaderlens_model::messages::compile::{Request, Response};
-use shaderlens_model::options::Target;
 use shaderlens_model::output::{LineOrigin, Output};
 use std::mem::take;
 use wasm_bindgen::JsValue;
@@ -18,18 +18,19 @@ pub fn receive(json: &str, _: Vec<JsValue>) {
 }
 
 async fn answer(request: Request) {
-    let Reading { lowered, diagnostics, declarations, .. } =
-        parts::reader(request.read.language).await(&request.source, &request.read, None);
+    let mut reading =
+        parts::reader(request.read.language).await.read(&request.source, &request.read, None);
     let [reflection, declarations] =
-        [lowered.as_ref().map(|it| &it.reflection), declarations.as_ref()]
+        [reading.program.as_ref().map(Program::reflection), reading.declarations()]
             .map(|found| serde_json::to_string(found?).ok());
+    let diagnostics = take(&mut reading.diagnostics);
     port::post(&Response::Read { diagnostics, reflection, declarations }, &[]);
-    let Some(lowered) = lowered else { return };
+    let Some(program) = reading.program else { return };
     for &target in &request.targets {
         let (writer, options) = (parts::writer(target).await, &request.write);
-        let mut result = match options.safety.as_wgpu && target != Target::Reflection {
-            true => parts::as_wgpu().await(writer, &lowered, options),
-            false => writer(&lowered, options),
+        let mut result = match AsWgpu::is_needed(target, options) {
+            true => parts::as_wgpu().await.write(writer, &program, options),
+            false => writer.write(&program, options),
         };
         let attachments = result.as_mut().map(detach).unwrap_or_default();
         port::post(&Response::Written(result), &attachments);

@@ -6,7 +6,6 @@ mod diff;
 mod parts;
 mod port;
 mod run;
-mod start;
 
 use std::sync::OnceLock;
 use wasm_bindgen::prelude::*;

@@ -4,10 +4,10 @@
 //! not split.
 
 use crate::{Receiver, port};
-use shaderlens_compiler::{Reader, Writer, Written};
-use shaderlens_ir::Lowered;
+use shaderlens_core::editor;
+use shaderlens_core::parts::{AsWgpu, Reader, Writer};
 use shaderlens_model::Language;
-use shaderlens_model::options::{Target, WriteOptions};
+use shaderlens_model::options::Target;
 use shaderlens_model::symbols::Indexer;
 use std::cell::Cell;
 use std::sync::OnceLock;
@@ -31,16 +31,16 @@ macro_rules! part {
     };
 }
 
-part!(wgsl: Reader = const { shaderlens_compiler::reader(Language::Wgsl) });
-part!(c_family: Reader = const { shaderlens_compiler::reader(Language::Hlsl) });
-part!(more_targets: fn(Target) -> Writer = shaderlens_compiler::writer);
-part!(pub as_wgpu: fn(Writer, &Lowered, &WriteOptions) -> Written = shaderlens_compiler::write_as_wgpu);
+part!(wgsl: Reader = const { Reader::of(Language::Wgsl) });
+part!(c_family: Reader = const { Reader::of(Language::Hlsl) });
+part!(more_targets: fn(Target) -> Writer = Writer::of);
+part!(pub as_wgpu: AsWgpu = AsWgpu::NAGA);
 part!(pub engines: Receiver = crate::run::receive);
 part!(pub data: crate::run::Formats = crate::run::Formats::new());
 part!(pub diff: Receiver = crate::diff::receive);
 part!(pub assist: Receiver = crate::assist::receive);
-part!(assist_wgsl: Indexer = shaderlens_wgsl::index);
-part!(assist_c_family: Indexer = shaderlens_front::index);
+part!(assist_wgsl: Indexer = const { editor::indexer(Language::Wgsl) });
+part!(assist_c_family: Indexer = const { editor::indexer(Language::Hlsl) });
 
 pub async fn reader(language: Language) -> Reader {
     match language {
@@ -58,8 +58,8 @@ pub async fn indexer(language: Language) -> Indexer {
 
 pub async fn writer(target: Target) -> Writer {
     match target {
-        Target::Hlsl => const { shaderlens_compiler::writer(Target::Hlsl) },
-        Target::Spirv => const { shaderlens_compiler::writer(Target::Spirv) },
+        Target::Hlsl => const { Writer::of(Target::Hlsl) },
+        Target::Spirv => const { Writer::of(Target::Spirv) },
         _ => more_targets().await(target),
     }
 }

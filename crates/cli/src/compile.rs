@@ -3,22 +3,19 @@
 use crate::arguments::{Compile, TargetName};
 use crate::shader::Shader;
 use crate::{Failure, write_to};
-use shaderlens_compiler::Reading;
 use shaderlens_model::Language;
 use shaderlens_model::options::{Safety, Target, WriteOptions};
 
 pub fn compile(arguments: &Compile) -> Result<(), Failure> {
     let shader = Shader::open(&arguments.source)?;
-    let Reading { lowered, mut diagnostics, .. } = shader.read();
+    // The process ends before anything could use its memory.
+    let mut reading = std::mem::ManuallyDrop::new(shader.read());
+    let mut diagnostics = std::mem::take(&mut reading.diagnostics);
     shader.check_outputs(&[&arguments.output], &[])?;
     let (target, options) = (target(arguments.target), options(arguments, shader.options.language));
-    // The process ends before anything could use its memory.
-    let lowered = std::mem::ManuallyDrop::new(lowered);
-    let written = lowered.as_ref().map(|lowered| match arguments.target {
-        TargetName::Spirv if !arguments.json => {
-            shaderlens_compiler::write_spirv_binary(lowered, &options)
-        }
-        _ => shaderlens_compiler::write(lowered, target, &options),
+    let written = reading.program.as_ref().map(|program| match arguments.target {
+        TargetName::Spirv if !arguments.json => program.write_spirv_binary(&options),
+        _ => program.write(target, &options),
     });
     let output =
         written.and_then(|written| written.map_err(|errors| diagnostics.extend(errors)).ok());

@@ -2,7 +2,7 @@
 
 use crate::Failure;
 use same_file::Handle;
-use shaderlens_data::{Text, decode_text};
+use shaderlens_core::data::{Text, decode_text};
 use shaderlens_model::limits::SOURCE_BYTES;
 use std::io::Read;
 use std::path::Path;

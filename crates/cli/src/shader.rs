@@ -3,11 +3,11 @@
 use crate::arguments::Source;
 use crate::sources::Sources;
 use crate::{Failure, files};
-use shaderlens_compiler::Reading;
-use shaderlens_data::Text;
+use shaderlens_core::Reading;
+use shaderlens_core::data::Text;
+use shaderlens_core::run::Passage;
 use shaderlens_model::options::ReadOptions;
 use shaderlens_model::{Diagnostic, Language, Severity, Span, Stage, pasted};
-use shaderlens_script::Passage;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -84,9 +84,9 @@ impl Shader {
 
     pub fn read(&self) -> Reading {
         let includes = |name: &str, from: Option<&str>| self.include(name, from);
-        let mut reading = shaderlens_compiler::read(&self.text, &self.options, Some(&includes));
+        let mut reading = shaderlens_core::read(&self.text, &self.options, Some(&includes));
         reading.diagnostics.splice(0..0, self.remarks.take());
-        if reading.lowered.is_none() {
+        if reading.program.is_none() {
             reading.diagnostics.extend(self.language_hint());
         }
         reading

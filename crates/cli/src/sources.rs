@@ -4,10 +4,10 @@ use crate::console;
 use codespan_reporting::diagnostic::{self as report, Label, LabelStyle};
 use codespan_reporting::files::SimpleFiles;
 use codespan_reporting::term;
+use shaderlens_core::run::Passage;
 use shaderlens_model::diagnostic::IncludedPlace;
 use shaderlens_model::sources::LineIndex;
 use shaderlens_model::{Diagnostic, Severity, Span};
-use shaderlens_script::Passage;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 

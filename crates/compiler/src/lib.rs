@@ -11,7 +11,7 @@ mod text;
 pub use runnable::{Consumer, Runnable, runnable_wgsl, wgsl_for_browser};
 pub use shaderlens_front::Includes;
 pub use stock::write_as_wgpu;
-pub use targets::{Writer, Written, write, write_spirv_binary, writer};
+pub use targets::{Writer, Written, is_as_wgpu, write, write_spirv_binary, writer};
 
 use shaderlens_ir::Lowered;
 use shaderlens_ir::passes::validate;
@@ -30,7 +30,8 @@ pub struct Reading {
     /// Valid, by `shaderlens_ir::passes::validate`.
     pub lowered: Option<Lowered>,
     pub diagnostics: Vec<Diagnostic>,
-    /// The declarations of WGSL that gave no program, so that a browser can still try to run it.
+    /// What a source that gave no program declares: WGSL, which a browser can still try to run, and
+    /// any source that lacks only an entry point.
     pub declarations: Option<Reflection>,
     /// WGSL whose only errors are of uniformity. See [`Reading::take_runnable`].
     non_uniform: Option<Lowered>,
@@ -138,7 +139,8 @@ fn read_c_family(pasted: &Pasted, options: &ReadOptions, includes: Option<Includ
     let options = ReadOptions { stage, ..options.clone() };
     let read = shaderlens_front::read(&pasted.text, &options, includes);
     let Some(program) = read.program else {
-        return Reading { diagnostics: read.diagnostics, ..Reading::default() };
+        let declarations = read.declarations.and_then(declarations);
+        return Reading { diagnostics: read.diagnostics, declarations, ..Reading::default() };
     };
     let reading = Reading::of(&program, read.diagnostics);
     Reading { program: reading.lowered.is_some().then_some(program), ..reading }

@@ -1,8 +1,8 @@
 //! The page's canvases that a live demo draws on.
 
 use super::gpu;
+use shaderlens_core::run::Session;
 use shaderlens_model::messages::run::ImageRequest;
-use shaderlens_run::Session;
 use wasm_bindgen::{Clamped, JsCast};
 use web_sys::{ImageData, OffscreenCanvas, OffscreenCanvasRenderingContext2d};
 

@@ -2,11 +2,10 @@
 
 use super::host::WorkerHost;
 use super::inbox;
-use shaderlens_cpu::{Debugger, Recording, WriterSearch};
+use shaderlens_core::run::{Debugger, Recording, Session, WriterSearch};
 use shaderlens_model::debug::{DebugRequest, DebugResponse};
 use shaderlens_model::messages::run::RunRequest;
 use shaderlens_model::results::{MemoryId, Progress};
-use shaderlens_run::Session;
 
 const STOPPED: &str = "the debugger was stopped";
 

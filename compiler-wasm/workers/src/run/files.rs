@@ -2,11 +2,10 @@
 
 use crate::parts;
 use js_sys::Uint8Array;
-use shaderlens_data::Exported;
+use shaderlens_core::data::Exported;
+use shaderlens_core::run::{Contents, EngineError, Input, Part, Pending, Session};
 use shaderlens_model::FileFormat;
 use shaderlens_model::messages::run::{ExportFormat, ExportRequest, InputFile, RunResponse};
-use shaderlens_run::{EngineError, Pending, Session};
-use shaderlens_script::{Contents, Input, Part};
 use std::rc::Rc;
 use wasm_bindgen::JsValue;
 
@@ -23,9 +22,9 @@ pub struct Formats {
 impl Formats {
     pub fn new() -> Self {
         Self {
-            read: shaderlens_data::read,
+            read: shaderlens_core::data::read,
             export: |session, part, request| {
-                Box::pin(shaderlens_data::export(session, part, request))
+                Box::pin(shaderlens_core::data::export(session, part, request))
             },
         }
     }

@@ -1,8 +1,7 @@
 //! The worker's way to WebGPU.
 
 use super::stuck::gpu_is_stuck;
-use shaderlens_gpu::GpuEngine;
-use shaderlens_run::{Engine, EngineError, Picture};
+use shaderlens_core::run::{Engine, EngineError, GpuEngine, Picture};
 use std::any::Any;
 use std::cell::RefCell;
 use web_sys::OffscreenCanvas;

@@ -2,9 +2,9 @@
 
 use super::stuck::Shift;
 use super::{gpu, inbox};
+use shaderlens_core::run::{Engine, Host, Pending};
 use shaderlens_model::messages::run::{LiveCommand, RunRequest, RunResponse};
 use shaderlens_model::results::Progress;
-use shaderlens_run::{Engine, Host, Pending};
 use std::cell::Cell;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::JsFuture;
@@ -71,7 +71,7 @@ pub fn interrupts(request: &RunRequest) -> bool {
 
 impl Host for WorkerHost {
     fn cpu(&self) -> Box<dyn Engine> {
-        Box::new(shaderlens_cpu::CpuEngine::default())
+        Box::new(shaderlens_core::run::CpuEngine::default())
     }
 
     fn gpu(&self) -> Pending<'_, Box<dyn Engine>> {

@@ -1,8 +1,8 @@
 //! The clock of a live demo.
 
 use super::host::now;
+use shaderlens_core::run::FrameInputs;
 use shaderlens_model::messages::run::FrameStatus;
-use shaderlens_script::FrameInputs;
 use std::cell::Cell;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};

@@ -7,12 +7,11 @@ use super::host::WorkerHost;
 use super::inbox::{self, Letter};
 use super::live::{self, Clock};
 use super::stuck;
-use crate::start;
+use crate::parts;
+use shaderlens_core::run::{EngineError, PlanOptions, Session, Window};
 use shaderlens_model::Diagnostic;
 use shaderlens_model::messages::run::{LiveCommand, RunJob, RunRequest, RunResponse, WINDOW_BYTES};
 use shaderlens_model::results::{EngineChoice, Summary};
-use shaderlens_run::{EngineError, Session, Window};
-use shaderlens_script::PlanOptions;
 use wasm_bindgen::{JsCast, JsValue};
 
 #[derive(Default)]
@@ -132,7 +131,8 @@ impl Runner {
             positions: job.sliders,
             ..PlanOptions::default()
         };
-        let started = start::session(&job.source, &job.read, job.settings, options, host).await;
+        let reading = parts::reader(job.read.language).await.read(&job.source, &job.read, None);
+        let started = reading.leaving_wgsl_to_browser().run(job.settings, options, host).await;
         match (started, &mut previous) {
             (Ok(mut session), Some(old)) if session.summary().animated => {
                 if session.take_over(old).await.is_err() {

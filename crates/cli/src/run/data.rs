@@ -2,10 +2,9 @@
 
 use crate::shader::Shader;
 use crate::{Failure, files, write_to};
+use shaderlens_core::run::{Contents, Input, Part, Session, limits};
 use shaderlens_model::messages::run::{ExportFormat, ExportRequest};
 use shaderlens_model::{Diagnostic, FileFormat};
-use shaderlens_run::Session;
-use shaderlens_script::{Contents, Input, Part, limits};
 use std::path::PathBuf;
 
 pub fn load((name, path): &(String, PathBuf)) -> Result<Input, Failure> {
@@ -14,7 +13,7 @@ pub fn load((name, path): &(String, PathBuf)) -> Result<Input, Failure> {
     let file_name = path.display().to_string();
     let contents = match FileFormat::of_name(&file_name) {
         FileFormat::Raw => Contents::Raw(bytes),
-        format => shaderlens_data::read(format, name, bytes)
+        format => shaderlens_core::data::read(format, name, bytes)
             .map_err(|error| Failure::file("read", path, &error))?,
     };
     Ok(Input { name: name.clone(), file_name, contents })
@@ -28,7 +27,7 @@ pub struct Output<'a> {
 
 impl<'a> Output<'a> {
     pub fn new((name, path): &'a (String, PathBuf)) -> Result<Self, Failure> {
-        let format = shaderlens_data::export_format(&path.to_string_lossy());
+        let format = shaderlens_core::data::export_format(&path.to_string_lossy());
         Ok(Self {
             name,
             path,
@@ -63,9 +62,12 @@ pub async fn save(
 ) -> Result<(), Failure> {
     let parts = outputs.iter().map(|output| output.part(session)).collect::<Result<Vec<_>, _>>()?;
     for (Output { name, path, format }, part) in outputs.iter().zip(parts) {
-        let exported =
-            shaderlens_data::export(session, &part, &ExportRequest::new(part.memory, *format))
-                .await;
+        let exported = shaderlens_core::data::export(
+            session,
+            &part,
+            &ExportRequest::new(part.memory, *format),
+        )
+        .await;
         let exported = exported.map_err(|error| Failure::file("write", path, &error.message()))?;
         write_to(path, &exported.bytes)?;
         let remark = |text| {

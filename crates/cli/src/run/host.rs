@@ -1,9 +1,8 @@
 //! The command as the driver sees it: engines, a clock, and progress on a terminal.
 
 use crate::console::{self, Muted};
-use shaderlens_gpu::GpuEngine;
+use shaderlens_core::run::{Engine, EngineError, GpuEngine, Host, Pending, ready};
 use shaderlens_model::results::Progress;
-use shaderlens_run::{Engine, EngineError, Host, Pending, ready};
 use std::io::IsTerminal;
 use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
@@ -60,7 +59,7 @@ impl Native {
 
 impl Host for Native {
     fn cpu(&self) -> Box<dyn Engine> {
-        Box::new(shaderlens_cpu::CpuEngine::default())
+        Box::new(shaderlens_core::run::CpuEngine::default())
     }
 
     fn gpu(&self) -> Pending<'_, Box<dyn Engine>> {

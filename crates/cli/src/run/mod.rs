@@ -10,10 +10,9 @@ use crate::shader::Shader;
 use crate::{Failure, console, print};
 use data::Output;
 use host::Native;
+use shaderlens_core::run::{EngineError, PlanOptions, Session};
 use shaderlens_model::Diagnostic;
 use shaderlens_model::results::{EngineChoice, RunSettings, Summary};
-use shaderlens_run::{EngineError, Session};
-use shaderlens_script::PlanOptions;
 use std::path::{Path, PathBuf};
 
 pub fn run(arguments: &Run) -> Result<(), Failure> {
@@ -25,33 +24,21 @@ pub fn run(arguments: &Run) -> Result<(), Failure> {
     let outputs = arguments.outputs.iter().map(Output::new).collect::<Result<Vec<_>, _>>()?;
     let mut shader = Shader::open(&arguments.source)?;
     let options = PlanOptions {
-        entry: arguments.source.entry.clone(),
         groups: arguments.groups,
         inputs: arguments.inputs.iter().map(data::load).collect::<Result<_, _>>()?,
         sliders: arguments.sliders.clone(),
         script: arguments.script.as_ref().map(|path| shader.add_script(path)).transpose()?,
         settings: arguments.settings.iter().map(|text| shader.sources.add("--set", text)).collect(),
-        defines: shader.options.defines.clone(),
         ..PlanOptions::default()
     };
-    let (mut reading, mut settings) = (shader.read(), settings(arguments));
+    let reading = shader.read();
     shader.check_outputs(&paths(&arguments.outputs), &paths(&arguments.inputs))?;
     let host = Native::new(arguments.baseline);
-    let started = reading.take_runnable(&mut settings).ok_or(Vec::new()).and_then(|lowered| {
-        let source = shader.text.as_str().into();
-        let running = Session::run(source, lowered.into(), settings, options, &host);
-        host.showing_progress(|| pollster::block_on(running))
-    });
-    match started {
-        Ok(mut session) => {
-            session.prepend_diagnostics(reading.diagnostics);
-            pollster::block_on(present(&mut session, &shader, &outputs, arguments))
-        }
-        Err(errors) => {
-            let summary = Summary {
-                diagnostics: [reading.diagnostics, errors].concat(),
-                ..Summary::default()
-            };
+    let running = reading.run(settings(arguments), options, &host);
+    match host.showing_progress(|| pollster::block_on(running)) {
+        Ok(mut session) => pollster::block_on(present(&mut session, &shader, &outputs, arguments)),
+        Err(diagnostics) => {
+            let summary = Summary { diagnostics, ..Summary::default() };
             shader.report(&summary.diagnostics);
             if arguments.json {
                 print(&report::json(&summary, ""))?;

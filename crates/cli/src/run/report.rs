@@ -1,16 +1,16 @@
 //! What is printed of a run, apart from its tables.
 
 use crate::shader::Shader;
+use shaderlens_core::run::{EngineError, Session};
 use shaderlens_model::Diagnostic;
 use shaderlens_model::results::{EngineInfo, Summary};
-use shaderlens_run::{EngineError, Session};
 
 /// The members of a JSON object that holds each memory shown.
 pub async fn values(session: &mut Session) -> Result<String, EngineError> {
     let mut members = Vec::new();
     for memory in session.summary().shown_memories() {
         let part = session.part(memory)?;
-        let json = shaderlens_data::export_json(session, &part, None).await?;
+        let json = shaderlens_core::data::export_json(session, &part, None).await?;
         let name = serde_json::json!(part.described.name);
         members.push(format!("{name}:{}", String::from_utf8_lossy(&json)));
     }

@@ -1,9 +1,9 @@
 //! Prints memories as tables in their declared types.
 
 use crate::arguments::Run;
+use shaderlens_core::run::{EngineError, Session};
 use shaderlens_model::results::{Layout, Memory, TextureLayout};
 use shaderlens_model::values::{Section, Value};
-use shaderlens_run::{EngineError, Session};
 
 pub async fn shown(session: &mut Session, arguments: &Run) -> Result<String, EngineError> {
     let style = Style {

@@ -18,10 +18,15 @@ use shaderlens_model::output::Output;
 pub type Written = Result<Output, Vec<Diagnostic>>;
 
 pub fn write(lowered: &Lowered, target: Target, options: &WriteOptions) -> Written {
-    match options.safety.as_wgpu && target != Target::Reflection {
+    match is_as_wgpu(target, options) {
         true => write_as_wgpu(writer(target), lowered, options),
         false => writer(target)(lowered, options),
     }
+}
+
+/// Whether stock naga writes this output.
+pub fn is_as_wgpu(target: Target, options: &WriteOptions) -> bool {
+    options.safety.as_wgpu && target != Target::Reflection
 }
 
 pub type Writer = fn(&Lowered, &WriteOptions) -> Written;
