@@ -97,7 +97,8 @@ impl Stores {
         for key in unused_files {
             self.files.delete(JsValue::from(key))?;
         }
-        if self.transaction.await?.is_committed() { Ok(()) } else { Err(Refused) }
+        // Told to, the browser finishes it even if the page goes away.
+        if self.transaction.commit()?.await?.is_committed() { Ok(()) } else { Err(Refused) }
     }
 }
 

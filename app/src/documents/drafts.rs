@@ -17,6 +17,8 @@ const VERSION_1_PREFIX: &str = "draft:";
 /// The rest between two writes. A long source adds to it, since writing holds up typing.
 const REST_MS: u32 = 200;
 const BYTES_PER_MS: usize = 2000;
+const POLL_MS: u32 = 10;
+const FILE_WAIT_MS: u32 = 5000;
 const RETRY_FILES_MS: f64 = 20_000.0;
 
 pub enum Event {
@@ -154,6 +156,17 @@ pub(super) async fn delete(id: &str) {
     _ = database::delete(id).await;
 }
 
+/// Waits, though not for long, until the database has the files that were just loaded.
+pub async fn files_stored() {
+    let is_on_its_way = |it: &Waiting| it.has_new_files && it.refused_until == 0.0;
+    for _ in 0..FILE_WAIT_MS / POLL_MS {
+        TimeoutFuture::new(POLL_MS).await;
+        if !QUEUE.with_borrow(|queue| queue.waiting.iter().any(is_on_its_way)) {
+            return;
+        }
+    }
+}
+
 /// For a tab that may be about to close. Says whether all its work would outlast it.
 pub(super) fn keep_for_next_load() -> bool {
     QUEUE.with_borrow_mut(|queue| {
@@ -179,7 +192,7 @@ fn waiting(id: &str) -> Option<Draft> {
 /// Moves what other tabs and format version 1 left in local storage into the database.
 async fn recover() {
     while QUEUE.with_borrow_mut(|queue| std::mem::replace(&mut queue.is_recovering, true)) {
-        TimeoutFuture::new(10).await;
+        TimeoutFuture::new(POLL_MS).await;
     }
     let unknown = |prefix: &str| {
         let mut names = storage::keys(prefix);

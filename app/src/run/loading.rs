@@ -1,7 +1,7 @@
 //! Puts a file into a buffer or texture. The run worker reads it, by its format.
 
 use crate::browser::transfer::{files_of, pick_file};
-use crate::documents::Arrivals;
+use crate::documents::{Arrivals, drafts};
 use crate::runner::Runner;
 use crate::state::{State, Status, Tab};
 use crate::ui::{Icon, Notices, icons};
@@ -175,7 +175,12 @@ impl Loader {
             }
             if has_loaded {
                 state.panes.show_tab(Tab::Results);
-                self.runner.run();
+                // Whoever sees the result may reload at once, so the file is stored first.
+                state.waits_for_run.set(true);
+                drafts::files_stored().await;
+                if state.document.shader.get_untracked() == shader {
+                    self.runner.run();
+                }
             }
         });
     }
