@@ -47,6 +47,8 @@ for (const { file, engine, line, name, type, edit, ...rest } of SHADERS) {
       await expect(page.locator(".hover-card")).toHaveCount(0);
       await page.mouse.click(...(await app.pointOf("second", "OpEntryPoint GLCompute", " %")));
       await expect.poll(() => app.selectedLine()).toContain("= OpFunction");
+      // A pointer that rests where it clicked opens a card, which may cover the button.
+      await page.mouse.move(0, 0);
       await app.button("Control-flow graph").click();
       await expect(page.getByRole("dialog", { name: "Control-flow graph" }).locator(".block").first()).toBeVisible();
       await page.keyboard.press("Escape");

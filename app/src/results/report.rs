@@ -45,7 +45,7 @@ pub fn RunStatus() -> impl IntoView {
                 </span>
             })}
         </div>
-        {move || fallback().map(|why| view! { <span class="fallback">{why}</span> })}
+        {move || fallback().map(|why| view! { <span class="fallback" title=why.clone()>{why.clone()}</span> })}
     }
 }
 

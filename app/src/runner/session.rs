@@ -4,7 +4,7 @@ use super::line::Line;
 use crate::browser::guard::Guard;
 use crate::browser::worker::Failure;
 use crate::state::{Activity, Outcome, State};
-use gloo_timers::callback::Timeout;
+use gloo_timers::callback::{Interval, Timeout};
 use js_sys::Uint8Array;
 use leptos::prelude::*;
 use shaderlens_link::{Document, LoadedFile, Product, RunOption};
@@ -51,7 +51,8 @@ struct Turn {
     continues: bool,
     /// Whether it starts playing if it turns out to be a demo.
     plays_after: bool,
-    _slow_timer: Option<Timeout>,
+    /// It repeats, since the time that the worker takes to download does not count.
+    _slow_timer: Option<Interval>,
     deaf_timer: Option<Timeout>,
 }
 
@@ -194,7 +195,7 @@ impl Runner {
             }
         };
         let number = self.turn.read_value().number + 1;
-        let _slow_timer = (!plays).then(|| Timeout::new(SUSPECT_MS, turn_slow));
+        let _slow_timer = (!plays).then(|| Interval::new(SUSPECT_MS, turn_slow));
         self.turn.set_value(Turn {
             number,
             continues,
