@@ -1,9 +1,9 @@
 //! The worker that answers the source editor. The page asks one question at a time.
 
-use crate::{parts, port};
+use crate::port;
 use js_sys::Uint8Array;
 use serde_json::{Value, json};
-use shaderlens_core::editor::{Analysis, Descriptions};
+use shaderlens_core::editor::{Analysis, Descriptions, indexer};
 use shaderlens_model::Span;
 use shaderlens_model::messages::assist::{Request, Response};
 use std::cell::RefCell;
@@ -17,18 +17,16 @@ pub fn receive(json: &str, attachments: Vec<JsValue>) {
     let Ok(Request { question, offset, options }) = serde_json::from_str(json) else {
         return port::report_failure("a question of the editor could not be read");
     };
-    wasm_bindgen_futures::spawn_local(async move {
-        if let [source, descriptions] = &attachments[..] {
-            let [source, descriptions] = [source, descriptions]
-                .map(|it| String::from_utf8(Uint8Array::new(it).to_vec()).unwrap_or_default());
-            let descriptions = Descriptions::parse(&descriptions, options.language);
-            let indexer = parts::indexer(options.language).await;
-            LATEST.set(Analysis::new(&source, &options, indexer, descriptions));
-        }
-        let answer = LATEST.with_borrow_mut(|it| answer(it.as_mut()?, &question, offset));
-        let response: Response = answer.map(|answer| answer.to_string());
-        port::post(&response, &[]);
-    });
+    if let [source, descriptions] = &attachments[..] {
+        let [source, descriptions] = [source, descriptions]
+            .map(|it| String::from_utf8(Uint8Array::new(it).to_vec()).unwrap_or_default());
+        let descriptions = Descriptions::parse(&descriptions, options.language);
+        let indexer = indexer(options.language);
+        LATEST.set(Analysis::new(&source, &options, indexer, descriptions));
+    }
+    let answer = LATEST.with_borrow_mut(|it| answer(it.as_mut()?, &question, offset));
+    let response: Response = answer.map(|answer| answer.to_string());
+    port::post(&response, &[]);
 }
 
 /// In the shapes of `Answers` in `app/glue/editor/host.ts`.

@@ -4,11 +4,9 @@
 //! not split.
 
 use crate::{Receiver, port};
-use shaderlens_core::editor;
 use shaderlens_core::parts::{AsWgpu, Reader, Writer};
 use shaderlens_model::Language;
 use shaderlens_model::options::Target;
-use shaderlens_model::symbols::Indexer;
 use std::cell::Cell;
 use std::sync::OnceLock;
 use wasm_split_helpers::SplitLoaderError;
@@ -39,20 +37,11 @@ part!(pub engines: Receiver = crate::run::receive);
 part!(pub data: crate::run::Formats = crate::run::Formats::new());
 part!(pub diff: Receiver = crate::diff::receive);
 part!(pub assist: Receiver = crate::assist::receive);
-part!(assist_wgsl: Indexer = const { editor::indexer(Language::Wgsl) });
-part!(assist_c_family: Indexer = const { editor::indexer(Language::Hlsl) });
 
 pub async fn reader(language: Language) -> Reader {
     match language {
         Language::Wgsl => wgsl().await,
         Language::Hlsl | Language::Slang | Language::Glsl => c_family().await,
-    }
-}
-
-pub async fn indexer(language: Language) -> Indexer {
-    match language {
-        Language::Wgsl => assist_wgsl().await,
-        Language::Hlsl | Language::Slang | Language::Glsl => assist_c_family().await,
     }
 }
 
