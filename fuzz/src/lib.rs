@@ -93,7 +93,7 @@ fn plan(source: &str) {
     assert_eq!(planning.plan.is_none(), planning.diagnostics.iter().any(Diagnostic::is_error));
     for field in shaderlens_script::form(source, &REFLECTION).fields.iter().step_by(5) {
         let edit = shaderlens_script::edit(source, &REFLECTION, &field.key, "");
-        assert!(edit.is_none_or(|edit| source.get(edit.span.range()).is_some()));
+        assert!(edit.ok().flatten().is_none_or(|edit| source.get(edit.span.range()).is_some()));
     }
     let Some(mut plan) =
         planning.plan.filter(|plan| plan.memories.iter().all(|memory| memory.size <= FILLED_BYTES))
