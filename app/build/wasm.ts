@@ -15,6 +15,7 @@ const OPTIMISE = [
   "--one-caller-inline-max-function-size=0",
   ...["merge-similar-functions", "reorder-functions", "ssa-nomerge", "coalesce-locals", "local-cse"].map((pass) => `--skip-pass=${pass}`),
   "--strip-producers",
+  "--strip-target-features",
   ...FEATURES.map((name) => `--enable-${name}`),
 ];
 
