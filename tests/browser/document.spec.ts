@@ -114,8 +114,9 @@ test("an embed's Open carries its sliders", async ({ app, page }) => {
   await expectDst(app, 7, 7, 7, 7);
 });
 
-test("a value typed in Setup wins over a slider, for good", async ({ app, page }) => {
-  await app.open(SCALE, "hlsl");
+test("a value typed in Setup wins over a slider, for good, while a demo plays", async ({ app, page }) => {
+  await app.open(`${SCALE}//! frame\n//! run main 1\n//! end\n`, "hlsl");
+  await app.button("Play").click();
   await gain(app).fill("10");
   await expectDst(app, 10, 10, 10, 10);
   await app.button("Setup").click();

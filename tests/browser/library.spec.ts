@@ -28,8 +28,12 @@ test("a lesson keeps the work on its exercise while its other shaders are looked
   await lesson.getByText("Solution", { exact: true }).click();
   await app.button("Open the solution").click();
   await expect(app.editor()).toContainText("global_invocation_id");
-  await app.button("Back to the exercise").dblclick({ delay: 150 });
+  await app.button("Back to the exercise").click();
   await expect(app.editor()).toContainText("// my attempt");
+  // The second half of a double click, and time for whatever it starts.
+  await page.mouse.down({ clickCount: 2 });
+  await page.mouse.up({ clickCount: 2 });
+  await page.waitForTimeout(500);
   await app.reload();
   await expect(app.editor()).toContainText("// my attempt");
 

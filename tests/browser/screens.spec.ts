@@ -96,6 +96,8 @@ test.describe("on a phone", () => {
 
   test("a tap on an opcode explains it", async ({ app, page }) => {
     await page.setViewportSize({ width: 390, height: 740 });
+    // Only some browsers make up a mouse move for a tap.
+    await page.addInitScript(() => addEventListener("mousemove", (event) => event.stopPropagation(), true));
     await app.open(KERNEL);
     await page.getByRole("tab", { name: "SPIR-V" }).tap();
     await page.touchscreen.tap(...(await app.pointOf("second", "OpMemoryModel", "OpMemoryModel")));
