@@ -235,7 +235,7 @@ fn without_stored_files(record: Record) -> Draft {
     if draft.document.files.len() < count { draft.copy("recovered") } else { draft }
 }
 
-/// Stops at a refusal. The next change tries again.
+/// A draft that is refused stays in the queue. The next change tries it again.
 async fn write_all(rests: bool) {
     if QUEUE.with_borrow_mut(|queue| std::mem::replace(&mut queue.is_writing, true)) {
         return;
