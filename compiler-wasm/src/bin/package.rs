@@ -53,7 +53,7 @@ impl Guards {
         if self.as_wgpu {
             return Safety::WGPU;
         }
-        let promised = Safety::promised_by(language);
+        let promised = Safety::default().for_language(language);
         Safety {
             bound_loops: self.bound_loops,
             clamp_indices: self.clamp_indices.unwrap_or(promised.clamp_indices),
@@ -61,6 +61,7 @@ impl Guards {
                 .zero_workgroup_memory
                 .unwrap_or(promised.zero_workgroup_memory),
             as_wgpu: false,
+            unguarded: [self.clamp_indices, self.zero_workgroup_memory].contains(&Some(false)),
         }
     }
 }

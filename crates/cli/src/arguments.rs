@@ -1,7 +1,7 @@
 //! The command line. `docs/command-line.md` describes it.
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use shaderlens_model::options::Version;
+use shaderlens_model::options::{RegisterShift, Version};
 use shaderlens_model::results::Difference;
 use shaderlens_model::{Language, Stage};
 use std::path::PathBuf;
@@ -61,6 +61,18 @@ pub struct Compile {
     /// The SPIR-V version
     #[arg(long, value_name = "1.N", value_parser = version)]
     pub spirv_version: Option<Version>,
+    /// The flavour of GLSL
+    #[arg(long, value_name = "FLAVOUR", default_value = "opengl")]
+    pub glsl: GlslName,
+    /// Give an override or a specialisation constant a value, by its name or its id
+    #[arg(long = "set", value_name = "NAME=VALUE", value_parser = constant)]
+    pub constants: Vec<(String, String)>,
+    /// In SPIR-V, move HLSL's b, t, u or s registers up by N bindings, in one space or in all
+    #[arg(long = "shift", value_name = "CLASS=N[,SPACE]", value_parser = shift)]
+    pub shifts: Vec<RegisterShift>,
+    /// Put the source and its line numbers into SPIR-V
+    #[arg(short = 'g', long)]
+    pub debug_info: bool,
     /// Add code that bounds loops
     #[arg(long)]
     pub bound_loops: bool,
@@ -70,7 +82,7 @@ pub struct Compile {
     /// Add code that zeroes workgroup memory [default for WGSL]
     #[arg(long)]
     pub zero_workgroup_memory: bool,
-    /// Leave out the guards that are not asked for, as the page does
+    /// Leave out the guards of memory that are not asked for
     #[arg(long)]
     pub unguarded: bool,
     /// Write what wgpu would, with its guards and untidied
@@ -164,6 +176,35 @@ pub struct Link {
     /// The address of the playground, to go before the fragment
     #[arg(long, value_name = "URL", default_value = "http://localhost:8080/")]
     pub base: String,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum GlslName {
+    /// 4.60 for OpenGL
+    Opengl,
+    /// 4.60 for Vulkan
+    Vulkan,
+    /// ES 3.00, for WebGL 2
+    Es,
+}
+
+fn constant(text: &str) -> Result<(String, String), &'static str> {
+    let (name, value) = text.split_once('=').ok_or("expected a name and a value, as in N=8")?;
+    Ok((name.trim().into(), value.trim().into()))
+}
+
+fn shift(text: &str) -> Result<RegisterShift, &'static str> {
+    let parse = || {
+        let (class, numbers) = text.split_once('=')?;
+        let class = class.parse().ok().filter(|&class| "btus".contains(class))?;
+        let (by, space) = match numbers.split_once(',') {
+            Some((by, space)) => (by, Some(space.parse().ok()?)),
+            None => (numbers, None),
+        };
+        Some(RegisterShift { class, by: by.parse().ok()?, space })
+    };
+    parse()
+        .ok_or("expected one of b, t, u and s, a number and perhaps a space, as in t=16 or t=16,1")
 }
 
 fn language(text: &str) -> Result<Language, &'static str> {

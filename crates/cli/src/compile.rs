@@ -1,10 +1,9 @@
 //! `shaderlens compile`.
 
-use crate::arguments::{Compile, TargetName};
+use crate::arguments::{Compile, GlslName, TargetName};
 use crate::shader::Shader;
 use crate::{Failure, write_to};
-use shaderlens_model::Language;
-use shaderlens_model::options::{Safety, Target, WriteOptions};
+use shaderlens_model::options::{GlslFlavour, Safety, Target, WriteOptions};
 
 pub fn compile(arguments: &Compile) -> Result<(), Failure> {
     let shader = Shader::open(&arguments.source)?;
@@ -12,7 +11,7 @@ pub fn compile(arguments: &Compile) -> Result<(), Failure> {
     let mut reading = std::mem::ManuallyDrop::new(shader.read());
     let mut diagnostics = std::mem::take(&mut reading.diagnostics);
     shader.check_outputs(&[&arguments.output], &[])?;
-    let (target, options) = (target(arguments.target), options(arguments, shader.options.language));
+    let (target, options) = (target(arguments.target), options(arguments));
     let written = reading.program.as_ref().map(|program| match arguments.target {
         TargetName::Spirv if !arguments.json => program.write_spirv_binary(&options),
         _ => program.write(target, &options),
@@ -42,19 +41,26 @@ fn target(name: TargetName) -> Target {
     }
 }
 
-fn options(arguments: &Compile, language: Language) -> WriteOptions {
-    let promised =
-        if arguments.unguarded { Safety::default() } else { Safety::promised_by(language) };
+fn options(arguments: &Compile) -> WriteOptions {
     let asked = Safety {
         bound_loops: arguments.bound_loops,
-        clamp_indices: arguments.clamp_indices || promised.clamp_indices,
-        zero_workgroup_memory: arguments.zero_workgroup_memory || promised.zero_workgroup_memory,
+        clamp_indices: arguments.clamp_indices,
+        zero_workgroup_memory: arguments.zero_workgroup_memory,
         as_wgpu: false,
+        unguarded: arguments.unguarded,
     };
     WriteOptions {
         entry: arguments.source.entry.clone(),
         shader_model: arguments.shader_model,
         spirv_version: arguments.spirv_version,
+        glsl: match arguments.glsl {
+            GlslName::Opengl => GlslFlavour::OpenGl,
+            GlslName::Vulkan => GlslFlavour::Vulkan,
+            GlslName::Es => GlslFlavour::Es,
+        },
+        constants: arguments.constants.clone(),
+        shifts: arguments.shifts.clone(),
+        debug_info: arguments.debug_info,
         safety: if arguments.as_wgpu { Safety::WGPU } else { asked },
         line_map: arguments.json,
     }

@@ -21,12 +21,11 @@ use shaderlens_model::results::{EngineChoice, RunSettings};
 use shaderlens_model::{Diagnostic, Language, Reflection, limits};
 use shaderlens_tree::Program;
 use shaderlens_wgsl::Outcome;
+use std::sync::Arc;
 
 /// What reading a shader gave. It has a lowered form exactly when no diagnostic is an error.
 #[derive(Debug, Default)]
 pub struct Reading {
-    /// What `lowered` was made from, unless naga read it.
-    pub program: Option<Program>,
     /// Valid, by `shaderlens_ir::passes::validate`.
     pub lowered: Option<Lowered>,
     pub diagnostics: Vec<Diagnostic>,
@@ -38,8 +37,8 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// Lowers what a reader made, and leaves `program` to the caller.
-    fn of(program: &Program, mut diagnostics: Vec<Diagnostic>) -> Self {
+    /// Lowers what a reader made.
+    fn of(program: &Arc<Program>, mut diagnostics: Vec<Diagnostic>) -> Self {
         let lowering = shaderlens_lower::lower(program);
         diagnostics.extend(lowering.diagnostics);
         let Some(mut lowered) = lowering.lowered else {
@@ -51,6 +50,7 @@ impl Reading {
             diagnostics.push(lowered.sources.trace(error));
             return Self { diagnostics, ..Self::default() };
         }
+        lowered.program = Some(program.clone());
         Self { lowered: Some(lowered), diagnostics, ..Self::default() }
     }
 
@@ -117,13 +117,13 @@ fn read_wgsl(text: &str) -> Reading {
             return Reading { lowered, diagnostics, ..Reading::default() };
         }
     };
+    let program = Arc::new(program);
     let mut reading = Reading::of(&program, diagnostics);
     if !is_uniform {
         reading.non_uniform = reading.lowered.take();
     }
-    match reading.lowered {
-        Some(_) => reading.program = Some(program),
-        None => reading.declarations = declarations(program),
+    if reading.lowered.is_none() {
+        reading.declarations = declarations(Arc::unwrap_or_clone(program));
     }
     reading
 }
@@ -142,8 +142,7 @@ fn read_c_family(pasted: &Pasted, options: &ReadOptions, includes: Option<Includ
         let declarations = read.declarations.and_then(declarations);
         return Reading { diagnostics: read.diagnostics, declarations, ..Reading::default() };
     };
-    let reading = Reading::of(&program, read.diagnostics);
-    Reading { program: reading.lowered.is_some().then_some(program), ..reading }
+    Reading::of(&Arc::new(program), read.diagnostics)
 }
 
 /// The value 1 for each override without a default, so that there is something to show.

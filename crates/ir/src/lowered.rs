@@ -1,9 +1,13 @@
 use crate::variables::SourceVariables;
 use shaderlens_model::{Reflection, SourceMap, Span};
+use shaderlens_tree::Program;
+use std::sync::Arc;
 
 /// A program lowered to naga's IR, with what naga does not record about its source.
 #[derive(Clone, Debug, Default)]
 pub struct Lowered {
+    /// What it was lowered from, unless naga read it.
+    pub program: Option<Arc<Program>>,
     /// Its spans, and those of `variables`, are `sources`'. Generated code has none.
     pub module: naga::Module,
     pub sources: SourceMap,

@@ -176,6 +176,7 @@ impl<'a> Lowerer<'a> {
         let succeeded = !diagnostics.iter().any(Diagnostic::is_error);
         Lowering {
             lowered: succeeded.then_some(Lowered {
+                program: None,
                 module,
                 sources: tree.sources.clone(),
                 reflection,

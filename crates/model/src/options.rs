@@ -48,8 +48,44 @@ pub struct WriteOptions {
     pub shader_model: Option<Version>,
     /// The default version when `None`.
     pub spirv_version: Option<Version>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub glsl: GlslFlavour,
+    /// Values for overrides and specialisation constants: a name or an id, and a number or a `bool`.
+    #[serde(skip_serializing_if = "is_default")]
+    pub constants: Vec<(String, String)>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub shifts: Vec<RegisterShift>,
+    /// SPIR-V holds the source, and the line of each instruction.
+    #[serde(skip_serializing_if = "is_default")]
+    pub debug_info: bool,
     pub safety: Safety,
     pub line_map: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum GlslFlavour {
+    /// 4.60, with one list of bindings for each kind of resource.
+    #[default]
+    OpenGl,
+    /// 4.60, with sets, push constants and specialisation constants.
+    Vulkan,
+    /// ES 3.00, for WebGL 2.
+    Es,
+}
+
+/// Moves a class of HLSL registers to other Vulkan bindings, as dxc's `-fvk-t-shift` does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RegisterShift {
+    /// One of `b`, `t`, `u` and `s`.
+    pub class: char,
+    pub by: u32,
+    /// Every space when `None`.
+    pub space: Option<u32>,
 }
 
 /// A major and a minor number.
@@ -72,7 +108,7 @@ impl Version {
     ];
 }
 
-/// Code that guards against a faulty shader. It is off for reading, and always on for running.
+/// Code that guards against a faulty shader, beyond what its language promises.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Safety {
@@ -81,16 +117,28 @@ pub struct Safety {
     pub zero_workgroup_memory: bool,
     /// Guards as wgpu writes them, which leave buffers to the driver, in naga's untidied text.
     pub as_wgpu: bool,
+    /// Leaves out the guards of memory that the language promises, unless they are asked for above.
+    #[serde(skip_serializing_if = "is_default")]
+    pub unguarded: bool,
 }
 
 impl Safety {
     /// What wgpu itself emits.
-    pub const WGPU: Self =
-        Self { bound_loops: true, clamp_indices: true, zero_workgroup_memory: true, as_wgpu: true };
+    pub const WGPU: Self = Self {
+        bound_loops: true,
+        clamp_indices: true,
+        zero_workgroup_memory: true,
+        as_wgpu: true,
+        unguarded: false,
+    };
 
-    /// What a shader in this language may count on, so that output which gets shipped should have it.
-    pub fn promised_by(language: Language) -> Self {
-        let is_wgsl = language == Language::Wgsl;
-        Self { clamp_indices: is_wgsl, zero_workgroup_memory: is_wgsl, ..Self::default() }
+    /// With what a shader in this language may count on asked for by name.
+    pub fn for_language(self, language: Language) -> Self {
+        let promised = language == Language::Wgsl && !self.unguarded;
+        Self {
+            clamp_indices: self.clamp_indices || promised,
+            zero_workgroup_memory: self.zero_workgroup_memory || promised,
+            ..self
+        }
     }
 }

@@ -13,6 +13,12 @@ pub struct Output {
     pub lines: Vec<LineOrigin>,
     /// How to compile this output, such as one `dxc` command for each entry point.
     pub commands: Vec<String>,
+    /// How the source language's own compiler gives the same interface from the source.
+    #[serde(default)]
+    pub peer_commands: Vec<String>,
+    /// What a host must do otherwise than it would for the source, a sentence each.
+    #[serde(default)]
+    pub host_changes: Vec<String>,
     pub bindings: Vec<OutputBinding>,
     /// Remarks on the translation, such as that tensors became buffers.
     pub notes: Vec<Diagnostic>,

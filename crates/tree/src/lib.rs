@@ -16,6 +16,7 @@ mod packing;
 pub mod semantics;
 mod stmt;
 mod types;
+mod walk;
 mod wgsl_names;
 mod written;
 
@@ -28,6 +29,7 @@ pub use types::{
     BufferKind, BufferType, Layout, Length, Major, Member, Struct, StructId, TextureType, Type,
     TypeId, Types,
 };
+pub use walk::{rewrite_blocks, rewrite_exprs, visit_exprs, visit_stmts};
 pub use written::{Hint, Qualifiers, Written, WrittenLengths};
 
 use shaderlens_model::reflection::Attribute;
@@ -100,6 +102,8 @@ pub struct Global {
     pub lengths: WrittenLengths,
     pub qualifiers: Qualifiers,
     pub binding: BindingRequest,
+    /// Of the hidden counter of a structured buffer, from `vk::counter_binding`.
+    pub counter_binding: Option<u32>,
     pub register: Option<Register>,
     /// For `Input` and `Output`.
     pub io: Io,
@@ -125,6 +129,7 @@ impl Global {
             lengths: Vec::new(),
             qualifiers: Qualifiers::default(),
             binding: BindingRequest::default(),
+            counter_binding: None,
             register: None,
             io: Io::default(),
             format: None,

@@ -42,11 +42,22 @@ pub const fn writer(target: Target) -> Writer {
             }
         };
     }
+    macro_rules! from_tree {
+        ($write:path, $otherwise:expr) => {
+            |lowered, options| match &lowered.program {
+                Some(program) => traced(lowered, $write(program, options).map_err(|it| vec![it])),
+                None => {
+                    let otherwise: Writer = $otherwise;
+                    otherwise(lowered, options)
+                }
+            }
+        };
+    }
     match target {
-        Target::Hlsl => text!(Hlsl, hlsl::write),
+        Target::Hlsl => from_tree!(shaderlens_hlsl_out::write, text!(Hlsl, hlsl::write)),
         Target::Msl => text!(Msl, msl::write),
-        Target::Glsl => text!(Glsl, glsl::write),
-        Target::Wgsl => text!(Wgsl, wgsl::write),
+        Target::Glsl => from_tree!(shaderlens_glsl_out::write, text!(Glsl, glsl::write)),
+        Target::Wgsl => from_tree!(shaderlens_wgsl_out::write, text!(Wgsl, wgsl::write)),
         Target::Spirv => |lowered, options| spirv(lowered, options, shaderlens_spirv::write),
         Target::Reflection => {
             |lowered, options| reflection(lowered, options).map_err(|error| vec![error])

@@ -1,0 +1,1 @@
+//! Layouts, bindings and stage variables, for each graphics API.
