@@ -15,7 +15,7 @@ pub struct Expr {
     pub span: Span,
     /// An HLSL literal without a suffix, which takes its type from its use. For the checker alone.
     pub untyped: bool,
-    /// Of a `Literal` that the source spells out.
+    /// Of a `Literal` that the source spells out, and of a barrier.
     pub written: Option<Arc<Written>>,
 }
 

@@ -30,9 +30,11 @@ pub use types::{
     TypeId, Types,
 };
 pub use walk::{rewrite_blocks, rewrite_exprs, visit_exprs, visit_stmts};
-pub use written::{Hint, Qualifiers, Written, WrittenLengths};
+pub use written::{
+    Enum, EnumCase, Hint, Memory, Normalized, Precision, Qualifiers, Written, WrittenLengths,
+};
 
-use shaderlens_model::reflection::Attribute;
+use shaderlens_model::reflection::{Attribute, AttributeArgument};
 use shaderlens_model::{Language, SourceMap, Span, Stage, TexelFormat};
 use std::ops::{Index, IndexMut};
 
@@ -44,6 +46,10 @@ pub struct Program {
     /// In order. They belong to no node, and find their places by their spans.
     pub comments: Vec<Span>,
     pub types: Types,
+    pub enums: Vec<Enum>,
+    /// GLSL's `precision` statements outside functions, in order. Every declaration has taken them
+    /// up in its own qualifiers.
+    pub default_precisions: Vec<(TypeId, Precision)>,
     /// In source order, which is the order of bindings, locations and initialisers.
     pub globals: Vec<Global>,
     pub functions: Vec<Function>,
@@ -95,9 +101,11 @@ pub struct Global {
     pub name: String,
     /// A GLSL block's own name, where it also has an instance name.
     pub block_name: Option<String>,
+    /// A `cbuffer`, a `tbuffer` or a block without an instance name: its members are named alone.
+    pub anonymous: bool,
     pub ty: TypeId,
     pub storage: Storage,
-    /// As written: lowering folds it.
+    /// As written: lowering folds it. That of a loose uniform is its value until the host gives one.
     pub init: Option<Expr>,
     pub lengths: WrittenLengths,
     pub qualifiers: Qualifiers,
@@ -105,12 +113,21 @@ pub struct Global {
     /// Of the hidden counter of a structured buffer, from `vk::counter_binding`.
     pub counter_binding: Option<u32>,
     pub register: Option<Register>,
-    /// For `Input` and `Output`.
+    /// Of a loose uniform, in bytes into the buffer that gathers them, from `register(cN)`.
+    pub offset: Option<u32>,
+    /// `vk::combinedImageSampler`: a texture and a sampler with one binding are one descriptor.
+    pub combined_sampler: bool,
+    /// The `input_attachment_index` of a subpass input.
+    pub input_attachment: Option<u32>,
+    /// For `Input` and `Output`, and the `location` of a loose uniform of GLSL.
     pub io: Io,
-    /// Of a storage texture. When `None`, it follows from the texel type.
+    /// Of a storage texture or an image buffer. When `None`, it follows from the texel type.
     pub format: Option<TexelFormat>,
-    /// Of the matrices in a loose uniform. When `None`, the language's default.
+    /// The source does not state `format`, which is the usual one for `unorm` or `snorm` texels.
+    pub format_inferred: bool,
+    /// Of the matrices in a loose uniform, if the source says. When `None`, the language's default.
     pub major: Option<Major>,
+    /// These two are set when any member has the qualifier too. `qualifiers` says where it stands.
     pub coherent: bool,
     pub volatile: bool,
     /// Passed on to reflection.
@@ -123,6 +140,7 @@ impl Global {
         Self {
             name: name.into(),
             block_name: None,
+            anonymous: false,
             ty,
             storage,
             init: None,
@@ -131,8 +149,12 @@ impl Global {
             binding: BindingRequest::default(),
             counter_binding: None,
             register: None,
+            offset: None,
+            combined_sampler: false,
+            input_attachment: None,
             io: Io::default(),
             format: None,
+            format_inferred: false,
             major: None,
             coherent: false,
             volatile: false,
@@ -214,7 +236,8 @@ pub struct Function {
     /// `None` for a function that is declared and never defined; a call to it is then reported.
     /// Control may reach the end of any body, and zero is returned there.
     pub body: Option<Block>,
-    /// The name of the built-in function of the source language that this one stands for.
+    /// The name of the built-in function of the source language that this one stands for, with the
+    /// same arguments. A target that has that function calls it, and leaves this one out.
     pub built_in: Option<String>,
     /// Of its name.
     pub span: Span,
@@ -301,6 +324,9 @@ pub struct EntryPoint {
     /// The constant expressions that gave `workgroup_size`, where a reader keeps them.
     pub written_size: [Option<Expr>; 3],
     pub root_signature: Option<String>,
+    /// Its other attributes that take no argument, by the names that DXC, slangc or glslang know:
+    /// `WaveOpsIncludeHelperLanes`, `vk::early_and_late_tests`, `maximally_reconverges`.
+    pub modes: Vec<&'static str>,
     pub early_depth_test: Option<naga::EarlyDepthTest>,
     /// Resources that count as used even if nothing comes of them: in WGSL, all that it names.
     pub resources: Vec<GlobalId>,
@@ -310,6 +336,16 @@ pub struct EntryPoint {
 }
 
 impl EntryPoint {
+    /// The arguments of `[WaveSize]`: one size, or the least, the most and perhaps the preferred.
+    pub fn wave_size(&self) -> Vec<u32> {
+        let stated = self.attributes.iter().filter(|it| it.name.eq_ignore_ascii_case("WaveSize"));
+        let number = |argument: &AttributeArgument| match *argument {
+            AttributeArgument::Number(size) => Some(size as u32),
+            _ => None,
+        };
+        stated.flat_map(|it| &it.arguments).filter_map(number).collect()
+    }
+
     pub fn new(name: impl Into<String>, stage: Stage, function: FunctionId, span: Span) -> Self {
         Self {
             name: name.into(),
@@ -319,6 +355,7 @@ impl EntryPoint {
             workgroup_overrides: [None; 3],
             written_size: Default::default(),
             root_signature: None,
+            modes: Vec::new(),
             early_depth_test: None,
             resources: Vec::new(),
             attributes: Vec::new(),

@@ -60,6 +60,8 @@ pub enum Op {
     Atomic(AtomicOp),
     /// Waits for the workgroup (for `SUB_GROUP` alone, the subgroup) and orders this memory.
     ControlBarrier(Barrier),
+    /// For the whole device. One that the source keeps to a workgroup or a subgroup has its
+    /// function's name as a `Written::Name`.
     MemoryBarrier(Barrier),
     /// `(place)`: what is in workgroup memory, read between two barriers.
     UniformLoad,
@@ -119,11 +121,13 @@ pub enum Op {
 /// name, and any other expands this.
 ///
 /// Its expressions have no effects and no spans. They name nothing but `ExprKind::Operand`s: the
-/// arguments, and then the steps.
+/// arguments, and then the steps. An argument may be a resource, which an expansion does not copy.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Definition {
     /// As the source language spells it.
     pub name: String,
+    /// It is written as a method of its first argument.
+    pub method: bool,
     /// Each `In` or `Out`.
     pub parameters: Vec<Mode>,
     /// Evaluated once each, in order.

@@ -133,6 +133,9 @@ pub struct TextureType {
     pub format: Option<TexelFormat>,
     /// A storage texture that is declared for atomics.
     pub atomic: bool,
+    /// A subpass input. Only `Op::TextureLoad` reads it, at the fragment's own position, so a target
+    /// that has subpass inputs ignores the coordinate and any other binds a texture.
+    pub subpass: bool,
 }
 
 impl TextureType {
@@ -148,6 +151,7 @@ impl TextureType {
             external: false,
             format: None,
             atomic: false,
+            subpass: false,
         }
     }
 }
@@ -164,12 +168,14 @@ pub struct Struct {
 pub struct Member {
     pub name: String,
     pub ty: TypeId,
-    /// In bytes, from `packoffset`, `vk::offset` or `layout(offset)`.
+    /// In bytes, from `vk::offset` or `layout(offset)`, or else from `packoffset`.
     pub offset: Option<u32>,
+    /// In bytes, from `packoffset`, which is the only offset that Direct3D heeds.
+    pub pack_offset: Option<u32>,
     pub align: Option<u32>,
     /// The bytes that it takes up, from WGSL's `@size`.
     pub size: Option<u32>,
-    /// Of every matrix inside this member.
+    /// Of every matrix inside this member, if a qualifier or `#pragma pack_matrix` says.
     pub major: Option<Major>,
     pub io: Io,
     pub lengths: WrittenLengths,
@@ -185,6 +191,7 @@ impl Member {
             name: name.into(),
             ty,
             offset: None,
+            pack_offset: None,
             align: None,
             size: None,
             major: None,

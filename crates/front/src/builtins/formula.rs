@@ -159,8 +159,14 @@ impl<'a> Formula<'a> {
     fn finish(self, value: Expr, outputs: Vec<Expr>, call: Call) -> Expr {
         let Self { parameters, steps, result: ty, .. } = self;
         let result = (ty != TypeId::VOID).then(|| Expr { untyped: false, ..value }.convert(ty));
-        let definition =
-            Definition { name: call.name.name.to_string(), parameters, steps, outputs, result };
+        let definition = Definition {
+            name: call.name.name.to_string(),
+            method: false,
+            parameters,
+            steps,
+            outputs,
+            result,
+        };
         Expr::op(Op::Defined(definition.into()), call.args, ty, call.span)
     }
 

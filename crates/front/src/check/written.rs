@@ -11,6 +11,7 @@ pub(crate) fn qualifiers(modifiers: &Modifiers) -> Qualifiers {
         constant: modifiers.has("const") || modifiers.has("constexpr"),
         precise: modifiers.has("precise"),
         non_uniform: modifiers.has("nonuniformEXT"),
+        ..Qualifiers::default()
     }
 }
 
