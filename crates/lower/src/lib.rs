@@ -17,7 +17,6 @@ mod expr;
 mod globals;
 mod held;
 mod interface;
-mod layout;
 mod literals;
 mod math;
 mod matrix;
@@ -40,6 +39,7 @@ use builder::Frame;
 use held::{HeldId, Holdings};
 use naga::Handle;
 use rustc_hash::{FxHashMap, FxHashSet};
+use shaderlens_interface::Layouts;
 use shaderlens_ir::Lowered;
 use shaderlens_ir::intrinsics::Intrinsics;
 use shaderlens_ir::variables::SourceVariables;
@@ -125,7 +125,7 @@ struct Lowerer<'a> {
     entry: Option<&'a tree::EntryPoint>,
     value_types: FxHashMap<TypeId, values::ValueType>,
     shown_types: FxHashMap<TypeId, usize>,
-    layouts: FxHashMap<layout::Key, Rc<layout::Laid>>,
+    layouts: Layouts,
     holdings: Holdings,
     resources: Vec<resources::Resource>,
     memories: Vec<memory::Memory>,
@@ -158,7 +158,7 @@ impl<'a> Lowerer<'a> {
             entry: None,
             value_types: FxHashMap::default(),
             shown_types: FxHashMap::default(),
-            layouts: FxHashMap::default(),
+            layouts: Layouts::new(tree),
             holdings: Holdings::default(),
             resources: Vec::new(),
             memories: Vec::new(),

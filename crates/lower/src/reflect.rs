@@ -1,9 +1,9 @@
 //! Types and entry points as the views and the debugger see them.
 
 use crate::Lowerer;
-use crate::layout::{Laid, Parts};
 use naga::{Block, Expression, Function, GlobalVariable, Handle, Statement};
 use rustc_hash::FxHashSet;
+use shaderlens_interface::{Laid, Parts};
 use shaderlens_ir::variables::{Home, SourceVariable};
 use shaderlens_model::types::{self, Shape};
 use shaderlens_model::{Language, Scalar, Span};
@@ -11,9 +11,10 @@ use shaderlens_tree::{Layout, Length, Major, Member, Struct, StructId, Type, Typ
 
 impl Lowerer<'_> {
     pub(crate) fn reflect_type(&mut self, laid: &Laid) -> shaderlens_model::Type {
-        let scalar = self.scalar(laid.ty);
+        let whole = self.types.intern(laid.ty);
+        let scalar = self.scalar(whole);
         self.operations += 8;
-        let shape = match (self.types[laid.ty], &laid.parts) {
+        let shape = match (laid.ty, &laid.parts) {
             _ if self.exhausted() => Shape::Scalar(Scalar::U32),
             (Type::Vector(_, length @ 2..), _) => Shape::Vector { scalar, length: length.into() },
             (Type::Matrix { outer, inner, .. }, Parts::Elements { element, stride }) => {
@@ -30,7 +31,7 @@ impl Lowerer<'_> {
                 for (index, (offset, member)) in placed.iter().enumerate() {
                     if !member.is_empty() {
                         let mut ty = self.reflect_type(member);
-                        let declared = &self.types.members(laid.ty)[index];
+                        let declared = &self.types.members(whole)[index];
                         if self.is_wgsl() {
                             ty.align = declared.align.unwrap_or(ty.align);
                         }
@@ -42,7 +43,7 @@ impl Lowerer<'_> {
             }
             _ => Shape::Scalar(scalar),
         };
-        let name = self.type_name(laid.ty);
+        let name = self.type_name(whole);
         shaderlens_model::Type { name, size: laid.size, align: laid.align, shape }
     }
 
@@ -53,7 +54,7 @@ impl Lowerer<'_> {
             Language::Glsl | Language::Slang => (Layout::Std430, Major::Outer),
             Language::Hlsl => (Layout::Scalar, Major::Inner),
         };
-        let in_buffers: FxHashSet<_> = self.layouts.keys().map(|(ty, ..)| *ty).collect();
+        let in_buffers: FxHashSet<_> = self.layouts.types().collect();
         let (reported, operations) = (self.diagnostics.len(), self.operations);
         for (index, declared) in self.tree.types.structs.iter().enumerate() {
             let ty = self.types.intern(Type::Struct(StructId(index as u32)));

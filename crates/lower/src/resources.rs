@@ -362,7 +362,7 @@ impl Lowerer<'_> {
         let stored = match buffer.layout {
             _ if untyped => None,
             Layout::Wgsl if self.has_atomics(key, &[]) => None,
-            Layout::Wgsl if space == AddressSpace::Uniform && !self.suits_uniform(&laid) => None,
+            Layout::Wgsl if space == AddressSpace::Uniform && !laid.suits_uniform() => None,
             Layout::Wgsl => Some(self.plain(ty)),
             _ => self.store_laid(&laid, &mut Context::new(key, space)),
         };

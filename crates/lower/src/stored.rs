@@ -3,11 +3,11 @@
 //! WGSL's rules for layout apply: offsets follow from the types, so gaps need members of their own.
 //! A buffer for which no type can be found is lowered to words.
 
-use crate::layout::{Laid, Parts};
 use crate::memory::MemoryKey;
 use crate::values::Sized;
 use crate::{Fact, Lowerer};
 use naga::TypeInner;
+use shaderlens_interface::{Laid, Parts};
 use shaderlens_ir::intrinsics::carrier;
 use shaderlens_model::Scalar;
 use shaderlens_tree::{Type, TypeId};
@@ -145,7 +145,7 @@ impl Lowerer<'_> {
         if self.exhausted() {
             return None;
         }
-        let ty = laid.ty;
+        let ty = self.types.intern(laid.ty);
         if self.is_flat(ty) {
             return self.store_vector(ty, limit, context);
         }
@@ -263,8 +263,9 @@ impl Lowerer<'_> {
             context.path.push(index as u32);
             let stored = self.store_aligned(laid, dividing(offset, limit), 0, context);
             context.path.pop();
-            let scalar = self.scalar(laid.ty);
-            let splits = self.is_flat(laid.ty) && scalar.size() == carrier(scalar).width.into();
+            let part = self.types.members(ty)[index].ty;
+            let scalar = self.scalar(part);
+            let splits = self.is_flat(part) && scalar.size() == carrier(scalar).width.into();
             let sized = match &stored {
                 Some(stored) => stored.sized,
                 None if splits && scalar.size() >= 4 => self.sized_vector(carrier(scalar), 1),
@@ -288,7 +289,7 @@ impl Lowerer<'_> {
                 end = offset + sized.size;
                 fields[index] = Field::At(position, stored);
             } else {
-                let axes = ["x", "y", "z", "w"].iter().take(self.width(laid.ty) as usize);
+                let axes = ["x", "y", "z", "w"].iter().take(self.width(part) as usize);
                 parts.extend(axes.map(|axis| (format!("{name}_{axis}"), sized)));
                 end = offset + laid.size;
                 fields[index] = Field::Split(position);

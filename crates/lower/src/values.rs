@@ -7,13 +7,13 @@
 use crate::place::Step;
 use crate::{Lowerer, Value, identifier};
 use naga::{Expression, Handle, TypeInner, VectorSize};
+use shaderlens_interface::{Laid, MAX_TYPE_BYTES};
 use shaderlens_ir::intrinsics::carrier;
-use shaderlens_model::{Scalar, Span};
-use shaderlens_tree::{Length, Type, TypeId};
+use shaderlens_model::{Diagnostic, Scalar, Span};
+use shaderlens_tree::{Layout, Length, Major, Type, TypeId};
 use std::num::NonZeroU32;
+use std::rc::Rc;
 
-/// The most bytes in any one type.
-pub(crate) const MAX_TYPE_BYTES: u32 = 1 << 30;
 /// An array with more scalars than this is copied or converted in a loop.
 const UNROLLED_SCALARS: u32 = 32;
 
@@ -73,14 +73,24 @@ impl Lowerer<'_> {
     }
 
     pub(crate) fn checked_size(&mut self, size: u64) -> u32 {
-        // Nothing is padded or widened in WGSL, so it can have all that naga allows.
-        let (limit, gibibytes) =
-            if self.is_wgsl() { (i32::MAX as u32, 2) } else { (MAX_TYPE_BYTES, 1) };
-        if size > limit.into() {
-            self.error(format!("this type is larger than the limit of {gibibytes} GiB"));
-            return 16;
+        let size = self.layouts.checked_size(size);
+        self.report_layout_errors();
+        size
+    }
+
+    pub(crate) fn lay_out(&mut self, ty: TypeId, layout: Layout, major: Major) -> Rc<Laid> {
+        let laid = self.layouts.of(self.types, ty, layout, major);
+        for id in std::mem::take(&mut self.layouts.overrides) {
+            self.frozen_length(id);
         }
-        size as u32
+        self.report_layout_errors();
+        laid
+    }
+
+    fn report_layout_errors(&mut self) {
+        for error in std::mem::take(&mut self.layouts.errors) {
+            self.report(Diagnostic { span: error.span.or(Some(self.span)), ..error });
+        }
     }
 
     /// A form of one of the source's structs.

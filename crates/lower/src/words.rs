@@ -1,14 +1,14 @@
 //! Buffers that are lowered to 32-bit words with explicit offsets.
 
-use crate::layout::{Laid, Parts};
 use crate::memory::MemoryKey;
 use crate::place::Step;
 use crate::values::Sized;
 use crate::{Fact, Lowerer, Value};
 use naga::{AddressSpace, Expression, GlobalVariable, Handle};
+use shaderlens_interface::{Laid, Parts};
 use shaderlens_ir::intrinsics::Intrinsic;
 use shaderlens_model::Scalar;
-use shaderlens_tree::{AtomicOp, BinaryOp as B, Length, TypeId};
+use shaderlens_tree::{AtomicOp, BinaryOp as B, Length, Type, TypeId};
 use std::rc::Rc;
 
 /// The most bytes of push constants whose layout needs words.
@@ -113,7 +113,7 @@ impl Lowerer<'_> {
         laid: &Rc<Laid>,
         step: Step,
     ) -> (Address, Rc<Laid>) {
-        let (distance, part) = laid.part(step);
+        let (distance, part) = laid.part(if let Step::Fixed(index) = step { index } else { 0 });
         let fixed = match (&laid.parts, step) {
             (Parts::Members(_), _) => Some(distance),
             (_, Step::Fixed(index)) => index.checked_mul(distance),
@@ -226,36 +226,35 @@ impl Lowerer<'_> {
     }
 
     /// Whether it is a vector of narrow scalars that fills whole words, which then move as words.
-    fn fills_words(&self, address: Address, laid: &Laid) -> bool {
+    fn fills_words(address: Address, laid: &Laid) -> bool {
         let is_packed = laid.stride() == laid.scalar_align && laid.scalar_align < 4;
-        self.is_flat(laid.ty)
+        matches!(laid.ty, Type::Vector(_, length) if laid.size == laid.stride() * u32::from(length))
             && is_packed
             && address.is_aligned()
             && laid.size.is_multiple_of(4)
-            && laid.size == laid.stride() * self.width(laid.ty)
     }
 
     /// `None` for what must be read part by part.
     pub(crate) fn read_words(&mut self, address: Address, laid: &Laid) -> Option<Value> {
         let is_scalar = matches!(laid.parts, Parts::None);
-        if !is_scalar && !self.fills_words(address, laid) {
+        if !is_scalar && !Self::fills_words(address, laid) {
             return None;
         }
-        let count = laid.size.div_ceil(4);
+        let (count, whole) = (laid.size.div_ceil(4), self.types.intern(laid.ty));
         let words: Vec<_> = (0..count).map(|word| self.load_word(address.plus(4 * word))).collect();
         if is_scalar {
-            return Some(self.scalar_from_words(&words, laid.ty));
+            return Some(self.scalar_from_words(&words, whole));
         }
         let ty = self.types.scalar_or_vector(Scalar::U32, count as u8);
         let words = self.compose(ty, &words);
-        Some(self.bitcast(words, laid.ty))
+        Some(self.bitcast(words, whole))
     }
 
     /// `false` for what must be written part by part.
     pub(crate) fn write_words(&mut self, address: Address, laid: &Laid, value: Value) -> bool {
         let words = match laid.parts {
             Parts::None => self.scalar_to_words(value),
-            _ if self.fills_words(address, laid) => self.pack(value),
+            _ if Self::fills_words(address, laid) => self.pack(value),
             _ => return false,
         };
         for (index, word) in (0..).zip(words) {
