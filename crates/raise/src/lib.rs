@@ -17,4 +17,4 @@ mod reach;
 pub mod values;
 
 pub use build::{Builder, Helpers, rewrite_functions};
-pub use reach::{Reach, select};
+pub use reach::{Item, Reach, select};

@@ -26,6 +26,14 @@ pub fn select(program: &Program, entry: Option<&str>) -> Result<Program, Diagnos
     Ok(program)
 }
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Item {
+    /// Or an enum.
+    Struct(StructId),
+    Global(GlobalId),
+    Function(FunctionId),
+}
+
 /// In each list, a thing comes after all that it needs.
 #[derive(Debug, Default)]
 pub struct Reach {
@@ -33,8 +41,11 @@ pub struct Reach {
     pub globals: Vec<GlobalId>,
     /// Enums too.
     pub structs: Vec<StructId>,
+    /// The three lists as one.
+    pub items: Vec<Item>,
     seen_functions: FxHashSet<FunctionId>,
     seen_globals: FxHashSet<GlobalId>,
+    seen_structs: FxHashSet<u32>,
     seen_types: FxHashSet<TypeId>,
 }
 
@@ -72,7 +83,7 @@ impl Reach {
         self.seen_types.iter().copied()
     }
 
-    fn add_entry(&mut self, program: &Program, entry: &EntryPoint) {
+    pub fn add_entry(&mut self, program: &Program, entry: &EntryPoint) {
         let supplied = program[entry.function].parameters.iter().filter_map(|it| it.uniform);
         let sizes = entry.workgroup_overrides.into_iter().flatten();
         for id in entry.resources.iter().copied().chain(supplied).chain(sizes) {
@@ -103,6 +114,7 @@ impl Reach {
         });
         visit_exprs(body, &mut |expr| self.add_named(program, expr));
         self.functions.push(id);
+        self.items.push(Item::Function(id));
     }
 
     pub fn add_global(&mut self, program: &Program, id: GlobalId) {
@@ -111,6 +123,7 @@ impl Reach {
             self.add_declared(program, global.ty, &global.lengths);
             global.init.iter().for_each(|init| self.add_expr(program, init));
             self.globals.push(id);
+            self.items.push(Item::Global(id));
         }
     }
 
@@ -145,13 +158,18 @@ impl Reach {
             }
             Type::Buffer(buffer) => self.add_type(program, buffer.contents),
             Type::Texture(texture) => self.add_type(program, texture.texel),
-            Type::Struct(id) | Type::Enum(id, _) => {
-                for member in &program.types[id].members {
-                    self.add_declared(program, member.ty, &member.lengths);
-                }
-                self.structs.push(id);
-            }
+            Type::Struct(id) | Type::Enum(id, _) => self.add_struct(program, id),
             _ => {}
+        }
+    }
+
+    pub fn add_struct(&mut self, program: &Program, id: StructId) {
+        if self.seen_structs.insert(id.0) {
+            for member in &program.types[id].members {
+                self.add_declared(program, member.ty, &member.lengths);
+            }
+            self.structs.push(id);
+            self.items.push(Item::Struct(id));
         }
     }
 }
