@@ -13,6 +13,7 @@ mod build;
 pub mod flow;
 pub mod guards;
 pub mod memory;
+mod pin;
 mod reach;
 pub mod values;
 

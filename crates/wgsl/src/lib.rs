@@ -12,7 +12,9 @@ mod syntax;
 mod types;
 mod uniformity;
 
+pub use behaviour::Behaviour;
 pub use check::index;
+pub use uniformity::{Collective, Divergence, divergences};
 
 use report::Report;
 use shaderlens_model::Diagnostic;

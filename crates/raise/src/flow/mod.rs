@@ -1,5 +1,9 @@
 //! Statements, calls and the order of evaluation.
 
+mod stages;
+
+pub use stages::split_by_stage;
+
 use shaderlens_model::Diagnostic;
 use shaderlens_tree::{Expr, FunctionId, Program};
 

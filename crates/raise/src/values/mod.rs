@@ -1,5 +1,9 @@
 //! Types and operations that a target lacks.
 
+mod texels;
+
+pub use texels::whole_texels;
+
 use shaderlens_model::{Diagnostic, Scalar};
 use shaderlens_tree::{Expr, Program};
 

@@ -3,7 +3,7 @@
 use super::graph::Why;
 use super::{Analysis, Cause, Input, Scope};
 use crate::report::shortened;
-use shaderlens_model::{Diagnostic, Severity, Span};
+use shaderlens_model::{Diagnostic, Language, Severity, Span};
 use shaderlens_tree::Storage;
 
 /// Of each kind. The middle of a longer chain is left out.
@@ -87,7 +87,9 @@ impl Analysis<'_> {
             }
             Why::Mutable(Some(global)) => {
                 let advice = match self.program[global].storage {
-                    Storage::Workgroup => "; read it with `workgroupUniformLoad`",
+                    Storage::Workgroup if self.program.language == Language::Wgsl => {
+                        "; read it with `workgroupUniformLoad`"
+                    }
                     _ => "",
                 };
                 let name = &self.program[global].name;

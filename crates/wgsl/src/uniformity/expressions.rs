@@ -174,7 +174,7 @@ impl Analysis<'_> {
     }
 
     fn operation(&mut self, op: &Op, arguments: &[Expr], user: Node, span: Span) {
-        let site = self.facts.sites.get(&span).copied();
+        let site = (self.site)(op, span);
         let cause = |input| site.map(|site| Cause { site, call: span, input, inner: None });
         let mut uniform = None;
         for (index, argument) in arguments.iter().enumerate() {

@@ -8,14 +8,17 @@
 mod explain;
 mod expressions;
 mod graph;
+mod raised;
 mod statements;
 mod variables;
+
+pub use raised::{Collective, Divergence, divergences};
 
 use crate::check::{Facts, Site};
 use crate::report::Report;
 use graph::{Graph, Node, Search, Why};
-use shaderlens_model::{Severity, Span};
-use shaderlens_tree::{Function, FunctionId, Program};
+use shaderlens_model::{Diagnostic, Severity, Span, Stage};
+use shaderlens_tree::{Function, FunctionId, Op, Program};
 use variables::{Join, Variables};
 
 /// The invocations that must agree.
@@ -67,7 +70,9 @@ struct Summary {
 struct Analysis<'a> {
     program: &'a Program,
     function: &'a Function,
-    facts: &'a Facts,
+    /// Of an entry point.
+    stage: Option<Stage>,
+    site: &'a dyn Fn(&Op, Span) -> Option<Site>,
     summaries: &'a [Summary],
     causes: &'a mut Vec<Cause>,
     graph: Graph,
@@ -86,21 +91,62 @@ struct Analysis<'a> {
     returns: Join,
 }
 
+/// A call that only some invocations may reach.
+struct Fault {
+    error: Diagnostic,
+    /// The built-in function at the bottom of it.
+    site: Site,
+    /// What may differ.
+    source: Option<(Why, Span)>,
+}
+
+/// The functions that have been analysed, each after those that it calls.
+struct Functions<'a> {
+    program: &'a Program,
+    summaries: Vec<Summary>,
+    causes: Vec<Cause>,
+    faults: Vec<Fault>,
+}
+
 /// `facts` are those of the program's functions.
 pub fn analyse(program: &Program, facts: &[Facts], report: &mut Report) {
     if facts.iter().all(|facts| facts.sites.is_empty()) {
         return;
     }
-    let (mut summaries, mut causes) = (Vec::new(), Vec::new());
-    for (function, facts) in program.functions.iter().zip(facts) {
+    let mut functions = Functions::new(program);
+    for (id, facts) in (0..).map(FunctionId).zip(facts) {
+        let site = |_: &Op, span| facts.sites.get(&span).copied();
+        if functions.add(id, facts.stage, &site, report).is_none() {
+            return;
+        }
+        functions.faults.drain(..).for_each(|fault| report.add(fault.error));
+    }
+}
+
+impl<'a> Functions<'a> {
+    fn new(program: &'a Program) -> Self {
+        let summaries = program.functions.iter().map(|_| Summary::default()).collect();
+        Self { program, summaries, causes: Vec::new(), faults: Vec::new() }
+    }
+
+    /// `None` past the limit of work, which is all that it reports.
+    fn add(
+        &mut self,
+        id: FunctionId,
+        stage: Option<Stage>,
+        site: &dyn Fn(&Op, Span) -> Option<Site>,
+        report: &mut Report,
+    ) -> Option<()> {
+        let function = &self.program[id];
         let variables = Variables::new(function.locals.len());
         let mut graph = Graph::default();
         let mut analysis = Analysis {
-            program,
+            program: self.program,
             function,
-            facts,
-            summaries: &summaries,
-            causes: &mut causes,
+            stage,
+            site,
+            summaries: &self.summaries,
+            causes: &mut self.causes,
             control: graph.input(Input::Control),
             result: graph.node(),
             graph,
@@ -113,8 +159,8 @@ pub fn analyse(program: &Program, facts: &[Facts], report: &mut Report) {
             continues: Vec::new(),
         };
         let outputs = analysis.body();
-        let Some(summary) = analysis.summarise(outputs, report) else { return };
-        summaries.push(summary);
+        self.summaries[id.index()] = analysis.summarise(outputs, report, &mut self.faults)?;
+        Some(())
     }
 }
 
@@ -129,7 +175,12 @@ impl Cause {
 
 impl Analysis<'_> {
     /// `None` past the limit of work.
-    fn summarise(&mut self, outputs: Vec<(usize, Node)>, report: &mut Report) -> Option<Summary> {
+    fn summarise(
+        &mut self,
+        outputs: Vec<(usize, Node)>,
+        report: &mut Report,
+        faults: &mut Vec<Fault>,
+    ) -> Option<Summary> {
         let repeated = self.variables.steps + outputs.len() * self.graph.size();
         if !report.spend(repeated as u64, self.function.span) {
             return None;
@@ -147,7 +198,9 @@ impl Analysis<'_> {
                     let found = search.run(node, scope);
                     summary.needs.extend(found.inputs.into_iter().map(|input| (input, cause)));
                     if let Some(source) = found.source {
-                        report.add(self.explain(cause, severity, &search.path_to(source)));
+                        let error = self.explain(cause, severity, &search.path_to(source));
+                        let (site, source) = (self.causes[cause].site, self.graph.why(source));
+                        faults.push(Fault { error, site, source });
                     }
                 }
             }

@@ -15,7 +15,7 @@ impl Analysis<'_> {
         let mut outputs = Vec::new();
         for (index, parameter) in self.function.parameters.iter().enumerate() {
             let (local, mut value) = (parameter.local, self.graph.input(Input::Argument(index)));
-            if let Some(scope) = self.facts.stage.and_then(|it| self.input_differs(parameter, it)) {
+            if let Some(scope) = self.stage.and_then(|it| self.input_differs(parameter, it)) {
                 value = self.graph.source(scope, Why::Parameter, self.function[local].span);
             }
             if let Some(space) = parameter.space {
@@ -208,7 +208,10 @@ impl Analysis<'_> {
         if behaviour.iterates() {
             self.variables.resume(continues);
             match step.map(|step| (step, &step.kind)) {
-                Some((_, ExprKind::Sequence(block, _))) => last = self.block(block),
+                Some((_, ExprKind::Sequence(block, value))) => {
+                    last = self.block(block);
+                    self.value(value);
+                }
                 Some((step, _)) => drop(self.value(step)),
                 None => {}
             }
