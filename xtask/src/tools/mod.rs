@@ -1,6 +1,7 @@
 //! Finds the programs that a task needs, and installs the missing ones into `.tools/`.
 
 mod install;
+mod judges;
 mod testing;
 mod web;
 
