@@ -7,6 +7,7 @@ use gloo_file::File;
 use leptos::prelude::*;
 use leptos::task::spawn_local;
 use shaderlens_link::Document;
+use shaderlens_model::sources::LineIndex;
 use shaderlens_model::{FileFormat, Language, Stage, file_name, limits, pasted};
 use wasm_bindgen::JsCast;
 use web_sys::{ClipboardEvent, DragEvent, Element, KeyboardEvent};
@@ -106,7 +107,7 @@ impl Documents {
             self.notices.error(format!(
                 "{name} is not UTF-8 or UTF-16, so some of its characters show as �, the first on \
                  line {}. Save it as UTF-8 and open it again to keep them.",
-                before.matches('\n').count() + 1
+                LineIndex::new(before).count()
             ));
         }
         let language = Language::from_path(&name).or_else(|| pasted::clean(&text).language());

@@ -3,11 +3,11 @@
 use super::binding::Editor;
 use super::hooks::*;
 use super::linked::{EDITOR_PANES, Links, editor_index};
-use crate::state::offsets::{self, Positions};
 use crate::state::{Home, OUTPUT_PANES, Pane, State};
 use leptos::prelude::*;
 use shaderlens_link::{Document, Replacement};
 use shaderlens_model::Span;
+use shaderlens_model::offsets::{self, Positions};
 use std::rc::Rc;
 use std::sync::Arc;
 

@@ -4,11 +4,11 @@ use super::binding::to_json;
 use super::editors::{Cursor, Editors};
 use super::hooks::{Breakpoint, Completion, HoverLink, Query, Question};
 use crate::state::Pane;
-use crate::state::offsets::{to_bytes, to_utf16};
 use crate::ui::{Notices, counted};
 use leptos::prelude::*;
 use serde::Serialize;
 use shaderlens_link::Document;
+use shaderlens_model::offsets::{to_bytes, to_utf16};
 use wasm_bindgen::prelude::*;
 
 #[wasm_bindgen]

@@ -15,6 +15,7 @@ use shaderlens_model::messages::run::{
     FrameStatus, InputFile, LiveCommand, RunJob, RunRequest, RunResponse,
 };
 use shaderlens_model::results::{SliderPosition, Summary};
+use shaderlens_model::sources::LineIndex;
 use std::rc::Rc;
 use std::sync::Arc;
 use wasm_bindgen::JsValue;
@@ -340,8 +341,8 @@ fn input(file: &LoadedFile) -> (InputFile, JsValue) {
 }
 
 fn in_words(diagnostic: &Diagnostic, source: &str) -> String {
-    let before = diagnostic.span.and_then(|span| source.get(..span.start as usize));
-    let place = before.map(|text| format!("Line {}: ", text.matches('\n').count() + 1));
+    let line = diagnostic.span.map(|span| LineIndex::new(source).line(span.start));
+    let place = line.map(|line| format!("Line {line}: "));
     let notes = diagnostic.notes.iter().filter(|note| note.span.is_none());
     notes.fold(
         format!("{}{}", place.as_deref().unwrap_or("Error: "), diagnostic.message),

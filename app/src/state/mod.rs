@@ -4,7 +4,6 @@ mod compilation;
 mod document;
 mod extras;
 mod freshness;
-pub mod offsets;
 mod page;
 mod panes;
 mod preferences;

@@ -1,9 +1,9 @@
 //! Every diagnostic of every origin, with its place.
 
-use super::offsets::Positions;
 use super::page::{ORIGINS, State};
 use leptos::prelude::*;
 use shaderlens_model::diagnostic::Origin;
+use shaderlens_model::offsets::Positions;
 use shaderlens_model::{Diagnostic, Severity, Span};
 
 /// More than anyone reads, and few enough to draw on every key press.

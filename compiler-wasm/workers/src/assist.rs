@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use shaderlens_core::editor::{Analysis, Descriptions, indexer};
 use shaderlens_model::Span;
 use shaderlens_model::messages::assist::{Request, Response};
+use shaderlens_model::offsets::{Positions, to_bytes, to_utf16};
 use std::cell::RefCell;
 use wasm_bindgen::JsValue;
 
@@ -35,7 +36,7 @@ fn answer(analysis: &mut Analysis, question: &str, utf16: u32) -> Option<Value> 
     Some(match question {
         "complete" => {
             let found = analysis.complete(offset)?;
-            json!({ "from": units(&analysis.text()[..found.from]), "items": found.items })
+            json!({ "from": to_utf16(analysis.text(), found.from), "items": found.items })
         }
         "hover" => {
             let hover = analysis.hover(offset)?;
@@ -58,26 +59,8 @@ fn answer(analysis: &mut Analysis, question: &str, utf16: u32) -> Option<Value> 
     })
 }
 
-fn units(text: &str) -> usize {
-    text.encode_utf16().count()
-}
-
-fn to_bytes(text: &str, utf16: u32) -> usize {
-    let mut passed = 0;
-    let is_past = |&(_, letter): &(usize, char)| {
-        passed += letter.len_utf16();
-        passed > utf16 as usize
-    };
-    text.char_indices().find(is_past).map_or(text.len(), |(at, _)| at)
-}
-
-/// Spans in source order, in UTF-16 units.
-fn ranges(text: &str, spans: &[Span]) -> Vec<[usize; 2]> {
-    let (mut done, mut passed) = (0, 0);
-    let range = |span: &Span| {
-        passed += units(text.get(done..span.start as usize)?);
-        done = span.start as usize;
-        Some([passed, passed + units(text.get(span.range())?)])
-    };
-    spans.iter().filter_map(range).collect()
+/// In UTF-16 units.
+fn ranges(text: &str, spans: &[Span]) -> Vec<[u32; 2]> {
+    let positions = Positions::new(text);
+    spans.iter().map(|&span| positions.range(span)).collect()
 }

@@ -7,6 +7,7 @@ pub mod file_name;
 pub mod language;
 pub mod limits;
 pub mod messages;
+pub mod offsets;
 pub mod options;
 pub mod output;
 pub mod pasted;

@@ -80,13 +80,13 @@ pub async fn export(
         }
         _ => (parts::data().await.export)(session, &part, request).await?,
     };
-    let (extension, media_type) = match request.format {
-        ExportFormat::Csv => ("csv", "text/csv"),
-        ExportFormat::Json => ("json", "application/json"),
-        ExportFormat::Png => ("png", "image/png"),
-        ExportFormat::Npy => ("npy", "application/octet-stream"),
-        ExportFormat::Raw => ("bin", "application/octet-stream"),
+    let extension = match request.format {
+        ExportFormat::Csv => "csv",
+        ExportFormat::Json => "json",
+        ExportFormat::Png => "png",
+        ExportFormat::Npy => "npy",
+        ExportFormat::Raw => "bin",
     };
     let file_name = format!("{}.{extension}", part.described.name);
-    Ok((RunResponse::Exported { file_name, media_type: media_type.into(), remarks }, bytes))
+    Ok((RunResponse::Exported { file_name, remarks }, bytes))
 }

@@ -180,7 +180,6 @@ pub enum RunResponse {
     /// Blob 0 holds the file.
     Exported {
         file_name: String,
-        media_type: String,
         /// What the format could not keep, each as a lowercase sentence.
         remarks: Vec<String>,
     },

@@ -1,6 +1,6 @@
 //! The compiler counts bytes; the editor counts UTF-16 units.
 
-use shaderlens_model::Span;
+use crate::Span;
 
 /// Converts many byte offsets in one text, each in time that does not grow with the text.
 pub struct Positions<'a> {
