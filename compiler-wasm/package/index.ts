@@ -23,6 +23,10 @@ export async function compile(source: string, options: CompileOptions): Promise<
   const write = {
     shader_model: options.shaderModel?.split(".").map(Number),
     spirv_version: options.spirvVersion?.split(".").map(Number),
+    glsl: options.glsl,
+    constants: Object.entries(options.constants ?? {}).map(([name, value]) => [name, String(value)]),
+    shifts: options.shifts,
+    debug_info: options.debugInfo,
     line_map: options.lineMap,
   };
   const guards = {
@@ -30,11 +34,13 @@ export async function compile(source: string, options: CompileOptions): Promise<
     clamp_indices: options.clampIndices,
     zero_workgroup_memory: options.zeroWorkgroupMemory,
     as_wgpu: options.asWgpu,
+    unguarded: options.unguarded,
   };
   const [json, binary] = await call((bindings) => bindings.compile(request(source, options, { target: options.target, write, guards })));
-  const { output, diagnostics } = parse<{ output: { text: string; lines: (string | { source: number })[] } | null; diagnostics: Diagnostic[] }>(json, source);
+  const { output, diagnostics } = parse<{ output: Output | null; diagnostics: Diagnostic[] }>(json, source);
   const lines = output?.lines.map((origin) => (typeof origin === "string" ? null : origin.source)) ?? [];
-  return { ok: output !== null, text: output?.text ?? "", binary: binary ?? null, lines, diagnostics };
+  const { text = "", commands = [], peerCommands = [], hostChanges = [], bindings = [] } = output ?? {};
+  return { ok: output !== null, text, binary: binary ?? null, lines, commands, peerCommands, hostChanges, bindings, diagnostics };
 }
 
 /** Lists a shader's entry points, resources and their layouts. */
@@ -67,6 +73,10 @@ export async function run(source: string, options: RunOptions = {}): Promise<Run
     droppedLines: summary.printed.dropped,
     diagnostics: summary.diagnostics,
   };
+}
+
+interface Output extends Pick<CompileResult, "text" | "commands" | "peerCommands" | "hostChanges" | "bindings"> {
+  lines: (string | { source: number })[];
 }
 
 interface Summary {

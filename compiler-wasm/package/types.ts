@@ -17,12 +17,22 @@ export interface CompileOptions extends SourceOptions {
   /** Such as "6.2". By default the lowest that the shader allows. */
   shaderModel?: `${number}.${number}`;
   spirvVersion?: `${number}.${number}`;
+  /** The flavour of GLSL: 4.60 for OpenGL by default, 4.60 for Vulkan, or ES 3.00 for WebGL 2. */
+  glsl?: "opengl" | "vulkan" | "es";
+  /** Values for overrides and specialisation constants, by name or id. */
+  constants?: Record<string, number | boolean>;
+  /** In SPIR-V, moves a class of HLSL registers up, in one space or in all. */
+  shifts?: { class: "b" | "t" | "u" | "s"; by: number; space?: number }[];
+  /** Puts the source and its line numbers into SPIR-V. */
+  debugInfo?: boolean;
+  /** Leaves out the guards of memory that the language promises, but for those asked for below. */
+  unguarded?: boolean;
   boundLoops?: boolean;
   /** On by default for WGSL, which promises it. */
   clampIndices?: boolean;
   /** On by default for WGSL, which promises it. */
   zeroWorkgroupMemory?: boolean;
-  /** Writes what wgpu would, whatever the three options above say. */
+  /** Writes what wgpu would, whatever the four options above say. */
   asWgpu?: boolean;
   lineMap?: boolean;
 }
@@ -76,6 +86,13 @@ export interface CompileResult {
   binary: Uint8Array | null;
   /** With `lineMap`, the source line that each line of `text` came from. */
   lines: (number | null)[];
+  /** How to compile the output. */
+  commands: string[];
+  /** How the source language's own compiler gives the same interface. */
+  peerCommands: string[];
+  /** What a host must do otherwise than it would for the source. */
+  hostChanges: string[];
+  bindings: { name: string; typeName: string; sourceSlot: string; outputSlot: string }[];
   diagnostics: Diagnostic[];
 }
 

@@ -55,6 +55,8 @@ const marks = slot(
 
 // A pointer that only crosses a pane should not scroll the others.
 const HOVER_INTENT_MS = 120;
+// In these, generated code is only helpers.
+const PRINTED_TARGETS = ["hlsl", "glsl", "wgsl"];
 const LARGE_INSERT = 100_000;
 
 export class Editor {
@@ -67,7 +69,7 @@ export class Editor {
   #readOnly = true;
   #wraps = false;
   #pendingReveal: number | undefined;
-  #headsToFold: Set<string> | undefined;
+  #headsToFold: Map<string, boolean> | undefined;
 
   constructor(host: Host, label: string, isSource: boolean) {
     this.#host = host;
@@ -253,10 +255,11 @@ export class Editor {
   /** The next output is folded where this one is, once the page has said where it can be. */
   #keepFolds() {
     if (this.#headsToFold) return;
-    const heads = (this.#headsToFold = foldedHeads(this.#view.state));
+    const hidesHelpers = () => PRINTED_TARGETS.includes(this.#syntax);
+    const heads = (this.#headsToFold = foldedHeads(this.#view.state, hidesHelpers()));
     requestAnimationFrame(() => {
       this.#headsToFold = undefined;
-      refold(this.#view, heads);
+      refold(this.#view, heads, hidesHelpers());
     });
   }
 

@@ -38,19 +38,33 @@ function* lineNames({ doc }: EditorState): Generator<[name: string, line: number
   }
 }
 
-/** The names of the lines that are folded. */
-export function foldedHeads(state: EditorState): Set<string> {
-  const lines = new Set<number>();
-  foldedRanges(state).between(0, state.doc.length, (from) => void lines.add(state.doc.lineAt(from).number));
-  const names = lines.size > 0 ? [...lineNames(state)] : [];
-  return new Set(names.filter(([, line]) => lines.has(line)).map(([name]) => name));
+/** Runs of generated code that are at least this long start folded. */
+const HELPER_LINES = 4;
+
+function helperHeads(state: EditorState): Set<number> {
+  const heads = new Set<number>();
+  const count = Math.min(state.doc.lines, state.field(origins.field).length);
+  for (let line = 1; line <= count; line++) {
+    if ((generatedRunEnd(state, line) ?? 0) + 1 - line >= HELPER_LINES) heads.add(line);
+  }
+  return heads;
 }
 
-export function refold(view: EditorView, heads: Set<string>): void {
-  if (heads.size === 0) return;
+/** For the name of each line that is folded or heads a helper, whether it is folded. */
+export function foldedHeads(state: EditorState, hidesHelpers: boolean): Map<string, boolean> {
+  const [folded, helpers] = [new Set<number>(), hidesHelpers ? helperHeads(state) : new Set()];
+  foldedRanges(state).between(0, state.doc.length, (from) => void folded.add(state.doc.lineAt(from).number));
+  const names = folded.size + helpers.size > 0 ? [...lineNames(state)] : [];
+  return new Map(names.filter(([, line]) => folded.has(line) || helpers.has(line)).map(([name, line]) => [name, folded.has(line)]));
+}
+
+/** Folds what was folded before, and helpers that are new. */
+export function refold(view: EditorView, heads: Map<string, boolean>, hidesHelpers: boolean): void {
+  const helpers = hidesHelpers ? helperHeads(view.state) : new Set();
+  if (heads.size + helpers.size === 0) return;
   unfoldAll(view);
   const { state } = view;
-  const lines = [...lineNames(state)].filter(([name]) => heads.has(name)).map(([, number]) => state.doc.line(number));
+  const lines = [...lineNames(state)].filter(([name, line]) => heads.get(name) ?? helpers.has(line)).map(([, number]) => state.doc.line(number));
   view.dispatch({ effects: lines.flatMap(({ from, to }) => foldable(state, from, to) ?? []).map((range) => foldEffect.of(range)) });
 }
 

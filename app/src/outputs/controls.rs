@@ -1,12 +1,13 @@
 //! The controls in an output pane's header.
 
+use super::more_options::MoreOptions;
 use super::options;
 use crate::browser::transfer::download;
 use crate::state::{Outdated, State, target_extension};
 use crate::ui::{IconButton, Notices, Popover, icons};
 use leptos::prelude::*;
 use shaderlens_model::file_name;
-use shaderlens_model::options::{Safety, Target};
+use shaderlens_model::options::Target;
 
 #[component]
 pub fn OutputControls(
@@ -44,15 +45,12 @@ pub fn OutputControls(
             Outdated::label(outdated.get(), &format!("{verb} {}", target.get().title()))
         })
     };
-    let guarded = state.document.part(|it| it.write.safety != Safety::default());
     view! {
         <options::VersionSelect target />
         <options::EntrySelect />
         <span class="pane-tools">
         {tools}
-        <Popover icon=icons::SLIDERS label="Safety code" active=guarded>
-            <options::SafetyOptions />
-        </Popover>
+        <MoreOptions target />
         <IconButton icon=icons::COPY label=labelled("Copy") disabled=empty on_click=copy />
         <Show
             when=move || target.get() == Target::Spirv && !empty.get()

@@ -1,25 +1,25 @@
-//! The options that shape the outputs. Both panes share them.
+//! The options in an output pane's header. Both panes share them.
 
 use crate::state::{OpenDocument, State, Status};
-use crate::ui::{Select, Switch};
+use crate::ui::Select;
 use leptos::prelude::*;
-use shaderlens_model::options::{Safety, Target, Version, WriteOptions};
+use shaderlens_model::options::{GlslFlavour, Target, Version, WriteOptions};
 
 type VersionField = fn(&mut WriteOptions) -> &mut Option<Version>;
 
 #[derive(Clone, Copy)]
-struct Options {
-    now: Memo<WriteOptions>,
+pub(super) struct Options {
+    pub now: Memo<WriteOptions>,
     document: OpenDocument,
 }
 
 impl Options {
-    fn get() -> Self {
+    pub fn get() -> Self {
         let document = State::get().document;
         Self { now: document.part(|document| document.write.clone()), document }
     }
 
-    fn change(self, change: impl FnOnce(&mut WriteOptions)) {
+    pub fn change(self, change: impl FnOnce(&mut WriteOptions)) {
         self.document.change("the output options", |document| change(&mut document.write));
     }
 }
@@ -30,13 +30,8 @@ pub fn VersionSelect(target: Memo<Target>) -> impl IntoView {
     move || match target.get() {
         Target::Hlsl => {
             let models = [Version(5, 1)].into_iter().chain((0..=9).map(|minor| Version(6, minor)));
-            Some(version_select(
-                write,
-                "Shader model",
-                ["SM ", "SM auto"],
-                models.collect(),
-                |it| &mut it.shader_model,
-            ))
+            let field: VersionField = |it| &mut it.shader_model;
+            Some(version_select(write, "Shader model", ["SM ", "SM auto"], models.collect(), field))
         }
         Target::Spirv => {
             let versions = (0..=6).map(|minor| Version(1, minor)).collect();
@@ -44,8 +39,28 @@ pub fn VersionSelect(target: Memo<Target>) -> impl IntoView {
                 &mut it.spirv_version
             }))
         }
+        Target::Glsl => Some(flavour_select(write)),
         _ => None,
     }
+}
+
+fn flavour_select(write: Options) -> AnyView {
+    const FLAVOURS: [(GlslFlavour, &str); 3] = [
+        (GlslFlavour::OpenGl, "OpenGL"),
+        (GlslFlavour::Vulkan, "Vulkan"),
+        (GlslFlavour::Es, "WebGL 2"),
+    ];
+    let options = FLAVOURS.map(|(_, name)| (name.to_owned(), name.to_owned())).to_vec();
+    let choose = move |chosen: String| {
+        let found = FLAVOURS.into_iter().find(|it| it.1 == chosen);
+        write.change(|write| write.glsl = found.map(|it| it.0).unwrap_or_default());
+    };
+    let value = Signal::derive(move || {
+        let now = write.now.with(|write| write.glsl);
+        FLAVOURS.into_iter().find(|it| it.0 == now).map_or("", |it| it.1).to_owned()
+    });
+    view! { <Select label="GLSL flavour" class="quiet" options value on_change=choose /> }
+        .into_any()
 }
 
 fn version_select(
@@ -54,7 +69,7 @@ fn version_select(
     [prefix, automatic]: [&'static str; 2],
     versions: Vec<Version>,
     field: VersionField,
-) -> impl IntoView {
+) -> AnyView {
     let id = |version: Version| format!("{}.{}", version.0, version.1);
     let mut options = vec![(String::new(), automatic.to_owned())];
     options.extend(versions.iter().map(|&it| (id(it), format!("{prefix}{}", id(it)))));
@@ -62,17 +77,20 @@ fn version_select(
         write.change(|write| *field(write) = versions.iter().copied().find(|it| id(*it) == chosen));
     };
     let value = Signal::derive(move || field(&mut write.now.get()).map(id).unwrap_or_default());
-    view! { <Select label class="quiet" options value on_change=choose /> }
+    view! { <Select label class="quiet" options value on_change=choose /> }.into_any()
 }
 
-/// Goes back to all entry points when the chosen one is renamed or removed.
-pub fn forget_missing_entry(state: State) {
+/// Drops the chosen entry point, and the values of constants, when those are renamed or removed.
+pub fn forget_missing_names(state: State) {
     let write = Options::get();
     Effect::new(move || {
         let compiled = state.compiled.get().filter(|_| state.status.get() == Status::Good);
-        let (Some(compiled), Some(name)) = (compiled, write.now.get().entry) else { return };
-        if compiled.reflection().entry_point_named(&name).is_none() {
-            state.document.amend(|document| document.write.entry = None);
+        let Some(compiled) = compiled else { return };
+        let (reflection, mut kept) = (compiled.reflection(), write.now.get());
+        kept.entry.take_if(|name| reflection.entry_point_named(name).is_none());
+        kept.constants.retain(|(name, _)| reflection.overrides.iter().any(|it| it.name == *name));
+        if write.now.with(|now| *now != kept) {
+            state.document.amend(|document| document.write = kept);
         }
     });
 }
@@ -102,41 +120,5 @@ pub fn EntrySelect() -> impl IntoView {
                 on_change=choose
             />
         </Show>
-    }
-}
-
-#[component]
-pub fn SafetyOptions() -> impl IntoView {
-    let write = Options::get();
-    let switch = move |label, field: fn(&mut Safety) -> &mut bool| {
-        let checked = Signal::derive(move || *field(&mut write.now.with(|write| write.safety)));
-        let on_change = move |on| {
-            write.change(|write| {
-                write.safety.as_wgpu = false;
-                *field(&mut write.safety) = on;
-            })
-        };
-        view! { <Switch label checked on_change /> }
-    };
-    let preset = move |label: &'static str, safety: Safety| {
-        view! {
-            <button
-                type="button"
-                aria-pressed=move || write.now.with(|write| write.safety == safety).to_string()
-                on:click=move |_| write.change(|write| write.safety = safety)
-            >
-                {label}
-            </button>
-        }
-    };
-    view! {
-        <p class="popover-title">"Safety code"</p>
-        <div class="segmented">
-            {preset("Readable", Safety::default())} {preset("As wgpu emits", Safety::WGPU)}
-        </div>
-        {switch("Bound loops", |safety| &mut safety.bound_loops)}
-        {switch("Clamp indices", |safety| &mut safety.clamp_indices)}
-        {switch("Zero workgroup memory", |safety| &mut safety.zero_workgroup_memory)}
-        <p class="muted">"These change only what the panes show. A run is always safe."</p>
     }
 }

@@ -1,9 +1,9 @@
-//! How to use an output in a real project: the command that compiles it, and its bindings.
+//! How to use an output in a real project: its commands, what the host must change, and its bindings.
 
 use crate::state::{Outdated, State};
-use crate::ui::{IconButton, Notices, icons};
+use crate::ui::{self, IconButton, Notices, icons};
 use leptos::prelude::*;
-use shaderlens_model::output::OutputBinding;
+use shaderlens_model::output::{Output, OutputBinding};
 
 #[component]
 pub fn Usage(index: usize) -> impl IntoView {
@@ -11,20 +11,23 @@ pub fn Usage(index: usize) -> impl IntoView {
     let outdated = State::get().outdated.outputs[index];
     let usage = Memo::new(move |_| {
         let good = output.with(|output| output.good.clone());
-        good.map(|good| (good.output.commands.clone(), good.output.bindings.clone()))
-            .unwrap_or_default()
+        good.map(|good| Foot::of(&good.output)).unwrap_or_default()
     });
     let title = move || {
-        usage.with(|(commands, bindings)| match (commands.is_empty(), bindings.is_empty()) {
-            (true, true) => "",
+        usage.with(|foot| match (foot.commands.is_empty(), foot.bindings.is_empty()) {
+            _ if *foot == Foot::default() => "",
+            (true, true) => "Using this output",
             (true, false) => "Bindings",
             (false, true) => "Command line",
             (false, false) => "Command line and bindings",
         })
     };
+    let badge = move || {
+        let count = usage.with(|foot| foot.host_changes.len()) as u64;
+        (count > 0).then(|| view! { <span class="host-count">{ui::counted(count, "change")} " for the host"</span> })
+    };
     // There may be thousands of rows, which are not drawn until someone looks.
     let opened = RwSignal::new(false);
-    let drawn = move || if opened.get() { usage.get() } else { Default::default() };
     let command = move |text: String| {
         let own = text.clone();
         let copy =
@@ -36,14 +39,49 @@ pub fn Usage(index: usize) -> impl IntoView {
             </div>
         }
     };
+    let body = move || {
+        let Foot { commands, peer_commands, host_changes, bindings } =
+            if opened.get() { usage.get() } else { Foot::default() };
+        let heading = |text: &'static str, list: &[String]| {
+            (!list.is_empty()).then(|| view! { <p class="usage-heading">{text}</p> })
+        };
+        let change = |text: &String| view! { <li>{ui::with_code(text)}</li> };
+        let changes = (!host_changes.is_empty())
+            .then(|| view! { <ul class="host-changes">{host_changes.iter().map(change).collect_view()}</ul> });
+        let peers = heading("The same interface, from the source", &peer_commands);
+        view! {
+            {commands.into_iter().map(command).collect_view()}
+            {peers}
+            {peer_commands.into_iter().map(command).collect_view()}
+            {heading("What the host must do differently", &host_changes)}
+            {changes}
+            {Some(bindings).filter(|rows| !rows.is_empty()).map(table)}
+        }
+    };
     view! {
         <details class="usage" hidden=move || title().is_empty() on:toggle=move |_| opened.set(true)>
-            <summary>{title}</summary>
-            <div class="usage-body" tabindex="0">
-                {move || drawn().0.into_iter().map(command).collect_view()}
-                {move || Some(drawn().1).filter(|rows| !rows.is_empty()).map(table)}
-            </div>
+            <summary>{title} {badge}</summary>
+            <div class="usage-body" tabindex="0">{body}</div>
         </details>
+    }
+}
+
+#[derive(Clone, Default, PartialEq)]
+struct Foot {
+    commands: Vec<String>,
+    peer_commands: Vec<String>,
+    host_changes: Vec<String>,
+    bindings: Vec<OutputBinding>,
+}
+
+impl Foot {
+    fn of(output: &Output) -> Self {
+        Self {
+            commands: output.commands.clone(),
+            peer_commands: output.peer_commands.clone(),
+            host_changes: output.host_changes.clone(),
+            bindings: output.bindings.clone(),
+        }
     }
 }
 

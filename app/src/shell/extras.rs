@@ -29,7 +29,7 @@ async fn parts() -> Result<Parts, SplitLoaderError> {
 }
 
 fn install() {
-    outputs::forget_missing_entry(State::get());
+    outputs::forget_missing_names(State::get());
     runner::install();
     run::install();
     explain::install();

@@ -46,6 +46,7 @@ struct Guards {
     clamp_indices: Option<bool>,
     zero_workgroup_memory: Option<bool>,
     as_wgpu: bool,
+    unguarded: bool,
 }
 
 impl Guards {
@@ -53,16 +54,17 @@ impl Guards {
         if self.as_wgpu {
             return Safety::WGPU;
         }
-        let promised = Safety::default().for_language(language);
+        let promised =
+            Safety { unguarded: self.unguarded, ..Safety::default() }.for_language(language);
         Safety {
             bound_loops: self.bound_loops,
             clamp_indices: self.clamp_indices.unwrap_or(promised.clamp_indices),
             zero_workgroup_memory: self
                 .zero_workgroup_memory
                 .unwrap_or(promised.zero_workgroup_memory),
-            as_wgpu: false,
-            unguarded: [self.clamp_indices, self.zero_workgroup_memory].contains(&Some(false)),
+            ..promised
         }
+        .exactly(language)
     }
 }
 

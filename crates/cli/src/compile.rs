@@ -4,6 +4,7 @@ use crate::arguments::{Compile, GlslName, TargetName};
 use crate::shader::Shader;
 use crate::{Failure, write_to};
 use shaderlens_model::options::{GlslFlavour, Safety, Target, WriteOptions};
+use shaderlens_model::{Diagnostic, Severity};
 
 pub fn compile(arguments: &Compile) -> Result<(), Failure> {
     let shader = Shader::open(&arguments.source)?;
@@ -26,6 +27,8 @@ pub fn compile(arguments: &Compile) -> Result<(), Failure> {
     }
     let output = output.ok_or(Failure::Shader)?;
     shader.report(&output.notes);
+    let note = |change| Diagnostic::new(Severity::Note, format!("for the host: {change}"), None);
+    shader.report(&output.host_changes.iter().map(note).collect::<Vec<_>>());
     let binary = output.binary.as_deref().filter(|_| arguments.target == TargetName::Spirv);
     write_to(&arguments.output, binary.unwrap_or(output.text.as_bytes()))
 }

@@ -141,4 +141,22 @@ impl Safety {
             ..self
         }
     }
+
+    /// The setting under which a shader in this language gets these three guards and no more.
+    pub fn exactly(self, language: Language) -> Self {
+        let promised = Self::default().for_language(language);
+        let unguarded = promised.clamp_indices && !self.clamp_indices
+            || promised.zero_workgroup_memory && !self.zero_workgroup_memory
+            || self.unguarded && promised == Self::default();
+        let is_asked = |on: bool, promised: bool| on && (unguarded || !promised);
+        Self {
+            clamp_indices: is_asked(self.clamp_indices, promised.clamp_indices),
+            zero_workgroup_memory: is_asked(
+                self.zero_workgroup_memory,
+                promised.zero_workgroup_memory,
+            ),
+            unguarded,
+            ..self
+        }
+    }
 }

@@ -147,7 +147,9 @@ impl<'a> Page<'a> {
         }
         if std::mem::take(&mut self.wants_gap) && !self.is_at_top {
             self.text.push('\n');
-            self.lines.push(LineOrigin::None);
+            // Helpers that follow one another fold as one.
+            let is_inside = origin == LineOrigin::Generated && self.lines.last() == Some(&origin);
+            self.lines.push(if is_inside { origin } else { LineOrigin::None });
         }
         self.text.extend(std::iter::repeat_n(' ', if line.is_empty() { 0 } else { indent }));
         self.text.extend([line, "\n"]);
