@@ -4,7 +4,6 @@
 //! `MatrixSwizzle` of a place. Where a value is wanted, a place is read.
 
 use crate::{Block, FunctionId, GlobalId, LocalId, Op, TypeId, Written};
-use naga::MathFunction;
 use shaderlens_model::Span;
 use std::sync::Arc;
 
@@ -232,20 +231,7 @@ impl Expr {
     /// Whether evaluating it may change anything.
     pub fn has_effects(&self) -> bool {
         let mut found = match &self.kind {
-            ExprKind::Op(Op::Math(function), arguments) => {
-                matches!(function, MathFunction::Modf | MathFunction::Frexp) && arguments.len() > 1
-            }
-            ExprKind::Op(Op::Defined(definition), _) => !definition.outputs.is_empty(),
-            ExprKind::Op(op, _) => matches!(
-                op,
-                Op::Atomic(_)
-                    | Op::Counter(_)
-                    | Op::TensorWrite { .. }
-                    | Op::Printf(_)
-                    | Op::ControlBarrier(_)
-                    | Op::MemoryBarrier(_)
-                    | Op::UniformLoad
-            ),
+            ExprKind::Op(op, arguments) => op.has_effects(arguments.len()),
             kind => matches!(
                 kind,
                 ExprKind::Assign { .. } | ExprKind::Call(..) | ExprKind::Sequence(..)

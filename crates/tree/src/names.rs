@@ -85,6 +85,7 @@ impl Types {
 
     fn texture_name(&self, texture: TextureType, language: Language) -> String {
         let dimension = match texture.dimension {
+            _ if texture.subpass => "",
             Dimension::D1 => "1D",
             Dimension::D2 => "2D",
             Dimension::D3 => "3D",
@@ -96,6 +97,7 @@ impl Types {
         let (hlsl, glsl) = match texture.storage {
             Some(Access::Write) => ("WTexture", "image"),
             Some(_) => ("RWTexture", "image"),
+            None if texture.subpass => ("SubpassInput", "subpassInput"),
             None if texture.combined => ("Sampler", "sampler"),
             None => ("Texture", "texture"),
         };

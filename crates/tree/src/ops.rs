@@ -60,8 +60,8 @@ pub enum Op {
     Atomic(AtomicOp),
     /// Waits for the workgroup (for `SUB_GROUP` alone, the subgroup) and orders this memory.
     ControlBarrier(Barrier),
-    /// For the whole device. One that the source keeps to a workgroup or a subgroup has its
-    /// function's name as a `Written::Name`.
+    /// For the whole device. The name of its function, as a `Written::Name`, tells whether the
+    /// source keeps it to a workgroup or a subgroup.
     MemoryBarrier(Barrier),
     /// `(place)`: what is in workgroup memory, read between two barriers.
     UniformLoad,
@@ -115,6 +115,26 @@ pub enum Op {
 
     /// A C format, and scalars or vectors for it.
     Printf(String),
+}
+
+impl Op {
+    /// Whether it may change anything itself, when it is given so many arguments.
+    pub fn has_effects(&self, arguments: usize) -> bool {
+        match self {
+            Self::Math(MathFunction::Modf | MathFunction::Frexp) => arguments > 1,
+            Self::Defined(definition) => !definition.outputs.is_empty(),
+            _ => matches!(
+                self,
+                Self::Atomic(_)
+                    | Self::Counter(_)
+                    | Self::TensorWrite { .. }
+                    | Self::Printf(_)
+                    | Self::ControlBarrier(_)
+                    | Self::MemoryBarrier(_)
+                    | Self::UniformLoad
+            ),
+        }
+    }
 }
 
 /// What a built-in function computes for one signature. A target that has the function writes its

@@ -280,6 +280,12 @@ impl Types {
         }
     }
 
+    /// Makes an id stand for another type wherever it is used.
+    pub fn replace(&mut self, id: TypeId, ty: Type) {
+        self.ids.remove(&std::mem::replace(&mut self.list[id.0 as usize], ty));
+        self.ids.entry(ty).or_insert(id);
+    }
+
     /// A new type, distinct from every other.
     pub fn structure(&mut self, definition: Struct) -> TypeId {
         let id = self.add_struct(definition);

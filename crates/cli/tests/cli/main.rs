@@ -18,6 +18,7 @@ mod limits;
 mod lowering;
 mod mutations;
 mod outside;
+mod results;
 mod script;
 mod session;
 mod shipped;

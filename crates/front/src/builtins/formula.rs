@@ -11,12 +11,12 @@
 //! - `vector(x, y, ...)` joins scalars, and `words(x)` splits 64 bits into two `uint`s.
 //! - `wide(x)` extends an integer to at least 32 bits.
 
-use super::{How, Row, build_row, pattern, rows};
+use super::{How, NOWHERE, Row, build_row, pattern, rows};
 use crate::check::{Call, Checker, Dialect};
 use crate::slang::Slang;
 use naga::MathFunction as Math;
 use rustc_hash::FxHashMap;
-use shaderlens_model::{Scalar, Span};
+use shaderlens_model::Scalar;
 use shaderlens_syntax::ast;
 use shaderlens_tree::{
     BinaryOp, Definition, Expr, ExprKind, Literal, Mode, Op, Type, TypeId, UnaryOp,
@@ -63,8 +63,6 @@ const PRIVATE: &[Row] = &[
     Row("count_lanes", "u32/4 -> u32", How::Formula("t = countbits(a), t.x + t.y + t.z + t.w")),
 ];
 
-/// A formula is not in the user's text.
-const NOWHERE: Span = Span::new(0, 0);
 const ARGUMENTS: [&str; 4] = ["a", "b", "c", "d"];
 
 pub fn define(

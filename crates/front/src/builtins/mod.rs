@@ -3,6 +3,7 @@
 //! Each is a [`Row`] of a table: its names, a signature in the notation of [`pattern`], and how it
 //! is built from the tree's operations.
 
+mod definition;
 mod formula;
 pub(crate) mod glsl;
 pub(crate) mod hlsl;
@@ -10,12 +11,13 @@ mod pattern;
 pub(crate) mod slang;
 mod special;
 
+pub(crate) use definition::{Defining, NOWHERE, split_last};
 pub(crate) use pattern::named_type;
 
 use crate::check::{Call, Checker, Dialect, Signature};
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Language, Scalar, Span};
-use shaderlens_tree::{AtomicOp, Block, Expr, ExprKind, Mode, Op, Stmt, TypeId};
+use shaderlens_tree::{AtomicOp, Block, Expr, ExprKind, Mode, Op, Stmt, TypeId, Written};
 
 /// Names with spaces between them, a signature, and the way to build a call.
 pub(crate) struct Row(pub &'static str, pub &'static str, pub How);
@@ -129,6 +131,10 @@ fn build_row(
         How::Op(Op::Bitcast) if call.args[0].ty == result => {
             formula::define(cx, "+a", params, result, call)
         }
+        How::Op(ref op @ Op::MemoryBarrier(_)) => {
+            let name = Written::Name(call.name.name.to_string());
+            Expr::op(op.clone(), call.args, result, span).written_as(name)
+        }
         How::Op(ref op) => Expr::op(op.clone(), call.args, result, span),
         How::Math(function) => {
             let place = call.args.pop_if(|_| ends_with_out);
@@ -164,16 +170,18 @@ fn call_prelude(cx: &mut Checker, name: &str, call: Call) -> Expr {
     value
 }
 
-/// The value of a built-in variable that a formula defines.
-pub(crate) fn variable(
+/// A built-in variable or operator that a formula defines.
+pub(crate) fn by_formula(
     cx: &mut Checker,
     name: &str,
     text: &'static str,
+    args: Vec<Expr>,
     ty: TypeId,
     span: Span,
 ) -> Expr {
-    let name = shaderlens_syntax::ast::Ident { name: name.into(), span };
-    formula::define(cx, text, &[], ty, Call { name, generics: Vec::new(), args: Vec::new(), span })
+    let (name, params) =
+        (shaderlens_syntax::ast::Ident { name: name.into(), span }, as_given(&args));
+    formula::define(cx, text, &params, ty, Call { name, generics: Vec::new(), args, span })
 }
 
 /// Parameters that take exactly these arguments.

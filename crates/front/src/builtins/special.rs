@@ -1,9 +1,11 @@
 //! The built-in functions that more than one dialect has, and that no pattern describes.
 
-use super::{Overload, as_given, keep, pattern, sequence, void};
+use super::{NOWHERE, Overload, as_given, keep, pattern, sequence, void};
 use crate::check::{Call, Checker};
 use shaderlens_model::Scalar;
-use shaderlens_tree::{BinaryOp, Expr, ExprKind, Mode, Op, Stmt, StmtKind, Type, TypeId};
+use shaderlens_tree::{
+    BinaryOp, Expr, ExprKind, Function, FunctionId, Local, Mode, Op, Stmt, StmtKind, Type, TypeId,
+};
 
 /// HLSL's `mul`. Operands that do not fit each other are cut down until they do.
 pub fn mul_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
@@ -161,16 +163,30 @@ pub fn printf(cx: &mut Checker, mut call: Call, result: TypeId) -> Expr {
 }
 
 /// Discards the fragment when any component is negative.
-pub fn clip(cx: &mut Checker, mut call: Call, _: TypeId) -> Expr {
-    let (value, span) = (call.args.remove(0), call.span);
-    let ty = cx.program.types.with_scalar(value.ty, Scalar::Bool);
-    let zero = Expr::new(ExprKind::Zero, value.ty, span);
-    let mut condition = Expr::binary(BinaryOp::Less, value, zero, ty);
-    if ty != TypeId::BOOL {
-        condition = Expr::op(Op::Any, vec![condition], TypeId::BOOL, span);
+pub fn clip(cx: &mut Checker, call: Call, _: TypeId) -> Expr {
+    let ty = call.args[0].ty;
+    let known = cx.hlsl.clips.iter().find(|(own, _)| *own == ty).map(|&(_, id)| id);
+    let id = known.unwrap_or_else(|| define_clip(cx, ty));
+    Expr::new(ExprKind::Call(id, call.args), TypeId::VOID, call.span)
+}
+
+fn define_clip(cx: &mut Checker, ty: TypeId) -> FunctionId {
+    let mut function = Function::new("clip", TypeId::VOID, NOWHERE);
+    let value = function.add_parameter(Local::new("value", ty, NOWHERE), Mode::In);
+    let [value, zero] =
+        [ExprKind::Local(value), ExprKind::Zero].map(|it| Expr::new(it, ty, NOWHERE));
+    let truths = cx.program.types.with_scalar(ty, Scalar::Bool);
+    let mut condition = Expr::binary(BinaryOp::Less, value, zero, truths);
+    if truths != TypeId::BOOL {
+        condition = Expr::op(Op::Any, vec![condition], TypeId::BOOL, NOWHERE);
     }
-    let accept = vec![Stmt::new(StmtKind::Discard, span)];
-    void(vec![Stmt::new(StmtKind::If { condition, accept, reject: Vec::new() }, span)], span)
+    let accept = vec![Stmt::new(StmtKind::Discard, NOWHERE)];
+    let test = StmtKind::If { condition, accept, reject: Vec::new() };
+    (function.body, function.built_in) =
+        (Some(vec![Stmt::new(test, NOWHERE)]), Some("clip".into()));
+    let id = cx.program.add_function(function);
+    cx.hlsl.clips.push((ty, id));
+    id
 }
 
 pub fn saturated_convert(_: &mut Checker, mut call: Call, _: TypeId) -> Expr {

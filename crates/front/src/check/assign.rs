@@ -40,12 +40,13 @@ impl Checker {
         if let Some(refusal) = interfaces::refuse_existential_change(self, &target, &value) {
             return refusal;
         }
+        let is_disturbed = op.is_some() && self.body.may_change(&value, &target);
         self.store(target, op.is_some(), false, span, |cx, current| match op {
             Some(op) => {
                 // The right side may change the place, and is evaluated before the place is read.
                 let (mut before, value) = (Vec::new(), cx.compound_operand(op, current.ty, value));
                 let value =
-                    if value.has_effects() { cx.body.temporary(value, &mut before) } else { value };
+                    if is_disturbed { cx.body.temporary(value, &mut before) } else { value };
                 sequence(before, cx.binary(op, current, value, op_span))
             }
             None => value,

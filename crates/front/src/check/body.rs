@@ -7,7 +7,9 @@ use crate::slang::{Closure, View, lambdas};
 use rustc_hash::FxHashMap;
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::Ident;
-use shaderlens_tree::{Block, Expr, ExprKind, Known, Local, LocalId, Stmt, StmtKind, TypeId};
+use shaderlens_tree::{
+    Block, Expr, ExprKind, Known, Local, LocalId, Precision, Stmt, StmtKind, TypeId,
+};
 
 #[derive(Default)]
 pub(crate) struct Body {
@@ -18,6 +20,9 @@ pub(crate) struct Body {
     pub constants: FxHashMap<LocalId, Known>,
     /// The array types that the declaration being checked has named, and their lengths.
     pub lengths: Vec<(TypeId, Expr)>,
+    /// What the names of their types say of the casts and constructions at these places.
+    pub conversions: FxHashMap<Span, (Option<View>, Option<Precision>)>,
+    pub(super) ended_loops: super::loops::EndedLoops,
     /// `None` outside a function.
     pub result: Option<Returns>,
     pub this: Option<LocalId>,
@@ -46,6 +51,8 @@ pub(crate) enum Returns {
 pub(crate) struct Facts {
     /// Why it cannot be written.
     pub fixed: Option<&'static str>,
+    /// A parameter that stands for the argument's own place.
+    pub is_reference: bool,
     /// Set where it is declared with a type parameter, or with an interface.
     pub view: Option<View>,
 }
@@ -68,6 +75,16 @@ impl Body {
             return value;
         }
         self.variable(value, before)
+    }
+
+    /// Whether evaluating `value` may change what `place` holds.
+    pub fn may_change(&self, value: &Expr, place: &Expr) -> bool {
+        let root = &place.root().kind;
+        let is_own = matches!(*root, ExprKind::Local(local)
+            if Some(local) != self.this
+                && !self.facts[local.index()].is_reference
+                && !self.locals[local.index()].name.is_empty());
+        value.has_effects() && (!is_own || value.contains(&|part| part.kind == *root))
     }
 
     /// A new place that starts with this value.

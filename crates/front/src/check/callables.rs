@@ -5,7 +5,7 @@ use super::scope::ScopeId;
 use crate::slang::InterfaceId;
 use rustc_hash::FxHashMap;
 use shaderlens_syntax::ast::{self, Modifiers};
-use shaderlens_tree::{FunctionId, Mode, TypeId};
+use shaderlens_tree::{FunctionId, Mode, Precision, TypeId};
 use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
@@ -66,6 +66,8 @@ pub(crate) struct Instance {
 pub(crate) struct Param {
     pub ty: TypeId,
     pub mode: Mode,
+    /// What the name of its type states.
+    pub precision: Option<Precision>,
     /// Its place among the declared parameters, of which a pack makes several.
     pub declared: usize,
     pub in_pack: bool,

@@ -4,8 +4,9 @@ use super::Checker;
 use super::body::{any_error, sequence, zero};
 use super::generics::count;
 use super::types::Shape;
+use crate::builtins::{Defining, NOWHERE};
 use shaderlens_model::{Scalar, Span};
-use shaderlens_tree::{Expr, ExprKind, Type, TypeId};
+use shaderlens_tree::{Expr, ExprKind, Literal, Type, TypeId};
 
 impl Checker {
     /// `T(args)`.
@@ -152,9 +153,9 @@ impl Checker {
             return Expr { span, ..value.convert(ty) };
         }
         let (from_type, element) = (self.shaped(scalar, from), self.program.types.scalar(scalar));
-        let mut before = Vec::new();
         let value = self.convert_number(value, from_type);
-        let value = self.reusable(value, &mut before);
+        let defining = Defining::function(&self.type_name(ty), vec![value], span);
+        let value = defining.operand(0);
         let cells = (0..outer).flat_map(|column| (0..inner).map(move |row| (column, row)));
         let cell = |(column, row): (u8, u8)| match from {
             Shape::Scalar if column == row => value.clone(),
@@ -162,10 +163,10 @@ impl Checker {
                 let column = self.part(value.clone(), column.into());
                 self.part(column, row.into())
             }
-            _ => self.convert_number(Expr::int((column == row).into(), span), element),
+            _ => Expr::literal(Literal::Float(u8::from(column == row).into()), element, NOWHERE),
         };
         let parts = cells.map(cell).collect();
-        sequence(before, assemble(parts, ty, span))
+        defining.giving(assemble(parts, ty, NOWHERE))
     }
 }
 

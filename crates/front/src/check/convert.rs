@@ -237,6 +237,15 @@ impl Checker {
 
     /// Converts among scalars, enums, vectors and matrices, folding literals.
     pub(crate) fn convert_number(&mut self, value: Expr, ty: TypeId) -> Expr {
+        if self.rules().literals_keep_digits
+            && value.ty == TypeId::F32
+            && self.program.types.scalar_of(ty) == Some(Scalar::F64)
+            && let Some(exact) = all_digits(&value)
+        {
+            let double = self.program.types.scalar(Scalar::F64);
+            let written = value.written.filter(|it| matches!(**it, Written::Number(_)));
+            return Expr { written, ..Expr::literal(exact, double, value.span) }.convert(ty);
+        }
         let (types, span) = (&mut self.program.types, value.span);
         let (Some(from), Some(to)) = (types.scalar_of(value.ty), types.scalar_of(ty)) else {
             return Expr::error(span);
@@ -347,5 +356,23 @@ impl Checker {
             (Shape::Scalar, other) | (other, Shape::Scalar) => Some(other),
             _ => self.dialect().common_shape(a, b),
         }
+    }
+}
+
+/// A float that is made of literals alone, worked out in 64 bits.
+fn all_digits(value: &Expr) -> Option<Literal> {
+    match (value.written.as_deref(), &value.kind) {
+        (Some(Written::Number(text)), ExprKind::Literal(Literal::Float(_))) => {
+            text.trim_end_matches(['f', 'F']).parse().ok().map(Literal::Float)
+        }
+        (Some(Written::Folded(operation)), _) => match &operation.kind {
+            ExprKind::Unary(op, operand) => fold::unary(*op, all_digits(operand)?, Scalar::F64),
+            ExprKind::Binary(op, left, right) => {
+                fold::binary(*op, all_digits(left)?, all_digits(right)?, Scalar::F64)
+            }
+            _ => all_digits(&Expr { written: None, ..value.clone() }),
+        },
+        (_, &ExprKind::Literal(literal)) => Some(literal),
+        _ => None,
     }
 }

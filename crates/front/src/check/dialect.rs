@@ -9,7 +9,9 @@ use crate::builtins::Table;
 use crate::{glsl, hlsl, slang};
 use shaderlens_model::{Language, Scalar, Span};
 use shaderlens_syntax::ast;
-use shaderlens_tree::{Expr, FunctionId, Global, Literal, Member, Mode, Storage, TypeId};
+use shaderlens_tree::{
+    Expr, FunctionId, Global, Literal, Member, Mode, Precision, Qualifiers, Storage, TypeId,
+};
 
 pub(crate) fn of(language: Language) -> &'static dyn Dialect {
     match language {
@@ -86,6 +88,20 @@ pub(crate) trait Dialect {
         variable: &ast::Variable,
         modifiers: &ast::Modifiers,
     ) -> Storage;
+
+    /// The qualifiers that are the dialect's own, of a declaration with this type.
+    fn qualifiers(
+        &self,
+        cx: &Checker,
+        modifiers: &ast::Modifiers,
+        written: Option<&ast::TypeExpr>,
+        ty: TypeId,
+    ) -> Qualifiers;
+
+    /// The precision that a type's name states, by which overloads may differ.
+    fn precision_named(&self, _cx: &Checker, _written: &ast::TypeExpr) -> Option<Precision> {
+        None
+    }
 
     /// Completes a global or static variable before it is added. It arrives with its name, type,
     /// initialiser and storage.

@@ -141,7 +141,7 @@ impl Checker {
             let instance = self.instance(id, Vec::new(), span)?;
             let params = self.functions[instance].params.iter();
             params
-                .map(|param| Some(param.ty).filter(|ty| *ty != TypeId::ERROR))
+                .map(|param| (param.ty != TypeId::ERROR).then_some((param.ty, param.precision)))
                 .collect::<Option<Vec<_>>>()
         };
         let types = (types(a, first.name.span), types(b, second.name.span));
@@ -279,6 +279,7 @@ impl Checker {
                 params.push(Param {
                     ty: self.qualify(&param.modifiers, ty),
                     mode,
+                    precision: self.dialect().precision_named(self, &param.ty),
                     declared,
                     in_pack,
                     open,

@@ -1,12 +1,12 @@
 //! The queue of checking that can wait, which is mostly the bodies of functions.
 
+use super::Checker;
 use super::agenda::Job;
 use super::body::Returns;
 use super::callables::{Callable, CallableId, Instance, InstanceId, Receiver};
 use super::functions::parameter_local;
 use super::generics::Arg;
 use super::scope::Entity;
-use super::{Checker, written};
 use crate::slang::{View, errors, interfaces, lambdas, views};
 
 use shaderlens_syntax::ast::{self, FunctionKind, Ident};
@@ -70,7 +70,9 @@ impl Checker {
             while let Some(param) = params.next_if(|param| param.declared == declared) {
                 let Local { name, ty, span, .. } = parameter_local(syntax, param.ty);
                 let (local, _) = self.body.new_local(&name, ty, span);
-                self.body.locals[local.index()].qualifiers = written::qualifiers(&syntax.modifiers);
+                self.body.locals[local.index()].qualifiers =
+                    self.qualifiers(&syntax.modifiers, Some(&syntax.ty), ty);
+                self.body.facts[local.index()].is_reference = param.mode == Mode::Ref;
                 let fixed = syntax.modifiers.has("const") || syntax.modifiers.has("__constref");
                 self.body.facts[local.index()].fixed = fixed.then_some("it is constant");
                 self.body.facts[local.index()].view = param
@@ -100,13 +102,15 @@ impl Checker {
         let instance = &mut self.functions[id];
         (instance.result, instance.writes_this) = (Some(result), writes_this);
         lambdas::leave_closure(self, callable);
+        let modifiers = &self.functions[callable].modifiers;
+        let qualifiers = self.qualifiers(modifiers, decl.result.as_ref(), result);
         let function = &mut self.program[function];
         if receiver == Receiver::Inferred && !writes_this {
             function.parameters[0].mode = Mode::In;
         }
         (function.result, function.span, function.body) = (result, span, Some(out));
         function.body_span = block.span;
-        function.result_qualifiers = written::qualifiers(&self.functions[callable].modifiers);
+        function.result_qualifiers = qualifiers;
         function.locals = std::mem::take(&mut self.body.locals);
     }
 

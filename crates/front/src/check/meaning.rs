@@ -141,7 +141,10 @@ impl Checker {
                 let ty = self.resolve_type(ty);
                 Meaning::Type(self.qualify(modifiers, ty))
             }
-            Syntax::Call { callee, args } => self.call(callee, args, span),
+            Syntax::Call { callee, args } => {
+                self.note_named_type(callee, span);
+                self.call(callee, args, span)
+            }
             Syntax::Binary { .. } => self.binary_chain(expr),
             Syntax::Keyword { keyword, operand } => {
                 tuples::prefix_keyword(self, *keyword, operand, span)
@@ -207,6 +210,7 @@ impl Checker {
     }
 
     fn written_cast(&mut self, ty: &ast::TypeExpr, value: &ast::Expr, span: Span) -> Expr {
+        self.note_named_type(ty, span);
         let is_path = matches!(ty.kind, Syntax::Scope { .. } | Syntax::Member { .. });
         let meaning = if is_path { self.meaning(ty) } else { self.type_or_interface(ty) };
         let ty = match dispatch::changeable(self, meaning, ty.span) {
@@ -296,6 +300,11 @@ impl Checker {
         }
         if let Some(meaning) = self.dialect().named(self, name) {
             return meaning;
+        }
+        if role == Role::Value
+            && let Some(variable) = self.lingering_variable(name)
+        {
+            return Meaning::Value(variable);
         }
         if role == Role::Type && self.find(&name.name, Want::Anything).is_some() {
             self.error(format!("`{}` is not a type", name.name), name.span);

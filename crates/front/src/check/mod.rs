@@ -27,20 +27,23 @@ mod lengths;
 mod limits;
 pub(crate) mod lists;
 mod lookup;
+mod loops;
 pub(crate) mod meaning;
 mod operators;
 mod overload;
 mod overloaded_operators;
 mod prelude;
 mod reports;
+mod returns;
 mod rules;
 pub(crate) mod scope;
 mod statements;
 pub(crate) mod struct_info;
 mod structs;
+mod tidy;
 pub(crate) mod types;
 mod variables;
-pub(crate) mod written;
+mod written;
 
 pub(crate) use dialect::Dialect;
 pub use dialect::{Call, GenericArg, Signature};
@@ -67,6 +70,9 @@ pub fn check(syntax: &ast::Module, options: &ReadOptions) -> (Program, Vec<Diagn
         if cx.slang.dispatch.needed || again.reports.errors() < cx.reports.errors() {
             cx = again;
         }
+    }
+    if !cx.reports.has_errors() {
+        tidy::tidy(&mut cx.program);
     }
     (cx.program, cx.reports.in_source_order())
 }

@@ -202,6 +202,13 @@ impl Checker {
         }
         let ty = self.shaped(if op.is_comparison() { Scalar::Bool } else { scalar }, shape);
         let (left, right) = (self.operand(left, scalar, shape), self.operand(right, scalar, shape));
+        if op == Remainder
+            && self.rules().remainder_follows_divisor
+            && scalar.is_signed_integer()
+            && [&right, &left].iter().any(|it| self.evaluator().known(it).is_none())
+        {
+            return Some(crate::glsl::remainder(self, vec![left, right], ty, span));
+        }
         Some(self.combine(op, left, right, ty, span))
     }
 

@@ -1,6 +1,6 @@
 //! Chooses among overloads, whether declared or built in, and explains when none fits.
 
-use super::callables::{CallableId, InstanceId};
+use super::callables::{CallableId, InstanceId, Param};
 use super::generics::{Arg, count};
 use super::meaning::Overloads;
 use super::scope::Ranked;
@@ -31,6 +31,8 @@ pub(super) enum Target {
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 struct Fit {
     cost: u32,
+    /// How many arguments have another least precision than their parameters.
+    precision: usize,
     rank: u32,
     generic: bool,
     distance: u32,
@@ -92,6 +94,12 @@ impl Checker {
         span: Span,
     ) -> Vec<Candidate> {
         self.budget.steps += overloads.candidates.len();
+        let states_precision = |ranked: &Ranked| {
+            let mut params = self.functions[ranked.callable].decl.params.iter();
+            params.any(|param| self.dialect().precision_named(self, &param.ty).is_some())
+        };
+        let all = &overloads.candidates;
+        let by_precision = all.len() > 1 && all.iter().any(states_precision);
         let candidate = |&Ranked { callable, rank, distance }: &Ranked| {
             let instance = match self.instance_for(callable, overloads, args, span) {
                 Ok(instance) => instance,
@@ -115,8 +123,13 @@ impl Checker {
             let generic = self.scopes[self.functions[instance].scope].setting.depth
                 != self.scopes[self.functions[callable].scope].setting.depth;
             let defaults = params.len().saturating_sub(args.len());
+            let differs =
+                |(param, arg): &(&Param, &Expr)| param.precision != self.precision_of(arg);
+            let precision =
+                declared.iter().zip(args).filter(|it| by_precision && differs(it)).count();
             let fit = self.fit(&params, required, args).map(|cost| Fit {
                 cost,
+                precision,
                 rank,
                 generic,
                 distance,

@@ -8,6 +8,10 @@ pub struct Rules {
     pub overloads_across_scopes: bool,
     /// The body of a function is a scope inside that of its parameters.
     pub locals_hide_parameters: bool,
+    /// The body of a loop is a scope inside that of its first clause.
+    pub locals_hide_loop_variables: bool,
+    /// A name that means nothing else finds the variable of a `for` loop that has ended.
+    pub loop_variables_linger: bool,
     /// `auto` takes the type of a value.
     pub has_auto: bool,
     /// A global is a uniform unless it is `static`, and a function may declare globals.
@@ -40,6 +44,8 @@ pub struct Rules {
     pub untyped_literals: bool,
     /// An integer that is too large for `int` takes a type that it fits.
     pub widens_literals: bool,
+    /// A `float` literal that becomes a `double` keeps all its digits.
+    pub literals_keep_digits: bool,
     /// `-2147483648` is an `int` although its magnitude is not.
     pub negates_least_integer: bool,
 
@@ -50,6 +56,8 @@ pub struct Rules {
     pub operators_by_component: bool,
     /// `%` takes floats.
     pub float_remainder: bool,
+    /// `%` on integers has the sign of the divisor at run time.
+    pub remainder_follows_divisor: bool,
     /// `~true` is `false`.
     pub complement_of_bool_is_not: bool,
     /// `a op= b` converts `b` to the scalar of `a` first, so `i *= 0.5` gives zero.

@@ -2,7 +2,7 @@
 
 use super::body::Returns;
 use super::jumps::TargetKind;
-use super::{Checker, Event};
+use super::{Checker, Event, returns};
 use crate::slang::{errors, optional};
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Diagnostic, Scalar, Span};
@@ -26,6 +26,7 @@ impl Checker {
             cx.observe(Event::Scope(name.span.to(block.span)));
             cx.statements(&block.statements, out);
         });
+        self.body.ended_loops.open_blocks(out);
         let result = match self.body.result {
             Some(Returns::Constructed(local)) => {
                 let end = Span::new(block.span.end.saturating_sub(1), block.span.end);
@@ -35,11 +36,18 @@ impl Checker {
             Some(Returns::Type(ty) | Returns::Inferred(Some(ty))) => ty,
             _ => TypeId::VOID,
         };
-        if result != TypeId::VOID && result != TypeId::ERROR && !self.body.has_returned {
+        if result == TypeId::VOID || result == TypeId::ERROR {
+            return result;
+        }
+        if !self.body.has_returned {
             self.error(
                 format!("`{}` must return a value of type `{}`", name.name, self.type_name(result)),
                 name.span,
             );
+        } else if !self.reports.has_errors() && returns::may_end(out, self.evaluator()) {
+            let message =
+                format!("a path through `{}` returns no value, and gives zero", name.name);
+            self.warning(message, Span::new(block.span.end.saturating_sub(1), block.span.end));
         }
         result
     }
@@ -53,15 +61,18 @@ impl Checker {
 
     /// The body of a statement, in a scope of its own.
     pub(crate) fn scoped(&mut self, statement: &ast::Stmt) -> Block {
+        let scope = self.scopes.child(self.scopes.current);
+        self.within(scope, |cx| cx.unscoped(statement))
+    }
+
+    pub(super) fn unscoped(&mut self, statement: &ast::Stmt) -> Block {
         let list = match &statement.kind {
             Syntax::Block(block) => &block.statements,
             _ => std::slice::from_ref(statement),
         };
-        let (mut out, scope) = (Vec::new(), self.scopes.child(self.scopes.current));
-        self.within(scope, |cx| {
-            cx.observe(Event::Scope(statement.span));
-            cx.statements(list, &mut out);
-        });
+        let mut out = Vec::new();
+        self.observe(Event::Scope(statement.span));
+        self.statements(list, &mut out);
         out
     }
 
@@ -149,7 +160,12 @@ impl Checker {
     }
 
     /// Gives the test, and statements for before it and for when it holds.
-    fn condition(&mut self, condition: &Condition, before: &mut Block, then: &mut Block) -> Expr {
+    pub(super) fn condition(
+        &mut self,
+        condition: &Condition,
+        before: &mut Block,
+        then: &mut Block,
+    ) -> Expr {
         let value = match condition {
             Condition::Expr(expr) => self.expression(expr),
             Condition::Declare(decl) => {
@@ -218,47 +234,6 @@ impl Checker {
                 before
             },
         )
-    }
-
-    fn loop_statement(
-        &mut self,
-        init: Option<&ast::Stmt>,
-        condition: Option<&Condition>,
-        step: Option<&ast::Expr>,
-        body: &ast::Stmt,
-        span: Span,
-        out: &mut Block,
-    ) {
-        let (mut whole, scope) = (Vec::new(), self.scopes.child(self.scopes.current));
-        let outer = self.scopes.enter(scope);
-        self.observe(Event::Scope(span));
-        if let Some(init) = init {
-            self.statement(init, &mut whole);
-        }
-        let (mut inside, mut then) = (Vec::new(), Vec::new());
-        let mut condition =
-            condition.map(|condition| self.condition(condition, &mut inside, &mut then));
-        if !inside.is_empty()
-            && let Some(condition) = condition.take()
-        {
-            let reject = vec![Stmt::new(StmtKind::Break, condition.span)];
-            inside.push(Stmt::new(StmtKind::If { condition, accept: Vec::new(), reject }, span));
-        }
-        let step =
-            step.map(|step| self.expression(step)).map(|step| match step.ty == self.list_type {
-                true => self.error("an initialiser list needs a type to build", step.span),
-                false => step,
-            });
-        inside.extend(then);
-        inside.extend(self.target(TargetKind::Loop, |cx| cx.scoped(body)));
-        self.scopes.enter(outer);
-        let repeat =
-            Stmt::new(StmtKind::Loop { condition, test_first: true, body: inside, step }, span);
-        if whole.is_empty() {
-            return out.push(repeat);
-        }
-        whole.push(repeat);
-        out.push(Stmt::new(StmtKind::Block(whole), span));
     }
 
     fn switch(&mut self, selector: &ast::Expr, cases: &[ast::Case]) -> StmtKind {

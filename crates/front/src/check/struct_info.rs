@@ -26,6 +26,8 @@ pub(crate) struct StructInfo {
     pub fields: Vec<Option<Rc<ast::Variable>>>,
     /// The names whose every declaration is `private`.
     pub private: Vec<ast::Name>,
+    /// The members with defaults that are less visible than the struct, which a list passes over.
+    pub unlisted: Vec<usize>,
     /// `None` while its members are being resolved.
     pub measure: Option<Measure>,
     /// An enum that converts to numbers without a cast.
@@ -53,6 +55,7 @@ impl Structs {
             origin: None,
             fields: Vec::new(),
             private: Vec::new(),
+            unlisted: Vec::new(),
             measure: None,
             converts: false,
             initialises: false,

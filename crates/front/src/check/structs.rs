@@ -3,15 +3,15 @@
 use super::struct_info::{Measure, StructInfo};
 use crate::slang::extensions;
 
+use super::Checker;
 use super::limits::TYPE_SCALARS;
 use super::meaning::Meaning;
 use super::scope::{Entity, Want, merge};
-use super::{Checker, written};
 
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Scalar, Span, limits};
 use shaderlens_syntax::ast::{self, DeclKind};
-use shaderlens_tree::{Expr, Literal, Member, Struct, Type, TypeId, Written};
+use shaderlens_tree::{Enum, EnumCase, Expr, Literal, Member, Struct, Type, TypeId, Written};
 use std::rc::Rc;
 
 /// How much worse a base's overload ranks than any of the type itself.
@@ -43,6 +43,8 @@ impl Checker {
         for base in &aggregate.bases {
             self.inherit(ty, base);
         }
+        // No member is more visible than its struct, so one that is public shows that this is.
+        let is_public = members.iter().any(|decl| decl.modifiers.has("public"));
         self.within(scope, |cx| {
             let mut unit = None;
             for decl in members {
@@ -58,6 +60,10 @@ impl Checker {
                     cx.error("a member cannot have an initialiser", field.name.span);
                 }
                 let index = cx.add_member(ty, member, Some(field.clone()));
+                let has = |keyword| decl.modifiers.has(keyword);
+                if field.init.is_some() && (has("private") || is_public && !has("public")) {
+                    cx.structs.update(ty, |info| info.unlisted.push(index as usize));
+                }
                 cx.define(&field.name, Entity::Field { owner: ty, index });
             }
         });
@@ -204,7 +210,7 @@ impl Checker {
         };
         let mut member = Member::new(&*field.name.name, self.storable(ty, span), span);
         member.lengths = self.written_lengths(member.ty, false);
-        member.qualifiers = written::qualifiers(modifiers);
+        member.qualifiers = self.qualifiers(modifiers, field.ty.as_ref(), member.ty);
         if member.ty != TypeId::ERROR {
             self.dialect().member(self, modifiers, &mut member);
         }
@@ -293,11 +299,17 @@ impl Checker {
     ) {
         let Type::Enum(_, scalar) = self.program.types[ty] else { return };
         let flags = modifiers.attribute("Flags").is_some();
-        let mut next = i64::from(flags);
+        let (mut next, mut cases) = (i64::from(flags), Vec::new());
         self.within(self.structs[ty].scope, |cx| {
             for case in &enumeration.cases {
-                let given = case.value.as_ref().and_then(|value| cx.constant_int(value));
-                let value = given.unwrap_or(next);
+                let written = case.value.as_ref().map(|value| cx.expression(value));
+                let value = written.as_ref().and_then(|it| cx.required_int(it)).unwrap_or(next);
+                cases.push(EnumCase {
+                    name: case.name.name.to_string(),
+                    value: shaderlens_tree::fold::wrap(value, scalar),
+                    written: written.filter(|it| !it.needs_locals()),
+                    span: case.name.span,
+                });
                 next =
                     if flags && value != 0 { value.wrapping_shl(1) } else { value.wrapping_add(1) };
                 let value =
@@ -310,8 +322,9 @@ impl Checker {
                 );
             }
         });
-        let converts =
-            self.rules().enums_are_scoped_numbers || self.is_unscoped(enumeration, modifiers);
+        let scoped = !self.is_unscoped(enumeration, modifiers);
+        self.program.enums.push(Enum { ty, scoped, cases });
+        let converts = self.rules().enums_are_scoped_numbers || !scoped;
         self.structs.update(ty, |info| info.converts = converts);
     }
 }

@@ -1,9 +1,9 @@
 //! Global, static and local variables.
 
+use super::Checker;
 use super::body::{Returns, zero};
 use super::meaning::Meaning;
 use super::scope::{Entity, Want};
-use super::{Checker, written};
 use crate::slang::{View, dispatch, interfaces, views};
 use shaderlens_model::Span;
 use shaderlens_syntax::ast::{self, Modifiers, Variable};
@@ -158,7 +158,7 @@ impl Checker {
         let mut global =
             Global { init: init.filter(|_| !failed), ..Global::new(name, ty, storage, span) };
         global.lengths = self.written_lengths(ty, false);
-        global.qualifiers = written::qualifiers(modifiers);
+        global.qualifiers = self.qualifiers(modifiers, variable.ty.as_ref(), ty);
         self.dialect().global(self, modifiers, &mut global);
         if failed || global.ty == TypeId::ERROR {
             return Expr::error(span);
@@ -212,7 +212,7 @@ impl Checker {
         self.body.facts[local.index()].view = view;
         self.body.locals[local.index()].lengths = self.written_lengths(ty, true);
         self.body.locals[local.index()].qualifiers =
-            Qualifiers { constant, ..written::qualifiers(modifiers) };
+            Qualifiers { constant, ..self.qualifiers(modifiers, variable.ty.as_ref(), ty) };
         if constant {
             if value.is_none() && ty != TypeId::ERROR && self.rules().constants_need_values {
                 self.error(format!("the constant `{}` needs a value", variable.name.name), span);

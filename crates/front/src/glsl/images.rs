@@ -112,6 +112,9 @@ pub fn load(cx: &mut Checker, mut call: Call, result: TypeId) -> Expr {
     // The channels that are not stored read as 0, and alpha as 1.
     let scalar = cx.program.types.element(result).unwrap_or(TypeId::ERROR);
     let channels = cx.program.types.components(stored.ty).unwrap_or(4);
+    if channels == 4 {
+        return cx.rvalue(stored);
+    }
     let missing = (channels..4)
         .map(|channel| Expr::literal(Literal::Int((channel == 3).into()), scalar, call.span));
     Expr::new(ExprKind::Construct([stored].into_iter().chain(missing).collect()), result, call.span)
@@ -145,12 +148,7 @@ fn subpass_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
     let Some(Type::Texture(input)) = call.args.first().map(|arg| cx.program.types[arg.ty]) else {
         return Vec::new();
     };
-    if input
-        != (TextureType {
-            multisampled: input.multisampled,
-            ..TextureType::new(Dimension::D2, input.texel)
-        })
-    {
+    if !input.subpass {
         return Vec::new();
     }
     vec![overload(
@@ -159,13 +157,9 @@ fn subpass_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
     )]
 }
 
-/// A subpass input is bound as a texture, and read at the fragment's own position.
+/// The coordinate is for the targets that bind a subpass input as a texture.
 fn subpass_load(cx: &mut Checker, mut call: Call, result: TypeId) -> Expr {
     stage::expect(cx, Stage::Fragment, "subpassLoad", call.name.span);
-    cx.warning(
-        "a subpass input is translated as a texture that is read at `gl_FragCoord`",
-        call.args[0].span,
-    );
     let [float, int] = [Scalar::F32, Scalar::I32].map(|scalar| cx.program.types.vector(scalar, 2));
     let position = variables::by_name(cx, "gl_FragCoord", call.span).swizzle(vec![0, 1], float);
     call.args.insert(1, position.convert(int));

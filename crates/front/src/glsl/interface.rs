@@ -125,12 +125,10 @@ fn specialize(cx: &mut Checker, id: u32, global: &mut Global) {
 }
 
 fn resource(cx: &mut Checker, modifiers: &ast::Modifiers, layouts: &Layouts, global: &mut Global) {
-    bind(modifiers, layouts, global);
-    global.major = layouts.major;
+    bind(layouts, global);
+    global.io.location = layouts.number("location");
+    global.input_attachment = layouts.number("input_attachment_index");
     global.ty = qualifiers::with_access(cx, modifiers, global.ty);
-    if modifiers.has("readonly") && modifiers.has("writeonly") {
-        cx.glsl.unreadable.insert(GlobalId(cx.program.globals.len() as u32));
-    }
     if layouts.has("push_constant") {
         cx.error("`push_constant` applies to a block", global.span);
     }
@@ -139,11 +137,12 @@ fn resource(cx: &mut Checker, modifiers: &ast::Modifiers, layouts: &Layouts, glo
     }
 }
 
-fn bind(modifiers: &ast::Modifiers, layouts: &Layouts, global: &mut Global) {
+fn bind(layouts: &Layouts, global: &mut Global) {
     let (group, binding) = (layouts.number("set"), layouts.number("binding"));
     global.binding = BindingRequest { group, binding };
-    global.coherent = modifiers.keywords.iter().any(|keyword| keyword.name.ends_with("coherent"));
-    global.volatile = modifiers.has("volatile");
+    global.major = layouts.major;
+    global.coherent = global.qualifiers.memory.coherent;
+    global.volatile = global.qualifiers.memory.volatile;
 }
 
 fn format_image(cx: &mut Checker, format: TexelFormat, span: Span, global: &mut Global) {
@@ -237,6 +236,8 @@ pub fn block(cx: &mut Checker, modifiers: &ast::Modifiers, block: &ast::Interfac
     let shown = block.instance.as_ref().unwrap_or(&block.name);
     let mut global = Global::new(&*shown.name, TypeId::ERROR, Storage::Uniform, shown.span);
     global.block_name = block.instance.is_some().then(|| contents.name.clone());
+    global.anonymous = block.instance.is_none();
+    global.qualifiers = cx.qualifiers(modifiers, None, TypeId::VOID);
     if block.members.is_empty() {
         cx.error("a block must have at least one member", span);
     }
@@ -264,6 +265,7 @@ pub fn block(cx: &mut Checker, modifiers: &ast::Modifiers, block: &ast::Interfac
     for size in block.dimensions.iter().rev() {
         global.ty = cx.array_type(global.ty, size.as_ref());
     }
+    global.lengths = cx.written_lengths(global.ty, false);
     global.ty = implicit_sizes::complete(cx, &global.name, global.ty);
     let ty = global.ty;
     let whole = Expr::new(ExprKind::Global(cx.program.add_global(global)), ty, shown.span);
@@ -287,7 +289,7 @@ fn buffer_block(
 ) -> TypeId {
     let layouts = Layouts::read(cx, modifiers, Subject::Resource);
     let (span, storage) = (contents.span, modifiers.keyword("buffer"));
-    bind(modifiers, &layouts, global);
+    bind(&layouts, global);
     let (kind, (packing, major)) = match (storage, layouts.has("push_constant")) {
         (Some(_), _) => (BufferKind::Block, cx.glsl.defaults.buffer),
         (None, true) => (BufferKind::PushConstant, (Layout::Std430, cx.glsl.defaults.uniform.1)),
@@ -312,15 +314,12 @@ fn buffer_block(
         }
     }
     let qualified = |word| block.members.iter().map(move |member| member.modifiers.has(word));
-    global.coherent |= qualified("coherent").any(|has| has);
-    global.volatile |= qualified("volatile").any(|has| has);
+    global.coherent |= contents.members.iter().any(|it| it.qualifiers.memory.coherent);
+    global.volatile |= contents.members.iter().any(|it| it.qualifiers.memory.volatile);
     let writes =
         storage.is_some() && !modifiers.has("readonly") && !qualified("readonly").all(|has| has);
     let access = if writes { Access::ReadWrite } else { Access::Read };
     let contents = cx.program.types.structure(contents);
-    for (index, _) in qualified("readonly").enumerate().filter(|&(_, has)| has && writes) {
-        cx.glsl.read_only_members.insert((contents, index as u32));
-    }
     global.ty =
         cx.program.types.intern(Type::Buffer(BufferType { kind, contents, access, layout, major }));
     contents
@@ -351,9 +350,10 @@ fn stage_block(
 pub fn written(cx: &mut Checker, place: &Expr) {
     for part in std::iter::successors(Some(place), |part| part.base()) {
         if let ExprKind::Member(base, index) = &part.kind
-            && cx.glsl.read_only_members.contains(&(base.ty, *index))
+            && let Member { name, qualifiers, .. } =
+                &cx.program.types.members(base.ty)[*index as usize]
+            && qualifiers.memory.read_only
         {
-            let name = &cx.program.types.members(base.ty)[*index as usize].name;
             cx.error(format!("`{name}` is `readonly` and cannot be written"), place.span);
         }
     }
@@ -367,8 +367,9 @@ pub fn permits(
     wanted: Access,
     name: &str,
 ) -> bool {
-    let is_unreadable =
-        matches!(resource.root().kind, ExprKind::Global(id) if cx.glsl.unreadable.contains(&id));
+    // The type of something both `readonly` and `writeonly` says the former.
+    let is_unreadable = matches!(resource.root().kind, ExprKind::Global(id)
+        if cx.program[id].qualifiers.memory.write_only);
     let qualifier = match (wanted, access) {
         (Access::Write | Access::ReadWrite, Access::Read) => "readonly",
         (Access::Read | Access::ReadWrite, _) if access == Access::Write || is_unreadable => {

@@ -16,16 +16,20 @@ mod types;
 mod variables;
 
 pub(crate) use features::require;
+pub(crate) use rules::remainder;
 pub(crate) use variables::variable_type;
 
 use crate::builtins::{self, Group, Table};
 use crate::check::meaning::Meaning;
+use crate::check::scope::ScopeId;
 use crate::check::types::Shape;
 use crate::check::{Checker, Dialect, GenericArg, Rules};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast;
-use shaderlens_tree::{Expr, FunctionId, Global, GlobalId, Member, Storage, TypeId};
+use shaderlens_tree::{
+    Expr, FunctionId, Global, GlobalId, Member, Precision, Qualifiers, Storage, TypeId,
+};
 use std::sync::OnceLock;
 
 pub struct Glsl;
@@ -36,11 +40,9 @@ pub struct State {
     stage: stage::StageState,
     defaults: interface::Defaults,
     implicit_sizes: implicit_sizes::ImplicitSizes,
+    /// The latest `precision` statement for a type in each scope.
+    precisions: FxHashMap<(ScopeId, TypeId), Precision>,
     builtins: FxHashMap<&'static str, GlobalId>,
-    /// `readonly` members of blocks that can otherwise be written, by struct and position.
-    read_only_members: FxHashSet<(TypeId, u32)>,
-    /// Images and tensors that are both `readonly` and `writeonly`. Their types say the former.
-    unreadable: FxHashSet<GlobalId>,
 }
 
 const FUNCTIONS: &[Group] = &[
@@ -158,6 +160,16 @@ impl Dialect for Glsl {
             _ => return false,
         }
         true
+    }
+
+    fn qualifiers(
+        &self,
+        cx: &Checker,
+        modifiers: &ast::Modifiers,
+        _: Option<&ast::TypeExpr>,
+        ty: TypeId,
+    ) -> Qualifiers {
+        qualifiers::declared(cx, modifiers, ty)
     }
 
     fn global(&self, cx: &mut Checker, modifiers: &ast::Modifiers, global: &mut Global) {

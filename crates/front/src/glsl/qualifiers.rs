@@ -5,9 +5,11 @@ use crate::check::Checker;
 use crate::formats::format_named;
 use naga::{Interpolation, Sampling};
 use shaderlens_model::reflection::Access;
-use shaderlens_model::{Span, TexelFormat};
+use shaderlens_model::{Scalar, Span, Stage, TexelFormat};
 use shaderlens_syntax::ast;
-use shaderlens_tree::{BufferType, Io, Layout, Major, TextureType, Type, TypeId};
+use shaderlens_tree::{
+    BufferType, Io, Layout, Major, Memory, Precision, Qualifiers, TextureType, Type, TypeId,
+};
 
 /// What a `layout(...)` stands before, as messages call it.
 #[derive(Clone, Copy, PartialEq)]
@@ -181,14 +183,67 @@ pub fn with_access(cx: &mut Checker, modifiers: &ast::Modifiers, ty: TypeId) -> 
     types::replace_innermost(cx, ty, qualified)
 }
 
-/// Everything is computed at full precision, so the statement is only checked.
+/// The memory qualifiers and the precision of a declaration.
+pub fn declared(cx: &Checker, modifiers: &ast::Modifiers, ty: TypeId) -> Qualifiers {
+    let memory = Memory {
+        coherent: modifiers.keywords.iter().any(|keyword| keyword.name.ends_with("coherent")),
+        volatile: modifiers.has("volatile"),
+        restrict: modifiers.has("restrict"),
+        read_only: modifiers.has("readonly"),
+        write_only: modifiers.has("writeonly"),
+    };
+    let precision = precision_class(cx, ty)
+        .and_then(|class| stated_precision(modifiers).or_else(|| default_precision(cx, class)));
+    Qualifiers { memory, precision, ..Qualifiers::default() }
+}
+
+fn stated_precision(modifiers: &ast::Modifiers) -> Option<Precision> {
+    modifiers.keywords.iter().find_map(|keyword| match &*keyword.name {
+        "lowp" => Some(Precision::Low),
+        "mediump" => Some(Precision::Medium),
+        "highp" => Some(Precision::High),
+        _ => None,
+    })
+}
+
+/// The type whose `precision` statement covers this one.
+fn precision_class(cx: &Checker, ty: TypeId) -> Option<TypeId> {
+    let ty = types::innermost(cx, ty);
+    match cx.program.types.scalar_of(ty) {
+        Some(Scalar::F32) => Some(TypeId::F32),
+        Some(Scalar::I32 | Scalar::U32) => Some(TypeId::I32),
+        _ => cx.program.types.is_resource(ty).then_some(ty),
+    }
+}
+
+fn default_precision(cx: &Checker, class: TypeId) -> Option<Precision> {
+    let mut scopes = cx.scopes.outward(cx.scopes.current);
+    if !cx.glsl.precisions.is_empty()
+        && let Some(&stated) = scopes.find_map(|scope| cx.glsl.precisions.get(&(scope, class)))
+    {
+        return Some(stated);
+    }
+    // GLSL ES has these before any statement.
+    let is_fragment = cx.glsl.stage.stage == Stage::Fragment;
+    match class {
+        _ if !cx.glsl.features.es => None,
+        TypeId::F32 | TypeId::I32 if !is_fragment => Some(Precision::High),
+        TypeId::I32 => Some(Precision::Medium),
+        _ => matches!(&*cx.type_name(class), "sampler2D" | "samplerCube").then_some(Precision::Low),
+    }
+}
+
+/// `precision mediump float;`
 pub fn precision(cx: &mut Checker, modifiers: &ast::Modifiers, ty: &ast::TypeExpr) {
     let resolved = cx.resolve_type(ty);
-    let takes_one = [TypeId::F32, TypeId::I32, TypeId::ERROR].contains(&resolved)
-        || cx.program.types.is_resource(resolved);
-    if !["highp", "mediump", "lowp"].iter().any(|precision| modifiers.has(precision)) {
-        cx.error("expected `highp`, `mediump` or `lowp` before this type", ty.span);
-    } else if !takes_one {
+    let Some(precision) = stated_precision(modifiers) else {
+        return drop(cx.error("expected `highp`, `mediump` or `lowp` before this type", ty.span));
+    };
+    if resolved != TypeId::ERROR && precision_class(cx, resolved) != Some(resolved) {
         cx.error("a default precision is for `float`, `int` or an opaque type", ty.span);
+    }
+    cx.glsl.precisions.insert((cx.scopes.current, resolved), precision);
+    if cx.scopes.current == cx.scopes.file {
+        cx.program.default_precisions.push((resolved, precision));
     }
 }

@@ -12,6 +12,8 @@ pub(super) const RULES: Rules = Rules {
     declares_in_any_order: false,
     overloads_across_scopes: false,
     locals_hide_parameters: false,
+    locals_hide_loop_variables: false,
+    loop_variables_linger: false,
     has_auto: false,
     has_statics: false,
     constants_need_values: true,
@@ -26,10 +28,12 @@ pub(super) const RULES: Rules = Rules {
     subscript: "operator[]",
     untyped_literals: false,
     widens_literals: false,
+    literals_keep_digits: true,
     negates_least_integer: false,
     loose_scalars: false,
     operators_by_component: false,
     float_remainder: false,
+    remainder_follows_divisor: true,
     complement_of_bool_is_not: false,
     compound_converts_first: false,
     overloads_any_operator: false,
@@ -83,6 +87,12 @@ pub(super) fn construct(cx: &mut Checker, ty: TypeId, args: Vec<Expr>, span: Spa
         (_, Some((scalar, shape))) => cx.construct_number(scalar, shape, args, span),
         _ => cx.report_no_constructor(ty, "", span),
     }
+}
+
+/// `%` on signed integers as glslang compiles it. The language leaves negative operands open.
+pub(crate) fn remainder(cx: &mut Checker, operands: Vec<Expr>, ty: TypeId, span: Span) -> Expr {
+    let formula = "t = a % b, select((t != 0) & ((t ^ b) < 0), t + b, t)";
+    crate::builtins::by_formula(cx, "%", formula, operands, ty, span)
 }
 
 /// A list mirrors its type.

@@ -17,10 +17,12 @@ pub struct StageState {
     /// By `constant_id`.
     pub overrides: FxHashMap<u16, GlobalId>,
     size: [Option<u32>; 3],
+    written_size: [Option<Expr>; 3],
     size_overrides: [Option<GlobalId>; 3],
     /// Where `gl_WorkGroupSize` was first read.
     size_read: Option<Span>,
     entry: Option<FunctionId>,
+    modes: Vec<&'static str>,
 }
 
 impl Default for StageState {
@@ -31,13 +33,16 @@ impl Default for StageState {
             all_invariant: false,
             overrides: FxHashMap::default(),
             size: [None; 3],
+            written_size: Default::default(),
             size_overrides: [None; 3],
             size_read: None,
             entry: None,
+            modes: Vec::new(),
         }
     }
 }
 
+const MODES: [&str; 2] = ["maximally_reconverges", "subgroup_uniform_control_flow"];
 const SIZES: [&str; 3] = ["local_size_x", "local_size_y", "local_size_z"];
 
 pub fn begin(cx: &mut Checker, module: &ast::Module) {
@@ -76,6 +81,10 @@ pub fn layout(cx: &mut Checker, modifiers: &ast::Modifiers, span: Span) {
                 cx.error(format!("`{name}` is already {earlier}"), span);
             }
             (size, earlier) => cx.glsl.stage.size[axis] = size.or(earlier),
+        }
+        let item = modifiers.layout.iter().rfind(|item| &*item.name.name == name);
+        if let Some(value) = item.and_then(|item| item.value.as_ref()) {
+            cx.glsl.stage.written_size[axis] = Some(cx.expression(value));
         }
         let id = layouts.number(&format!("{name}_id")).and_then(|id| constant_id(cx, id, span));
         if let Some(id) = id {
@@ -174,6 +183,8 @@ pub fn function(
     }
     if is_chosen || cx.glsl.stage.entry.is_none() {
         cx.glsl.stage.entry = Some(id);
+        cx.glsl.stage.modes =
+            MODES.into_iter().filter(|mode| modifiers.attribute(mode).is_some()).collect();
     }
 }
 
@@ -188,6 +199,8 @@ pub fn finish(cx: &mut Checker) {
     let entry = EntryPoint {
         workgroup_size: state.size.map(|size| size.unwrap_or(1)),
         workgroup_overrides: state.size_overrides,
+        written_size: state.written_size.clone(),
+        modes: state.modes.clone(),
         early_depth_test: state.early_depth_test,
         ..EntryPoint::new(&cx.program[id].name, state.stage, id, cx.program[id].span)
     };

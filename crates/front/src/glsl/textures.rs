@@ -1,12 +1,12 @@
 //! The functions that sample, fetch from and measure textures.
 
 use super::{images, require};
-use crate::builtins::{How, Overload, Row, keep, sequence};
+use crate::builtins::{Defining, How, NOWHERE, Overload, Row, split_last};
 use crate::check::{Call, Checker};
 use shaderlens_model::reflection::Dimension;
 use shaderlens_model::{Scalar, Span, Stage};
 use shaderlens_tree::{
-    BinaryOp, Block, Expr, ExprKind, Level, Mode, Op, Sample, TextureType, Type, TypeId,
+    BinaryOp, Expr, ExprKind, Level, Mode, Op, Sample, TextureType, Type, TypeId,
 };
 
 pub const ROWS: &[Row] = &[
@@ -53,7 +53,7 @@ fn first_texture(
     accepts: &dyn Fn(TextureType) -> bool,
 ) -> (TypeId, TextureType) {
     let texture = match call.args.first().map(|arg| cx.program.types[arg.ty]) {
-        Some(Type::Texture(texture)) if texture.storage.is_none() && accepts(texture) => texture,
+        Some(Type::Texture(it)) if it.storage.is_none() && !it.subpass && accepts(it) => it,
         _ => {
             let texel = cx.program.types.vector(Scalar::F32, 4);
             TextureType { combined: true, ..TextureType::new(Dimension::D2, texel) }
@@ -106,46 +106,61 @@ fn sample(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
     let Type::Texture(texture) = cx.program.types[call.args[0].ty] else {
         return Expr::error(span);
     };
-    let (mut args, mut before) = (call.args, Vec::new());
-    let count = coordinates(texture);
-    if has("Proj") || (texture.shadow && count < 4) {
-        // The coordinate is taken apart: the reference follows it, and the divisor comes last.
-        let packed = keep(cx, args.remove(1), &mut before);
-        let last = cx.program.types.components(packed.ty).unwrap_or(1) as u8 - 1;
-        let mut part = |components: Vec<u8>| {
-            let ty = cx.program.types.scalar_or_vector(Scalar::F32, components.len() as u8);
-            let part = packed.clone().swizzle(components, ty);
-            let divisor = packed.clone().swizzle(vec![last], TypeId::F32);
-            if has("Proj") { Expr::binary(BinaryOp::Divide, part, divisor, ty) } else { part }
-        };
-        args.insert(1, part((0..count).collect()));
-        if texture.shadow {
-            args.insert(2, part(vec![count.max(2)]));
-        }
-    }
-    let (offset, unbiased) =
-        (has("Offset"), 2 + usize::from(texture.shadow) + usize::from(has("Offset")));
+    let (mut args, count, offset) = (call.args, coordinates(texture), has("Offset"));
+    let is_packed = has("Proj") || texture.shadow && count < 4;
+    let unbiased = 2 + usize::from(texture.shadow && !is_packed) + usize::from(offset);
     let level = match () {
         () if has("Lod") => Level::Exact,
         () if has("Grad") => Level::Gradient,
         () if args.len() > unbiased => Level::Bias,
         () => Level::Auto,
     };
-    if level == Level::Bias {
-        if cx.glsl.stage.stage == Stage::Vertex {
-            return cx.error("a vertex shader cannot sample with a bias", args[unbiased].span);
-        }
-        args.swap(unbiased - usize::from(offset), unbiased);
+    if level == Level::Bias && cx.glsl.stage.stage == Stage::Vertex {
+        return cx.error("a vertex shader cannot sample with a bias", args[unbiased].span);
     }
-    if let Some(last) = args.last_mut().filter(|_| offset) {
-        match cx.written_constant(last) {
-            Some(constant) => *last = constant,
-            None if is_specialized(cx, last) => {}
-            None => return cx.error("a texel offset must be a constant", last.span),
+    let offset_at = args.len() - 1 - usize::from(level == Level::Bias);
+    if offset {
+        let given = &mut args[offset_at];
+        match cx.written_constant(given) {
+            Some(constant) => *given = constant,
+            None if is_specialized(cx, given) => {}
+            None => return cx.error("a texel offset must be a constant", given.span),
         }
     }
     let op = Op::Sample(Sample { level, compare: texture.shadow, offset, ..Sample::default() });
-    sequence(before, Expr::op(op, args, result, span))
+    let sample = |mut args: Vec<Expr>, span| {
+        if offset && level == Level::Bias {
+            let last = args.len() - 1;
+            args.swap(last - 1, last);
+        }
+        Expr::op(op, args, result, span)
+    };
+    let plain = cx.program.types.scalar_or_vector(Scalar::F32, count);
+    if !is_packed {
+        return sample(args, span);
+    }
+    if let Some((point, reference)) = split_last(cx, &args[1], plain).filter(|_| !has("Proj")) {
+        args.splice(1..2, [point, reference]);
+        return sample(args, span);
+    }
+    // The coordinate is taken apart: the reference follows it, and the divisor comes last.
+    let defining = Defining::function(&call.name.name, args, span);
+    let mut operands = defining.operands();
+    if offset {
+        operands[offset_at] = defining.constant(cx, offset_at);
+    }
+    let packed = defining.operand(1);
+    let last = cx.program.types.components(packed.ty).unwrap_or(1) as u8 - 1;
+    let part = |components: Vec<u8>, ty| {
+        let part = packed.clone().swizzle(components, ty);
+        let divisor = packed.clone().swizzle(vec![last], TypeId::F32);
+        if has("Proj") { Expr::binary(BinaryOp::Divide, part, divisor, ty) } else { part }
+    };
+    operands[1] = part((0..count).collect(), plain);
+    if texture.shadow {
+        operands.insert(2, part(vec![count.max(2)], TypeId::F32));
+    }
+    defining.giving(sample(operands, NOWHERE))
 }
 
 /// Whether this depends on nothing but constants, specialisation constants among them.
@@ -186,8 +201,9 @@ fn gather(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
     let Call { name, mut args, span, .. } = call;
     let Type::Texture(texture) = cx.program.types[args[0].ty] else { return Expr::error(span) };
     let mut component = 0;
-    if let Some(chosen) = args.pop_if(|last| last.ty == TypeId::I32) {
-        match cx.literal(&chosen) {
+    let chosen = args.pop_if(|last| last.ty == TypeId::I32);
+    if let Some(chosen) = &chosen {
+        match cx.literal(chosen) {
             Some(shaderlens_tree::Literal::Int(index @ 0..=3)) => component = index as u8,
             _ => return cx.error("the component must be a constant from 0 to 3", chosen.span),
         }
@@ -200,27 +216,29 @@ fn gather(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
         offset,
         clamp_to_edge: false,
     });
-    let Some(offsets) = args.pop_if(|_| name.name.ends_with("Offsets")) else {
-        if let Some(last) = args.last_mut().filter(|_| offset) {
-            *last = cx.written_constant(last).unwrap_or_else(|| last.clone());
-        }
+    let last = args.len() - 1;
+    if offset && let Some(constant) = cx.written_constant(&args[last]) {
+        args[last] = constant;
+    } else if name.name.ends_with("Offsets") {
+        return cx.error("the texel offsets must be constants", args[last].span);
+    }
+    if !name.name.ends_with("Offsets") {
         return Expr::op(op, args, result, span);
-    };
-    let Some(offsets) = cx.constant(&offsets) else {
-        return cx.error("the texel offsets must be constants", offsets.span);
-    };
+    }
     // Each offset contributes the texel at its own origin, which a gather gives last.
-    let mut before = Block::new();
-    let args: Vec<Expr> = args.into_iter().map(|arg| keep(cx, arg, &mut before)).collect();
+    args.extend(chosen);
+    let defining = Defining::function(&name.name, args, span);
+    let offsets = defining.constant(cx, last);
     let offset_type = cx.program.types.vector(Scalar::I32, 2);
     let scalar = cx.program.types.element(result).unwrap_or(TypeId::ERROR);
     let texels = (0..4).map(|index| {
-        let offset = offsets.clone().index(Expr::int(index, span), offset_type);
-        let args = [args.clone(), vec![cx.constant(&offset).unwrap_or(offset)]].concat();
-        Expr::op(op.clone(), args, result, span).swizzle(vec![3], scalar)
+        let offset = offsets.clone().index(Expr::int(index, NOWHERE), offset_type);
+        let args =
+            [&defining.operands()[..last], &[cx.constant(&offset).unwrap_or(offset)]].concat();
+        Expr::op(op.clone(), args, result, NOWHERE).swizzle(vec![3], scalar)
     });
-    let texels = texels.collect();
-    sequence(before, Expr::new(ExprKind::Construct(texels), result, span))
+    let texels = ExprKind::Construct(texels.collect());
+    defining.giving(Expr::new(texels, result, NOWHERE))
 }
 
 fn fetch_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
@@ -240,24 +258,23 @@ fn fetch_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {
     vec![overload(&params, texture.texel)]
 }
 
-fn fetch(cx: &mut Checker, mut call: Call, result: TypeId) -> Expr {
+fn fetch(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
     let Type::Texture(texture) = cx.program.types[call.args[0].ty] else {
         return images::load(cx, call, result);
     };
     require_sampler(cx, texture, &call);
-    if let Some(mut offset) = call.args.pop_if(|_| call.name.name.ends_with("Offset")) {
-        let coordinate = call.args.remove(1);
-        let ty = coordinate.ty;
-        if texture.arrayed {
-            offset = Expr::new(
-                ExprKind::Construct(vec![offset, Expr::int(0, call.span)]),
-                ty,
-                call.span,
-            );
-        }
-        call.args.insert(1, Expr::binary(BinaryOp::Add, coordinate, offset, ty));
+    if !call.name.name.ends_with("Offset") {
+        return Expr::op(Op::TextureLoad, call.args, result, call.span);
     }
-    Expr::op(Op::TextureLoad, call.args, result, call.span)
+    let defining = Defining::function(&call.name.name, call.args, call.span);
+    let [texture_value, coordinate, level, mut offset] =
+        [0, 1, 2, 3].map(|at| defining.operand(at));
+    let ty = coordinate.ty;
+    if texture.arrayed {
+        offset = Expr::new(ExprKind::Construct(vec![offset, Expr::int(0, NOWHERE)]), ty, NOWHERE);
+    }
+    let args = vec![texture_value, Expr::binary(BinaryOp::Add, coordinate, offset, ty), level];
+    defining.giving(Expr::op(Op::TextureLoad, args, result, NOWHERE))
 }
 
 fn query_overloads(cx: &mut Checker, call: &Call) -> Vec<Overload> {

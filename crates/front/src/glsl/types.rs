@@ -147,6 +147,7 @@ fn opaque(cx: &mut Checker, name: &str) -> Option<TypeId> {
         storage,
         combined,
         shadow,
+        subpass: kind == "subpassInput",
         ..TextureType::new(dimension, texel)
     };
     Some(types.intern(Type::Texture(texture)))

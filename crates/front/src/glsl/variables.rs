@@ -57,7 +57,7 @@ const VARIABLES: &[Variable] = {
 
         Variable("gl_VertexIndex", "int", Some(Vertex), "", In(BuiltIn::VertexIndex)),
         Variable("gl_InstanceIndex", "int", Some(Vertex), "", In(BuiltIn::InstanceIndex)),
-        Variable("gl_VertexID", "int", Some(Vertex), "", Computed(|cx, span| by_name(cx, "gl_VertexIndex", span))),
+        Variable("gl_VertexID", "int", Some(Vertex), "", Computed(|cx, span| renamed(cx, "gl_VertexIndex", "gl_VertexID", span))),
         Variable("gl_InstanceID", "int", Some(Vertex), "", Computed(instance_id)),
         Variable("gl_BaseVertex", "int", Some(Vertex), "460", In(BuiltIn::BaseVertex)),
         Variable("gl_BaseInstance", "int", Some(Vertex), "460", In(BuiltIn::BaseInstance)),
@@ -172,7 +172,7 @@ fn value(cx: &mut Checker, variable: &Variable, span: Span) -> Expr {
     match variable.4 {
         Source::Formula(text) => {
             let ty = declared_type(cx, variable, span);
-            builtins::variable(cx, variable.0, text, ty, span)
+            builtins::by_formula(cx, variable.0, text, Vec::new(), ty, span)
         }
         Source::Computed(compute) => compute(cx, span),
         Source::Unsupported => cx.error(format!("`{}` is not supported", variable.0), span),
@@ -219,7 +219,16 @@ fn instance_id(cx: &mut Checker, span: Span) -> Expr {
         "`gl_InstanceID` is read as `gl_InstanceIndex`, which counts from the first instance drawn",
         span,
     );
-    by_name(cx, "gl_InstanceIndex", span)
+    renamed(cx, "gl_InstanceIndex", "gl_InstanceID", span)
+}
+
+/// One of Vulkan's variables, which keeps the name that OpenGL has for it.
+fn renamed(cx: &mut Checker, vulkan: &str, opengl: &str, span: Span) -> Expr {
+    let value = by_name(cx, vulkan, span);
+    if let ExprKind::Global(id) = value.kind {
+        cx.program[id].name = opengl.into();
+    }
+    value
 }
 
 /// Reading the sample index makes the shader run for each sample, at that sample's position.

@@ -1,11 +1,12 @@
 //! The methods of buffers.
 
 use super::{fit, performing, put, wrong_count};
+use crate::builtins::{Defining, NOWHERE};
 use crate::check::{Call, Checker, GenericArg};
 use shaderlens_model::Scalar;
 use shaderlens_model::reflection::Access;
 use shaderlens_tree::{
-    AtomicOp, BinaryOp, BufferKind, BufferType, Expr, ExprKind, Op, Stmt, Type, TypeId,
+    AtomicOp, BinaryOp, Block, BufferKind, BufferType, Expr, ExprKind, Op, Stmt, Type, TypeId,
 };
 
 pub(super) const METHODS: &str = "
@@ -47,15 +48,17 @@ pub(super) fn method(
             fit(cx, call, &[vec![]], TypeId::U32).map(|_| less_one(count(receiver, -1)))
         }
         (Append, "Append") => fit(cx, call, &[vec![element]], TypeId::VOID).map(|mut args| {
-            let receiver = cx.body.temporary(receiver.clone(), &mut before);
-            let value = cx.body.temporary(args.remove(0), &mut before);
-            performing(
-                vec![Stmt::expr(Expr::assign(at(&receiver, count(&receiver, 1)), value, span))],
-                span,
-            )
+            // The element's place is taken first, so the value must not move the counter later.
+            let mut value = args.remove(0);
+            let receiver = steady(cx, receiver, value.has_effects(), &mut before);
+            if value.has_effects() {
+                value = cx.body.temporary(value, &mut before);
+            }
+            before.push(Stmt::expr(Expr::assign(at(&receiver, count(&receiver, 1)), value, span)));
+            Expr::new(ExprKind::Zero, TypeId::VOID, span)
         }),
         (Consume, "Consume") => fit(cx, call, &[vec![]], element).map(|_| {
-            let receiver = cx.body.temporary(receiver.clone(), &mut before);
+            let receiver = steady(cx, receiver, false, &mut before);
             as_value(at(&receiver, less_one(count(&receiver, -1))))
         }),
         _ => return None,
@@ -69,6 +72,15 @@ pub(super) fn method(
     })
 }
 
+/// A buffer that can be named twice, with effects in between if `is_exposed`.
+fn steady(cx: &mut Checker, buffer: &Expr, is_exposed: bool, before: &mut Block) -> Expr {
+    let is_fixed = matches!(buffer.kind, ExprKind::Global(_) | ExprKind::Local(_));
+    match is_fixed || !is_exposed && !buffer.has_effects() {
+        true => buffer.clone(),
+        false => cx.body.temporary(buffer.clone(), before),
+    }
+}
+
 /// The value in a place, which cannot itself be assigned to.
 pub(super) fn as_value(place: Expr) -> Expr {
     let (ty, span) = (place.ty, place.span);
@@ -76,32 +88,21 @@ pub(super) fn as_value(place: Expr) -> Expr {
 }
 
 fn dimensions(cx: &mut Checker, receiver: &Expr, buffer: BufferType, call: &Call) -> Expr {
-    let (span, mut block) = (call.span, Vec::new());
-    let receiver = cx.body.temporary(receiver.clone(), &mut block);
-    let length = Expr::op(
-        Op::ArrayLength,
-        vec![receiver.clone().contents(buffer.contents)],
-        TypeId::U32,
-        span,
-    );
+    let defining = Defining::method(call, [std::slice::from_ref(receiver), &call.args].concat());
+    let query = |op, operand| Expr::op(op, vec![operand], TypeId::U32, NOWHERE);
+    let length = query(Op::ArrayLength, defining.operand(0).contents(buffer.contents));
     let results = match buffer.kind {
         BufferKind::Typed => vec![length],
         BufferKind::ByteAddress => {
-            vec![Expr::binary(BinaryOp::Multiply, length, Expr::uint(4, span), TypeId::U32)]
+            vec![Expr::binary(BinaryOp::Multiply, length, Expr::uint(4, NOWHERE), TypeId::U32)]
         }
-        _ => vec![length, Expr::op(Op::BufferStride, vec![receiver], TypeId::U32, span)],
+        _ => vec![length, query(Op::BufferStride, defining.operand(0))],
     };
     if results.len() != call.args.len() {
-        return wrong_count(
-            cx,
-            call,
-            if results.len() == 1 { "1 argument" } else { "2 arguments" },
-        );
+        let wanted = if results.len() == 1 { "1 argument" } else { "2 arguments" };
+        return wrong_count(cx, call, wanted);
     }
-    for (place, result) in call.args.iter().zip(results) {
-        put(cx, place, result, &mut block);
-    }
-    performing(block, span)
+    defining.storing(cx, results)
 }
 
 fn at(receiver: &Expr, offset: Expr, ty: TypeId, call: &Call) -> Expr {

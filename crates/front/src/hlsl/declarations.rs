@@ -7,8 +7,8 @@ use shaderlens_model::reflection::{Access, Attribute, AttributeArgument};
 use shaderlens_model::{Span, TexelFormat};
 use shaderlens_syntax::ast::{self, DeclKind, Modifiers, Semantic};
 use shaderlens_tree::{
-    BufferKind, BufferType, Expr, ExprKind, Global, Io, Literal, Major, Member, Register, Storage,
-    Struct, Type, TypeId,
+    BufferKind, BufferType, Expr, ExprKind, Global, Io, Literal, Major, Member, Normalized,
+    Register, Storage, Struct, Type, TypeId,
 };
 
 pub(super) fn pragmas(cx: &mut Checker, pragmas: &[ast::Pragma]) {
@@ -47,6 +47,7 @@ pub(super) fn declaration(cx: &mut Checker, decl: &ast::Decl) -> bool {
             return false;
         }
         DeclKind::Alias(alias) => {
+            super::qualifiers::note_alias(cx, &decl.modifiers, alias);
             let inner = match &alias.ty.kind {
                 ast::ExprKind::Modified { modifiers, .. } => stated_major(modifiers),
                 _ => element_modifiers(&alias.ty).and_then(|modifiers| stated_major(&modifiers)),
@@ -92,6 +93,8 @@ fn constant_block(cx: &mut Checker, block: &ast::InterfaceBlock, modifiers: &Mod
     let ty =
         cx.program.types.intern(Type::Buffer(BufferType { kind, contents, access, layout, major }));
     let mut declared = Global::new(name, ty, Storage::Uniform, span);
+    declared.anonymous = block.instance.is_none();
+    declared.qualifiers = cx.qualifiers(modifiers, None, ty);
     cx.hlsl.element = Modifiers::default();
     global(cx, modifiers, &mut declared);
     if let Some(instance) = &block.instance {
@@ -170,8 +173,10 @@ pub(super) fn global(cx: &mut Checker, modifiers: &Modifiers, global: &mut Globa
     }
     binding(cx, modifiers, global);
     global.major = major(cx, modifiers, global.span);
-    global.format = format(cx, modifiers).or_else(|| normalized_format(cx, &element, global.ty));
-    global.coherent = modifiers.has("globallycoherent") || modifiers.has("coherent");
+    let stated = format(cx, modifiers);
+    global.format = stated.or_else(|| normalized_format(cx, global));
+    global.format_inferred = global.format != stated;
+    global.coherent = global.qualifiers.memory.coherent;
     global.attributes = reflected(cx, modifiers);
     let is_pushed = vulkan(modifiers, "push_constant").is_some()
         || modifiers.layout.iter().any(|item| &*item.name.name == "push_constant");
@@ -206,6 +211,10 @@ fn binding(cx: &mut Checker, modifiers: &Modifiers, global: &mut Global) {
         let mut register = global.register.unwrap_or_default();
         if let Some(slot) = slot {
             let letter = slot.name.chars().next().map(|letter| letter.to_ascii_lowercase());
+            if letter == Some('c') && !cx.program.types.is_resource(global.ty) {
+                global.offset = numbered(cx, slot, 1, "c0").map(|it| it.saturating_mul(16));
+                continue;
+            }
             if !matches!(letter, Some('b' | 't' | 'u' | 's')) {
                 cx.warning(
                     format!("the register '{}' is ignored: only b, t, u and s bind", slot.name),
@@ -218,6 +227,8 @@ fn binding(cx: &mut Checker, modifiers: &Modifiers, global: &mut Global) {
         let space = space.as_ref().and_then(|space| numbered(cx, space, "space".len(), "space0"));
         global.register = Some(Register { space, ..register });
     }
+    global.counter_binding = number(cx, modifiers, "counter_binding");
+    global.combined_sampler = vulkan(modifiers, "combinedImageSampler").is_some();
     if let Some(binding) = number(cx, modifiers, "binding") {
         let set = vulkan(modifiers, "binding").and_then(|attribute| attribute.args.get(1));
         let group =
@@ -242,16 +253,16 @@ fn format(cx: &mut Checker, modifiers: &Modifiers) -> Option<TexelFormat> {
 }
 
 /// `unorm` and `snorm` ask for a format that clamps, and 8 bits is the usual one.
-fn normalized_format(cx: &mut Checker, element: &Modifiers, mut ty: TypeId) -> Option<TexelFormat> {
+fn normalized_format(cx: &Checker, global: &Global) -> Option<TexelFormat> {
     use TexelFormat::*;
+    let mut ty = global.ty;
     while let Type::Array(inner, _) = cx.program.types[ty] {
         ty = inner;
     }
     let Type::Texture(texture) = cx.program.types[ty] else { return None };
-    let formats = match () {
-        () if element.has("unorm") => [R8Unorm, Rg8Unorm, Rgba8Unorm],
-        () if element.has("snorm") => [R8Snorm, Rg8Snorm, Rgba8Snorm],
-        () => return None,
+    let formats = match global.qualifiers.normalized? {
+        Normalized::Unsigned => [R8Unorm, Rg8Unorm, Rgba8Unorm],
+        Normalized::Signed => [R8Snorm, Rg8Snorm, Rgba8Snorm],
     };
     Some(formats[cx.program.types.components(texture.texel)?.min(3) as usize - 1])
 }
@@ -297,7 +308,6 @@ pub(super) fn member(cx: &mut Checker, modifiers: &Modifiers, member: &mut Membe
     member.major = major(cx, modifiers, member.span);
     member.format = format(cx, modifiers);
     member.io = io(cx, modifiers);
-    member.offset = number(cx, modifiers, "offset");
     for semantic in &modifiers.semantics {
         let Semantic::PackOffset { register, component, span } = semantic else { continue };
         let position = |word: &ast::Ident| {
@@ -321,9 +331,10 @@ pub(super) fn member(cx: &mut Checker, modifiers: &Modifiers, member: &mut Membe
                 *span,
             );
         }
-        member.offset = numbered(cx, register, 1, "c0")
+        member.pack_offset = numbered(cx, register, 1, "c0")
             .map(|register| register.saturating_mul(16).saturating_add(within));
     }
+    member.offset = number(cx, modifiers, "offset").or(member.pack_offset);
 }
 
 pub(super) fn io(cx: &mut Checker, modifiers: &Modifiers) -> Io {

@@ -12,6 +12,11 @@ use shaderlens_tree::{
 /// D3D's limits, which are also the most that WebGPU's adapters offer.
 const MAX_THREADS: u64 = 1024;
 
+/// The attributes of an entry point that say how it runs, and take no argument.
+const MODES: &str = "WaveOpsIncludeHelperLanes vk::early_and_late_tests vk::post_depth_coverage \
+    vk::depth_unchanged MaximallyReconverges QuadDerivatives RequireFullQuads DerivativeGroupQuad \
+    DerivativeGroupLinear";
+
 /// A function that may turn out to be an entry point.
 pub(super) struct Candidate {
     entry: EntryPoint,
@@ -41,6 +46,7 @@ pub(super) fn consider(
         if param.modifiers.has("uniform") || cx.program.types.is_resource(local.ty) {
             let mut global = Global::new(&local.name, local.ty, Storage::Uniform, local.span);
             let ty = global.ty;
+            global.qualifiers = cx.qualifiers(&param.modifiers, Some(&param.ty), ty);
             declarations::global(cx, &param.modifiers, &mut global);
             uniforms.push((index, Global { ty, ..global }));
         }
@@ -51,6 +57,7 @@ pub(super) fn consider(
         modifiers.attribute("earlydepthstencil").map(|_| naga::EarlyDepthTest::Force);
     entry.root_signature =
         modifiers.attribute("RootSignature").and_then(declarations::text).map(String::from);
+    entry.modes = MODES.split(' ').filter(|mode| modifiers.attribute(mode).is_some()).collect();
     let threads = modifiers.attribute("numthreads");
     if let Some(attribute) = threads {
         workgroup_size(cx, attribute, &mut entry);

@@ -6,6 +6,7 @@ mod entry;
 
 pub(crate) mod lists;
 mod numbers;
+mod qualifiers;
 mod rules;
 mod textures;
 mod types;
@@ -20,8 +21,8 @@ use crate::check::{Call, Checker, Dialect, GenericArg, Rules, Signature};
 use shaderlens_model::{Scalar, Span, Stage};
 use shaderlens_syntax::ast;
 use shaderlens_tree::{
-    Block, Expr, ExprKind, FunctionId, Global, Layout, Major, Member, Mode, Stmt, Storage, Type,
-    TypeId,
+    Block, Expr, ExprKind, FunctionId, Global, Layout, Major, Member, Mode, Precision, Qualifiers,
+    Stmt, Storage, Type, TypeId,
 };
 use std::sync::OnceLock;
 
@@ -73,6 +74,10 @@ pub struct State {
     packing: Vec<(u32, Major)>,
     /// What qualifies the element type of the global being declared: `RWTexture2D<unorm float4>`.
     element: ast::Modifiers,
+    aliases: qualifiers::Aliases,
+    /// The function that stands for `clip`, for each type that it is given.
+    pub(crate) clips: Vec<(TypeId, FunctionId)>,
+    pub(crate) byte_bools: crate::slang::byte_bools::Buffers,
     candidates: Vec<entry::Candidate>,
 }
 
@@ -169,6 +174,20 @@ impl Dialect for Hlsl {
 
     fn declaration(&self, cx: &mut Checker, decl: &ast::Decl) -> bool {
         declarations::declaration(cx, decl)
+    }
+
+    fn qualifiers(
+        &self,
+        cx: &Checker,
+        modifiers: &ast::Modifiers,
+        written: Option<&ast::TypeExpr>,
+        _: TypeId,
+    ) -> Qualifiers {
+        qualifiers::declared(cx, modifiers, written)
+    }
+
+    fn precision_named(&self, cx: &Checker, written: &ast::TypeExpr) -> Option<Precision> {
+        qualifiers::of_type(cx, written).precision
     }
 
     fn global(&self, cx: &mut Checker, modifiers: &ast::Modifiers, global: &mut Global) {

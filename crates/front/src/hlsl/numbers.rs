@@ -5,7 +5,7 @@ use crate::check::Checker;
 use crate::check::generics::Arg;
 use crate::check::types::Shape;
 use shaderlens_model::{Scalar, Span};
-use shaderlens_tree::TypeId;
+use shaderlens_tree::{Precision, TypeId};
 
 /// Worth suggesting for a misspelt name.
 pub(super) const COMMON_NAMES: [&str; 22] = [
@@ -61,6 +61,15 @@ fn numeric_name(name: &str, flavour: &Flavour) -> Option<(Scalar, Shape)> {
         }
         _ => None,
     })
+}
+
+/// The least precision that the name of a scalar, vector or matrix promises.
+pub(super) fn precision(name: &str) -> Option<Precision> {
+    match name.get(..5)? {
+        "min16" => Some(Precision::Medium),
+        "min10" | "min12" => Some(Precision::Low),
+        _ => None,
+    }
 }
 
 /// The `min` types promise only a least precision, and get 32 bits.

@@ -1,13 +1,14 @@
 //! The methods and subscripts of textures.
 
 use super::buffers::as_value;
-use super::{fit, performing, put, wrong_count};
+use super::{fit, performing, wrong_count};
+use crate::builtins::{Defining, NOWHERE, split_last};
 use crate::check::{Call, Checker};
 use shaderlens_model::reflection::{Access, Dimension};
 use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast;
 use shaderlens_tree::{
-    BinaryOp, Block, Expr, ExprKind, Level, Op, Sample, Stmt, TextureType, Type, TypeId,
+    BinaryOp, Expr, ExprKind, Level, Op, Sample, Stmt, TextureType, Type, TypeId,
 };
 
 pub(super) const METHODS: &str = "
@@ -27,11 +28,6 @@ fn coordinate_type(cx: &mut Checker, texture: TextureType, scalar: Scalar, more:
     cx.program
         .types
         .scalar_or_vector(scalar, dimensions(texture) + u8::from(texture.arrayed) + more)
-}
-
-fn after(before: Block, value: Expr) -> Expr {
-    let (ty, span) = (value.ty, value.span);
-    Expr::new(ExprKind::Sequence(before, value.into()), ty, span)
 }
 
 fn integer_coordinate(cx: &mut Checker, texture: TextureType, index: Expr) -> Expr {
@@ -194,15 +190,15 @@ fn sample(
         return Some(Expr::op(Op::Sample(how), args, result, call.span));
     }
     // With four offsets, each texel comes from a gather of its own.
-    let (offsets, mut before) = (args.split_off(required + 1), Vec::new());
-    let args: Vec<_> =
-        args.into_iter().map(|argument| cx.body.temporary(argument, &mut before)).collect();
-    let single = cx.program.types.scalar(scalar);
-    let texels = offsets.into_iter().map(|offset| {
-        let args = args.iter().cloned().chain([offset]).collect();
-        Expr::op(Op::Sample(how), args, result, call.span).swizzle(vec![3], single)
+    let (defining, single) = (Defining::method(call, args), cx.program.types.scalar(scalar));
+    let texels = (1..=4).map(|index| {
+        let mut args = defining.operands();
+        args.truncate(required + 1);
+        args.push(defining.constant(cx, required + index));
+        Expr::op(Op::Sample(how), args, result, NOWHERE).swizzle(vec![3], single)
     });
-    Some(after(before, Expr::new(ExprKind::Construct(texels.collect()), result, call.span)))
+    let texels = ExprKind::Construct(texels.collect());
+    Some(defining.giving(Expr::new(texels, result, NOWHERE)))
 }
 
 fn load(cx: &mut Checker, receiver: &Expr, texture: TextureType, call: &Call) -> Option<Expr> {
@@ -215,37 +211,48 @@ fn load(cx: &mut Checker, receiver: &Expr, texture: TextureType, call: &Call) ->
     if texture.storage.is_none() {
         forms.push([form, vec![offset_type]].concat());
     }
-    let mut args = fit(cx, call, &forms, texture.texel)?.into_iter();
-    let (mut coordinate, mut before) = (args.next()?, Vec::new());
-    if texture.storage.is_some() {
-        return subscript(cx, receiver, &coordinate, span).map(as_value);
-    }
-    let which = if has_level {
-        let (whole, count) = (
-            cx.body.temporary(coordinate, &mut before),
-            dimensions(texture) + u8::from(texture.arrayed),
-        );
-        coordinate = whole.clone().swizzle((0..count).collect(), plain);
-        whole.swizzle(vec![count], TypeId::I32)
-    } else {
-        args.next()?
+    let args = fit(cx, call, &forms, texture.texel)?;
+    let fetch = |texture_value: Expr, coordinate, which, span| {
+        Expr::op(Op::TextureLoad, vec![texture_value, coordinate, which], texture.texel, span)
     };
-    if let Some(mut offset) = args.next() {
+    match &args[..] {
+        [coordinate] if texture.storage.is_some() => {
+            return subscript(cx, receiver, coordinate, span).map(as_value);
+        }
+        [whole] if let Some((coordinate, level)) = split_last(cx, whole, plain) => {
+            return Some(fetch(receiver.clone(), coordinate, level, span));
+        }
+        [coordinate, sample] if texture.multisampled => {
+            return Some(fetch(receiver.clone(), coordinate.clone(), sample.clone(), span));
+        }
+        _ => {}
+    }
+    let defining = Defining::method(call, [vec![receiver.clone()], args].concat());
+    let mut operands = defining.operands().into_iter().skip(1);
+    let mut coordinate = operands.next()?;
+    let which = if has_level {
+        let count = dimensions(texture) + u8::from(texture.arrayed);
+        let level = coordinate.clone().swizzle(vec![count], TypeId::I32);
+        coordinate = coordinate.swizzle((0..count).collect(), plain);
+        level
+    } else {
+        operands.next()?
+    };
+    if let Some(mut offset) = operands.next() {
         if texture.arrayed {
-            offset = Expr::new(ExprKind::Construct(vec![offset, Expr::int(0, span)]), plain, span);
+            let parts = vec![offset, Expr::int(0, NOWHERE)];
+            offset = Expr::new(ExprKind::Construct(parts), plain, NOWHERE);
         }
         coordinate = Expr::binary(BinaryOp::Add, coordinate, offset, plain);
     }
-    Some(after(
-        before,
-        Expr::op(Op::TextureLoad, vec![receiver.clone(), coordinate, which], texture.texel, span),
-    ))
+    let texel = fetch(defining.operand(0), coordinate, which, NOWHERE);
+    Some(defining.giving(texel))
 }
 
 fn get_dimensions(cx: &mut Checker, receiver: &Expr, texture: TextureType, call: &Call) -> Expr {
     let sizes = if texture.dimension == Dimension::Cube { 2 } else { dimensions(texture) }
         + u8::from(texture.arrayed);
-    let (span, count) = (call.span, usize::from(sizes));
+    let count = usize::from(sizes);
     let has_levels = texture.storage.is_none() && !texture.multisampled;
     let (level, places, last) = match &call.args[..] {
         places if texture.multisampled && places.len() == count + 1 => {
@@ -266,16 +273,17 @@ fn get_dimensions(cx: &mut Checker, receiver: &Expr, texture: TextureType, call:
             );
         }
     };
-    let mut block = Vec::new();
-    let receiver = cx.body.temporary(receiver.clone(), &mut block);
-    let mut operands = vec![receiver.clone()];
-    operands.extend(level.map(|level| cx.coerce(level.clone(), TypeId::U32)));
+    let mut args = vec![receiver.clone()];
+    args.extend(level.map(|level| cx.coerce(level.clone(), TypeId::U32)));
+    let inputs = args.len();
+    let mut defining = Defining::method(call, [&args, places].concat());
     let ty = cx.program.types.scalar_or_vector(Scalar::U32, sizes);
-    let size = cx.body.temporary(Expr::op(Op::TextureSize, operands, ty, span), &mut block);
-    let results = (0..sizes).map(|axis| size.clone().swizzle(vec![axis], TypeId::U32));
-    let last = last.map(|op| Expr::op(op, vec![receiver], TypeId::U32, span));
-    for (place, result) in places.iter().zip(results.chain(last)) {
-        put(cx, place, result, &mut block);
-    }
-    performing(block, span)
+    let operands = defining.operands()[..inputs].to_vec();
+    let size = defining.step(Expr::op(Op::TextureSize, operands, ty, NOWHERE));
+    let results = (0..sizes).map(|axis| match sizes {
+        1 => size.clone(),
+        _ => size.clone().swizzle(vec![axis], TypeId::U32),
+    });
+    let last = last.map(|op| Expr::op(op, vec![defining.operand(0)], TypeId::U32, NOWHERE));
+    defining.storing(cx, results.chain(last).collect())
 }

@@ -153,7 +153,13 @@ fn buffer(
     };
     let flavour = cx.hlsl.flavour;
     let (layout, major) = (layout.unwrap_or(default_layout(kind, flavour)), flavour.major);
-    cx.program.types.intern(Type::Buffer(BufferType { kind, contents, access, layout, major }))
+    let ty = Type::Buffer(BufferType { kind, contents, access, layout, major });
+    let ty = cx.program.types.intern(ty);
+    if let Some(&GenericArg::Type(marker)) = args.get(1) {
+        let is_c = cx.type_name(marker) == "CDataLayout";
+        cx.hlsl.byte_bools.note(ty, is_c, span);
+    }
+    ty
 }
 
 fn texture_shape(name: &str, flavour: &Flavour) -> Option<TextureType> {

@@ -10,7 +10,7 @@ use crate::check::{Call, Checker, Dialect, GenericArg, Rules};
 use crate::hlsl::{self, Hlsl};
 use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast;
-use shaderlens_tree::{Expr, FunctionId, Global, Member, Storage, Type, TypeId};
+use shaderlens_tree::{Expr, FunctionId, Global, Member, Qualifiers, Storage, Type, TypeId};
 use std::sync::OnceLock;
 
 pub struct Slang;
@@ -89,6 +89,7 @@ impl Dialect for Slang {
 
     fn finish(&self, cx: &mut Checker) {
         Hlsl.finish(cx);
+        super::byte_bools::narrow(cx);
     }
 
     fn data_type(
@@ -122,6 +123,16 @@ impl Dialect for Slang {
 
     fn declaration(&self, cx: &mut Checker, decl: &ast::Decl) -> bool {
         Hlsl.declaration(cx, decl)
+    }
+
+    fn qualifiers(
+        &self,
+        cx: &Checker,
+        modifiers: &ast::Modifiers,
+        written: Option<&ast::TypeExpr>,
+        ty: TypeId,
+    ) -> Qualifiers {
+        Hlsl.qualifiers(cx, modifiers, written, ty)
     }
 
     fn global(&self, cx: &mut Checker, modifiers: &ast::Modifiers, global: &mut Global) {

@@ -66,8 +66,12 @@ fn fill_parts(cx: &mut Checker, ty: TypeId, supply: &mut Supply) -> Expr {
     {
         return Expr::error(supply.span);
     }
+    // A list with values to spare, as inside the struct, fills every member.
+    let unlisted = cx.structs.get(ty).map(|info| info.unlisted.clone()).unwrap_or_default();
+    let skips = supply.values.len() + unlisted.len() <= count;
     cx.assemble_parts(ty, supply.span, &mut |cx, part, index| {
-        let Some(next) = supply.values.pop_front() else {
+        let is_skipped = skips && index.is_some_and(|it| unlisted.binary_search(&it).is_ok());
+        let Some(next) = supply.values.pop_front_if(|_| !is_skipped) else {
             let default = index.map(|index| cx.default_part(ty, index, supply.span));
             return default.or_else(|| Some(zero(part, supply.span)));
         };

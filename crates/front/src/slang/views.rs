@@ -36,6 +36,7 @@ pub(crate) fn view_of_type(cx: &Checker, scope: ScopeId, ty: &ast::TypeExpr) -> 
 
 pub(crate) fn view_of(cx: &Checker, value: &Expr) -> Option<View> {
     match &value.kind {
+        _ if let Some((view, _)) = cx.body.conversions.get(&value.span) => view.clone(),
         ExprKind::Local(local) => cx.body.facts[local.index()].view.clone(),
         ExprKind::Index(base, _) if cx.numeric(base.ty).is_none() => view_of(cx, base),
         ExprKind::Member(base, index) => {

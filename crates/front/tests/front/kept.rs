@@ -5,8 +5,8 @@ use shaderlens_model::Language::{self, Glsl, Hlsl, Slang};
 use shaderlens_model::Span;
 use shaderlens_model::options::ReadOptions;
 use shaderlens_tree::{
-    BindingRequest, Expr, ExprKind, Function, Global, Hint, Length, Literal, Op, Program, Register,
-    StmtKind, Type, Written,
+    BindingRequest, Expr, ExprKind, Function, Global, Hint, Length, Literal, Normalized, Op,
+    Precision, Program, Register, StmtKind, Type, Written,
 };
 
 fn program(language: Language, declarations: &str, statements: &str) -> Program {
@@ -42,7 +42,14 @@ fn show(program: &Program, expr: &Expr) -> String {
         (ExprKind::Binary(op, ..), _) => format!("{op:?}"),
         (ExprKind::Op(Op::Defined(definition), _), _) => definition.name.clone(),
         (ExprKind::Op(op, _), _) => format!("{op:?}"),
-        (ExprKind::Call(id, _), _) => program[*id].built_in.clone().unwrap(),
+        (ExprKind::Call(id, _), _) => {
+            program[*id].built_in.clone().unwrap_or_else(|| program[*id].name.clone())
+        }
+        (ExprKind::Contents(_), _) => return operands.remove(0),
+        (ExprKind::Literal(Literal::Int(value)), _) => return value.to_string(),
+        (ExprKind::Current, _) => return "_".into(),
+        (ExprKind::Assign { .. }, _) => return operands.join(" = "),
+        (ExprKind::Index(..) | ExprKind::At { .. }, _) => "at".into(),
         (ExprKind::Construct(_), _) => program.types.name(expr.ty, Hlsl),
         (other, _) => panic!("{other:?}"),
     };
@@ -193,4 +200,124 @@ fn specialised_sizes_until_lowering() {
     assert!(warning.message.starts_with("`N` sizes an array of a fixed length"));
     let settable = lowering.lowered.unwrap().reflection.overrides;
     assert_eq!(settable.iter().map(|it| &*it.name).collect::<Vec<_>>(), ["M"]);
+}
+
+#[test]
+fn methods_of_resources_without_temporaries() {
+    let declarations = "Texture2D t; SamplerState s; AppendStructuredBuffer<uint> list;
+        ConsumeStructuredBuffer<uint> pile; RWByteAddressBuffer raw;
+        float2x2 turn() { return 1; } static uint total; uint one() { return 1; }";
+    let statements = "uint w, h; int3 p; int2 q; float2 v;
+        t.GetDimensions(w, h); raw.GetDimensions(w); t.Load(p); t.Load(int3(q, 1));
+        t.Gather(s, v, 0, 1, 2, 3); list.Append(w); pile.Consume(); raw.Store2(4, q);
+        raw.InterlockedAdd(0, w, h); mul(turn(), v); total += one();";
+    let expected = [
+        "GetDimensions(t, w, h)",
+        "GetDimensions(raw, w)",
+        "Load(t, p)",
+        "TextureLoad(t, q, 1)",
+        "Gather(t, s, v, 0, 1, 2, 3)",
+        "at(list, Counter(1)(list)) = w",
+        "at(pile, Subtract(Counter(-1)(pile), 1))",
+        "at(raw, 4) = q",
+        "h = Atomic(Add)(at(raw, 0), w)",
+        "Multiply(v, turn())",
+        "total = Add(_, one())",
+    ];
+    assert_eq!(values(&program(Hlsl, declarations, statements)), expected);
+    let pixel = "float4 PSMain(float2 uv : UV) : SV_Target { clip(uv); clip(uv); return 0; }";
+    assert_eq!(values(&program(Hlsl, pixel, "")), ["clip(uv)", "clip(uv)"]);
+}
+
+#[test]
+fn glsl_built_ins_by_name() {
+    let statements =
+        "vec3 p; ivec2 q; textureProjLod(t, p, 0.0); texelFetchOffset(t, q, 0, ivec2(1));
+        mat4(2.0); groupMemoryBarrier();";
+    let program = program(Glsl, "uniform sampler2D t;", statements);
+    let expected = [
+        "textureProjLod(t, p, 0.0)",
+        "texelFetchOffset(t, q, 0, 1)",
+        "mat4(2.0)",
+        "groupMemoryBarrier",
+    ];
+    assert_eq!(values(&program), expected);
+}
+
+#[test]
+fn what_hlsl_says_of_its_interface() {
+    let declarations = "typedef min16float4 colour; float4 loose : register(c4);
+        [[vk::counter_binding(7)]] AppendStructuredBuffer<colour> list;
+        [[vk::combinedImageSampler]] SamplerState s;
+        globallycoherent RWTexture2D<unorm float4> guessed;
+        [[vk::image_format(\"rgba16\")]] RWTexture2D<unorm float4> stated;
+        cbuffer C { min12int low : packoffset(c1.y); }
+        static const int K = 4; enum class Side : uint { Left, Right = K + 1 };
+        [WaveSize(16, 32)] [WaveOpsIncludeHelperLanes] [numthreads(1, 1, 1)] void first() {}";
+    let program = program(Hlsl, declarations, "");
+    let [list, guessed, stated, block] =
+        ["list", "guessed", "stated", "C"].map(|it| global(&program, it));
+    assert_eq!(global(&program, "loose").offset, Some(64));
+    assert_eq!(
+        (list.counter_binding, list.qualifiers.precision),
+        (Some(7), Some(Precision::Medium))
+    );
+    assert!(global(&program, "s").combined_sampler && guessed.coherent && block.anonymous);
+    assert_eq!(guessed.qualifiers.normalized, Some(Normalized::Unsigned));
+    assert_eq!((guessed.format_inferred, stated.format_inferred), (true, false));
+    let Type::Buffer(buffer) = program.types[block.ty] else { panic!() };
+    let low = &program.types.members(buffer.contents)[0];
+    assert_eq!((low.pack_offset, low.qualifiers.precision), (Some(20), Some(Precision::Low)));
+    let (side, entry) = (&program.enums[0], &program.entry_points[0]);
+    let right = &side.cases[1];
+    assert!(side.scoped);
+    assert_eq!(
+        (right.value, show(&program, right.written.as_ref().unwrap())),
+        (5, "Add(K, 1)".into())
+    );
+    assert_eq!(
+        (entry.wave_size(), &entry.modes[..]),
+        (vec![16, 32], &["WaveOpsIncludeHelperLanes"][..])
+    );
+}
+
+#[test]
+fn what_glsl_says_of_its_interface() {
+    let declarations = "const int N = 4; layout(local_size_x = N * 2) in; precision mediump float;
+        restrict buffer B { coherent readonly float a; lowp int b; };
+        layout(input_attachment_index = 2) uniform subpassInput earlier;";
+    let statements = "vec2 v; highp float h; { precision lowp float; mat2 m; } float after; int i;";
+    let program = program(Glsl, declarations, statements);
+    let precisions = main_of(&program).locals.iter().map(|local| local.qualifiers.precision);
+    let (low, medium, high) =
+        (Some(Precision::Low), Some(Precision::Medium), Some(Precision::High));
+    assert_eq!(precisions.collect::<Vec<_>>(), [medium, high, low, medium, None]);
+    let block = global(&program, "B");
+    assert!(
+        block.anonymous && block.qualifiers.memory.restrict && !block.qualifiers.memory.coherent
+    );
+    let Type::Buffer(buffer) = program.types[block.ty] else { panic!() };
+    let [a, b] = program.types.members(buffer.contents) else { panic!() };
+    assert!(a.qualifiers.memory.coherent && a.qualifiers.memory.read_only);
+    assert_eq!(b.qualifiers.precision, low);
+    let earlier = global(&program, "earlier");
+    assert_eq!(program.types.name(earlier.ty, Glsl), "subpassInput");
+    assert_eq!(earlier.input_attachment, Some(2));
+    let size = program.entry_points[0].written_size[0].as_ref().unwrap();
+    assert_eq!(show(&program, size), "Multiply(N, 2)");
+}
+
+#[test]
+fn a_missing_return_is_noted_only_where_a_path_has_none() {
+    let warns = |body: &str| {
+        let source = shader(Slang, &format!("int f(int x) {{ {body} }}"), "");
+        crate::read(Slang, &source).iter().any(|it| it.message.contains("returns no value"))
+    };
+    assert!(warns("switch (x) { case 0: return 1; }"));
+    assert!(warns("while (true) { if (x > 0) break; return 1; }"));
+    assert!(warns("do { if (x > 0) continue; return 1; } while (x > 1);"));
+    assert!(!warns("switch (x) { case 0: x++; default: return 1; }"));
+    assert!(!warns("for (;;) { switch (x) { case 0: break; default: return 1; } }"));
+    assert!(!warns("if (x > 0) return 1; else if (true) return 2;"));
+    assert!(!warns("do { return 1; } while (x > 0);"));
 }

@@ -221,11 +221,13 @@ impl Parser<'_> {
     fn list<T>(&mut self, closer: Symbol, item: fn(&mut Self) -> Parse<T>) -> Parse<Vec<T>> {
         let open = self.bump();
         let mut items = Vec::new();
+        let may_end_in_comma =
+            closer == sym::CLOSE_BRACE || self.slang && closer == sym::CLOSE_PAREN;
         self.nested(closer == sym::GREATER, &mut |parser| {
             let mut more = !parser.at(closer);
             while more {
                 items.push(item(parser)?);
-                more = parser.eat(sym::COMMA) && !(closer == sym::CLOSE_BRACE && parser.at(closer));
+                more = parser.eat(sym::COMMA) && !(may_end_in_comma && parser.at(closer));
             }
             parser.close(closer, open)
         })?;

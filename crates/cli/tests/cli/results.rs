@@ -1,0 +1,109 @@
+//! Shaders that the language's own compiler reads in a way that is easy to miss.
+
+use crate::support::{ENGINES, Shader, project_shader, words};
+
+fn trap(name: &str) -> Shader {
+    Shader::new(name, &project_shader(&format!("results/{name}")))
+}
+
+/// What `o` holds after these statements, on each engine.
+fn gives(name: &str, declarations: &str, statements: &str, expected: &[u32]) {
+    let head = format!("//! buffer o {}\n", expected.len());
+    let source = match name.ends_with(".comp") {
+        true => format!(
+            "{head}#version 450\nlayout(binding = 9) buffer O {{ uint o[]; }};\n{declarations}
+            void main() {{ {statements} }}"
+        ),
+        false => format!(
+            "{head}RWStructuredBuffer<uint> o;\n{declarations}
+            [numthreads(1, 1, 1)] void main() {{ {statements} }}"
+        ),
+    };
+    let memory = if name.ends_with(".comp") { "O" } else { "o" };
+    for engine in ENGINES {
+        assert_eq!(words(&Shader::new(name, &source).output(engine, memory)), expected, "{engine}");
+    }
+}
+
+#[test]
+fn traps_meet_their_own_expectations() {
+    let names = "c-layout-bool.slang glsl-mod-double.comp min16-overload.hlsl private-member.slang \
+        slang-generic-overload.slang trailing-comma.slang";
+    for name in names.split(' ') {
+        trap(name).command("run --engine cpu").succeeds();
+    }
+}
+
+#[test]
+fn traps_get_their_messages() {
+    let warnings = [
+        ("accepted-missing-return.slang", "a path through `f` returns no value"),
+        ("comment-backslash.hlsl", "makes the next line a part of the comment"),
+        ("for-scope.hlsl", "`i` is used after its loop"),
+        ("misspelt-attribute.hlsl", "did you mean `vk::binding`"),
+    ];
+    for (name, message) in warnings {
+        let outcome = trap(name).command("compile --target reflection").succeeds();
+        assert!(outcome.stderr.contains(message), "{name}: {}", outcome.stderr);
+    }
+    let redeclared = trap("accepted-loop-redeclaration.comp");
+    redeclared.command("compile --target reflection").fails(1, &["redefinition of `i`"]);
+}
+
+#[test]
+fn a_loop_variable_keeps_its_value_after_the_loop() {
+    let statements = "for (uint i = 0; i < 3; i++) {} o[0] = i;
+        for (uint i = 5; i < 7; i++) {} if (true) { o[1] = i; }
+        uint j = 1; for (uint j = 0; j < 4; j++) {} o[2] = j;";
+    gives("a.hlsl", "", statements, &[3, 7, 1]);
+}
+
+#[test]
+fn overloads_differ_by_least_precision() {
+    let declarations = "typedef min16float real; struct S { min16float2 m; float f; };
+        uint f(float x) { return 1; } uint f(real x) { return 2; }";
+    let statements = "S s = (S)0; real r = 1;
+        o[0] = f(s.f); o[1] = f(s.m.x); o[2] = f(r * 2.0); o[3] = f(r + s.f);
+        o[4] = f((min16float)s.f); o[5] = f(abs(r)); o[6] = f(1.0f);";
+    gives("a.hlsl", declarations, statements, &[1, 2, 2, 1, 2, 2, 1]);
+}
+
+#[test]
+fn a_generic_sees_casts_to_its_parameter_by_its_constraints() {
+    let declarations = "uint which<T : IInteger>(T x) { return 1; } uint which(int x) { return 2; }
+        uint both<T : IInteger>(T x) { let y = T(1); return which(y) * 10 + which(int(2)); }";
+    gives("a.slang", declarations, "o[0] = both(3);", &[12]);
+}
+
+#[test]
+fn glsl_remainders_follow_the_divisor_unless_they_are_constant() {
+    let statements = "int a = -7, b = 3; ivec2 v = ivec2(7, -6) % -b; a %= b;
+        o[0] = a; o[1] = v.x; o[2] = v.y; o[3] = -7 % 3;";
+    gives("a.comp", "", statements, &[2, -2i32 as u32, 0, u32::MAX]);
+}
+
+#[test]
+fn bools_of_a_c_layout_are_read_and_written_as_bytes() {
+    let source = "//! buffer items 2
+        struct Item { bool live; bool2 pair; bool seen; uint key; }
+        RWStructuredBuffer<Item, CDataLayout> items;
+        void raise(out bool flag) { flag = true; }
+        [numthreads(1, 1, 1)] void main() {
+            items[0] = Item(true, bool2(false, true), false, 7);
+            Item copy = items[0];
+            items[1].pair.x = copy.live;
+            items[1].live |= items[0].pair.y;
+            raise(items[1].seen);
+            items[1].key = items.Load(0).key + 1;
+        }";
+    let bytes = Shader::new("a.slang", source).output("cpu", "items");
+    assert_eq!(bytes, [1, 0, 1, 0, 7, 0, 0, 0, 1, 1, 0, 1, 8, 0, 0, 0]);
+}
+
+#[test]
+fn an_operand_is_kept_aside_where_a_call_changes_the_other() {
+    let declarations = "static uint g = 1; uint bump() { g += 10; return 1; }
+        uint outer() { return bump(); } uint twice(inout uint x) { x *= 2; return 1; }";
+    let statements = "g += outer(); o[0] = g; uint a = 3; a += twice(a); o[1] = a;";
+    gives("a.hlsl", declarations, statements, &[12, 7]);
+}
