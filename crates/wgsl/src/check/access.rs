@@ -52,10 +52,12 @@ impl<'a> Checker<'_, 'a> {
         let value =
             base.value.as_ref().zip(at).map(|(whole, at)| self.part(whole, ty, at as usize));
         if phase == Phase::Const {
-            return Operand::constant(ty, value.unwrap_or(Constant::Zero), span);
+            let element = Operand::constant(ty, value.unwrap_or(Constant::Zero), span);
+            let kind = pair(vec![Expr::error(span); 2], ExprKind::Index);
+            return self.made_by(element, kind, vec![base, index]);
         }
         let (memory, is_reference, tree) = (base.memory, base.is_reference, self.types[ty].tree);
-        let parts = vec![self.spell(base), self.spell(index)];
+        let parts = vec![self.spell_for(phase, base), self.spell_for(phase, index)];
         let trees = &self.types.program.types;
         // Each of an array of buffers is a handle.
         let handle = match trees[parts[0].ty] {
@@ -89,10 +91,11 @@ impl<'a> Checker<'_, 'a> {
         let ty = self.types.part(base.ty, index);
         let value = base.value.as_ref().map(|whole| self.part(whole, ty, index));
         let Operand { phase, memory, is_reference, .. } = base;
-        let expr = match phase {
-            Phase::Const => Expr::error(span),
-            _ => Expr { span, ..base.expr.member(index as u32, self.types[ty].tree) },
-        };
+        if let (Phase::Const, Some(value)) = (phase, &value) {
+            let kind = ExprKind::Member(Expr::error(span).into(), index as u32);
+            return self.made_by(Operand::constant(ty, value.clone(), span), kind, vec![base]);
+        }
+        let expr = Expr { span, ..base.expr.member(index as u32, self.types[ty].tree) };
         Operand { phase, value, memory, is_reference, ..Operand::runtime(ty, expr) }
     }
 

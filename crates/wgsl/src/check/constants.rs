@@ -2,82 +2,18 @@
 
 use super::names::Declared;
 use super::{Checker, Operand, Phase};
-use crate::syntax::ast::{Keyword, Name, Variable};
+use crate::syntax::ast::{Keyword, Variable};
 use crate::types::{Kind, Ty};
-use rustc_hash::FxHashMap;
 use shaderlens_model::{Diagnostic, Scalar, Span};
-use shaderlens_tree::{self as tree, Constant, Expr, ExprKind, GlobalId, Literal, Written, fold};
+use shaderlens_tree::{Constant, Expr, ExprKind, Literal, Written, fold};
 use std::rc::Rc;
 
-/// The `const` declarations that keep their names in the tree.
-#[derive(Default)]
-pub(super) struct Named<'a> {
-    names: Vec<Name<'a>>,
-    /// An abstract one has a value, and a global, for each type that it is used as.
-    pub converted: FxHashMap<(usize, Ty), Constant>,
-    globals: FxHashMap<(usize, Ty), GlobalId>,
-}
-
 impl<'a> Checker<'_, 'a> {
-    pub(super) fn constant_declaration(
-        &mut self,
-        variable: &Variable<'a>,
-        is_global: bool,
-    ) -> Declared {
-        let (ty, value) = self.type_and_value(variable);
-        let Some(mut value) = value.filter(|it| self.is_known_by(Phase::Const, it, variable))
-        else {
-            return Declared::Error;
-        };
-        // Spelling out a table at each use would multiply its size.
-        if is_global || self.types[ty].holds.depth > 0 {
-            value.name = Some(self.constants.names.len());
-            self.constants.names.push(variable.name);
-        } else {
-            value.expr.written = None;
-        }
-        Declared::Value(value, Some(Keyword::Const))
-    }
-
-    /// An operand as an expression of the tree. It must not be abstract.
-    pub(super) fn spell(&mut self, operand: Operand) -> Expr {
-        if operand.phase != Phase::Const {
-            return operand.expr;
-        }
-        let Some(name) = operand.name else { return self.spell_value(&operand) };
-        let (key, ty) = ((name, operand.ty), self.types[operand.ty].tree);
-        if !self.constants.globals.contains_key(&key) {
-            let Name { text, span } = self.constants.names[name];
-            let global = tree::Global::new(text, ty, tree::Storage::Constant, span);
-            let mut declared = operand.clone();
-            declared.expr.span = span;
-            let init = Some(self.spell_value(&declared));
-            let id = self.types.program.add_global(tree::Global { init, ..global });
-            self.constants.globals.insert(key, id);
-        }
-        Expr::new(ExprKind::Global(self.constants.globals[&key]), ty, operand.span())
-    }
-
-    fn spell_value(&mut self, operand: &Operand) -> Expr {
-        let (described, span) = (&self.types[operand.ty], operand.span());
-        let ty = described.tree;
-        match &operand.value {
-            Some(Constant::Parts(_)) if !self.report.spend(described.holds.scalars * 8, span) => {
-                Expr::error(span)
-            }
-            Some(Constant::Numbers(numbers))
-                if let Kind::Vector(element, _) = described.kind
-                    && numbers.iter().all(|&number| is_same(number, numbers[0])) =>
-            {
-                let scalar = self.types.program.types.scalar(element.scalar());
-                Expr::literal(numbers[0], scalar, span).convert(ty)
-            }
-            Some(value) => {
-                let expr = value.to_expr(&mut self.types.program.types, ty, span);
-                let is_literal = matches!(expr.kind, ExprKind::Literal(_));
-                Expr { written: operand.expr.written.clone().filter(|_| is_literal), ..expr }
-            }
-            None => Expr::error(span),
+    pub(super) fn constant_declaration(&mut self, variable: &Variable<'a>) -> Declared {
+        let (_, value) = self.type_and_value(variable);
+        match value.filter(|it| self.is_known_by(Phase::Const, it, variable)) {
+            Some(value) => Declared::Value(self.named(variable.name, value), Some(Keyword::Const)),
+            None => Declared::Error,
         }
     }
 
@@ -112,11 +48,12 @@ impl<'a> Checker<'_, 'a> {
                     && matches!(expr.kind, ExprKind::Unary(..) | ExprKind::Binary(..))
                 {
                     result.expr = result.expr.written_as(Written::Folded(expr));
+                    return result;
                 }
-                return result;
+                return self.made_by(result, expr.kind, operands);
             }
         }
-        let parts = operands.into_iter().map(|operand| self.spell(operand)).collect();
+        let parts = operands.into_iter().map(|operand| self.spell_for(phase, operand)).collect();
         Operand { phase, value, ..Operand::runtime(ty, Expr::new(build(parts), tree, span)) }
     }
 
@@ -175,13 +112,5 @@ impl<'a> Checker<'_, 'a> {
             }
         };
         part.unwrap_or(Constant::Zero)
-    }
-}
-
-/// Unlike `==`, it tells the two zeros apart.
-fn is_same(a: Literal, b: Literal) -> bool {
-    match (a, b) {
-        (Literal::Float(a), Literal::Float(b)) => a.to_bits() == b.to_bits(),
-        _ => a == b,
     }
 }

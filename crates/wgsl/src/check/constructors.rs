@@ -102,15 +102,14 @@ impl Checker<'_, '_> {
             return Operand::error(span);
         }
         let phase = parts.iter().map(|part| part.phase).max().unwrap_or(Phase::Const);
-        let value =
+        let value: Option<Constant> =
             parts.iter().map(|part| part.value.clone()).collect::<Option<_>>().map(Constant::Parts);
-        let expr = match phase {
-            Phase::Const => Expr::error(span),
-            _ => {
-                let parts = parts.into_iter().map(|part| self.spell(part)).collect();
-                Expr::new(ExprKind::Construct(parts), self.types[ty].tree, span)
-            }
-        };
+        if let (Phase::Const, Some(value)) = (phase, &value) {
+            let kind = ExprKind::Construct(vec![Expr::error(span); parts.len()]);
+            return self.made_by(Operand::constant(ty, value.clone(), span), kind, parts);
+        }
+        let parts = parts.into_iter().map(|part| self.spell_for(phase, part)).collect();
+        let expr = Expr::new(ExprKind::Construct(parts), self.types[ty].tree, span);
         Operand { phase, value, ..Operand::runtime(ty, expr) }
     }
 

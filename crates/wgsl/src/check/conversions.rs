@@ -3,7 +3,7 @@
 use super::{Checker, Operand, Phase};
 use crate::types::{Element, Kind, Ty};
 use shaderlens_model::{Diagnostic, Scalar, Span};
-use shaderlens_tree::{Constant, ExprKind, Literal, fold};
+use shaderlens_tree::{Constant, Expr, ExprKind, Literal, fold};
 
 impl Checker<'_, '_> {
     /// Gives a value the type that is wanted, or reports that it has another. `purpose` ends the
@@ -86,7 +86,10 @@ impl Checker<'_, '_> {
             None
         });
         match (phase, value) {
-            (Phase::Const, Some(value)) => Operand::constant(ty, value, span),
+            (Phase::Const, Some(value)) => {
+                let kind = ExprKind::Convert(Expr::error(span).into());
+                self.made_by(Operand::constant(ty, value, span), kind, vec![operand])
+            }
             (Phase::Const, None) if self.is_skipped => Operand::constant(ty, Constant::Zero, span),
             (Phase::Const, None) => Operand::error(span),
             (_, value) => {
@@ -99,7 +102,12 @@ impl Checker<'_, '_> {
         }
     }
 
-    fn convert_constant(&mut self, value: &Constant, from: Ty, to: Ty) -> Result<Constant, String> {
+    pub(super) fn convert_constant(
+        &mut self,
+        value: &Constant,
+        from: Ty,
+        to: Ty,
+    ) -> Result<Constant, String> {
         Ok(match (value, self.types[from].element.zip(self.types[to].element)) {
             (Constant::Numbers(numbers), Some((from, to))) => {
                 let converted = numbers.iter().map(|&number| convert_number(number, from, to));

@@ -131,6 +131,8 @@ impl<'a> Checker<'_, 'a> {
             }
             if size.phase == Phase::Override {
                 entry.workgroup_overrides[axis] = Some(self.as_override(size));
+            } else {
+                entry.written_size[axis] = self.written(size);
             }
         }
         if entry.workgroup_size.into_iter().try_fold(1, u32::checked_mul).is_none() {

@@ -21,7 +21,7 @@ impl<'a> Checker<'_, 'a> {
                     self.error(message, variable.name.span);
                 }
                 self.attributes(&variable.attributes, &[], "a `const`");
-                return self.constant_declaration(variable, true);
+                return self.constant_declaration(variable);
             }
         };
         self.has_interface &= operand.is_some();
@@ -30,6 +30,7 @@ impl<'a> Checker<'_, 'a> {
 
     /// The type of a declaration and its initial value, which has that type.
     pub(super) fn type_and_value(&mut self, variable: &Variable<'a>) -> (Ty, Option<Operand>) {
+        self.constants.lengths.clear();
         let ty = variable.ty.as_ref().map(|ty| self.resolve_type(ty));
         let value = variable.init.as_ref().map(|init| self.value(init));
         let (name, span) = (variable.name.text, variable.name.span);
@@ -85,7 +86,8 @@ impl<'a> Checker<'_, 'a> {
         }
         let value = value.filter(|value| self.is_known_by(Phase::Override, value, variable));
         let default = value.as_ref().and_then(|value| value.value.clone());
-        let (init, tree) = (value.map(|value| self.spell(value)), self.types[ty].tree);
+        let init = value.map(|value| self.spell_for(Phase::Override, value));
+        let tree = self.types[ty].tree;
         let global = &mut self.types.program[id];
         (global.ty, global.init) = (tree, init);
         global.storage = Storage::Override { id: number, derived: false };
@@ -130,8 +132,9 @@ impl<'a> Checker<'_, 'a> {
         let value = value.filter(|value| self.is_known_by(Phase::Override, value, variable));
         let init = value.map(|value| self.spell(value));
         let (tree, place) = (self.declared_type(ty, space, access), self.types[ty].tree);
+        let lengths = if tree == place { self.written_lengths(ty) } else { Vec::new() };
         let global = &mut self.types.program[id];
-        (global.ty, global.init) = (tree, init);
+        (global.ty, global.init, global.lengths) = (tree, init, lengths);
         global.binding = tree::BindingRequest { group, binding };
         global.coherent = attributes.get("coherent").is_some();
         global.volatile = attributes.get("volatile").is_some();

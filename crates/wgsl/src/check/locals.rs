@@ -8,10 +8,10 @@ use shaderlens_model::reflection::Access;
 use shaderlens_tree::{Expr, ExprKind, Local, StmtKind};
 
 impl<'a> Checker<'_, 'a> {
-    /// A `const` leaves nothing in the tree.
+    /// A `const` leaves no statement: where it is used, it is a global.
     pub(super) fn local(&mut self, variable: &Variable<'a>) -> Option<StmtKind> {
         if variable.keyword == Keyword::Const {
-            let declared = self.constant_declaration(variable, false);
+            let declared = self.constant_declaration(variable);
             self.declare(variable.name, declared);
             return None;
         }
@@ -29,7 +29,7 @@ impl<'a> Checker<'_, 'a> {
         }
         let tree = self.types[ty].tree;
         let mut local = Local::new(variable.name.text, tree, span);
-        local.qualifiers.constant = is_let;
+        (local.qualifiers.constant, local.lengths) = (is_let, self.written_lengths(ty));
         let local = self.body.function.add_local(local);
         let place = Expr::new(ExprKind::Local(local), tree, span);
         let target = value.as_ref().and_then(|value| value.memory);

@@ -24,6 +24,7 @@ mod memory_calls;
 mod names;
 mod predeclared;
 mod spaces;
+mod spelling;
 mod statements;
 mod structs;
 mod texture_calls;
@@ -77,6 +78,8 @@ struct Operand {
     value: Option<Constant>,
     /// The `const` that it is the whole of.
     name: Option<usize>,
+    /// The operation that gave a constant.
+    recipe: Option<std::rc::Rc<spelling::Recipe>>,
     /// Where a reference or a pointer leads.
     memory: Option<Memory>,
     is_reference: bool,
@@ -98,8 +101,8 @@ enum Root {
 
 impl Operand {
     fn runtime(ty: Ty, expr: Expr) -> Self {
-        let (value, name, memory) = (None, None, None);
-        Self { ty, expr, phase: Phase::Runtime, value, name, memory, is_reference: false }
+        let (value, name, recipe, memory) = (None, None, None, None);
+        Self { ty, expr, phase: Phase::Runtime, value, name, recipe, memory, is_reference: false }
     }
 
     fn constant(ty: Ty, value: Constant, span: Span) -> Self {
@@ -132,7 +135,7 @@ struct Checker<'m, 'a> {
     extensions: Extensions,
     /// For each declaration. It is an error until it has been checked.
     declared: Vec<Declared>,
-    constants: constants::Named<'a>,
+    constants: spelling::Named<'a>,
     member_indices: FxHashMap<(Ty, &'a str), u32>,
     override_ids: FxHashMap<u16, Span>,
     signatures: Vec<functions::Signature>,

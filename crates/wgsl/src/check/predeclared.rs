@@ -235,7 +235,10 @@ impl<'a> Checker<'_, 'a> {
                 return self.unfit("a length must be an integer", count.ty, expr.span);
             }
             Phase::Const => match self.integer(&count)?.try_into() {
-                Ok(length @ 1..) => return Some(Length::Fixed(length)),
+                Ok(length @ 1..) => {
+                    self.constants.lengths.push((length, count));
+                    return Some(Length::Fixed(length));
+                }
                 _ => self.error("a length must be greater than 0", expr.span),
             },
             Phase::Override => return Some(Length::Override(self.as_override(count))),

@@ -139,7 +139,8 @@ impl<'a> Checker<'_, 'a> {
         let selector = self.coerce(selector, ty);
         let (mut cases, mut taken) = (Vec::new(), FxHashMap::default());
         for (label, place) in labels {
-            let value = match label.map(|label| self.case_label(label, ty)) {
+            let label = label.map(|it| self.convert(it, ty, &|| "for this case".into(), None));
+            let value = match label.as_ref().map(|label| self.case_label(label)) {
                 Some(None) => {
                     cases.push(Case::new(None, Vec::new()));
                     continue;
@@ -151,7 +152,8 @@ impl<'a> Checker<'_, 'a> {
                 let error = Diagnostic::error(format!("{what} is given twice"), place);
                 self.report.add(error.with_note("it was first given here", first));
             }
-            cases.push(Case::new(value, Vec::new()));
+            let written = label.and_then(|label| self.written(label));
+            cases.push(Case { label: value, written, body: Vec::new() });
         }
         if !taken.contains_key(&None) {
             self.error("a `switch` needs a `default`", Span::new(span.start, selector.span().end));
@@ -188,13 +190,12 @@ impl<'a> Checker<'_, 'a> {
         concrete.next().unwrap_or(Ty::I32)
     }
 
-    fn case_label(&mut self, label: Operand, ty: Ty) -> Option<i64> {
-        let label = self.convert(label, ty, &|| "for this case".into(), None);
+    fn case_label(&mut self, label: &Operand) -> Option<i64> {
         if label.phase != Phase::Const && !label.is_error() {
             self.error("a case must be a constant expression", label.span());
             return None;
         }
-        self.integer(&label).map(|value| value as i64)
+        self.integer(label).map(|value| value as i64)
     }
 
     fn return_statement(

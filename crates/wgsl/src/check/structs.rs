@@ -26,6 +26,7 @@ impl<'a> Checker<'_, 'a> {
             let io = self.io(&attributes, ty);
             let placed = tree::Member {
                 io,
+                lengths: self.written_lengths(ty),
                 align: self.member_align(&attributes, ty),
                 size: self.member_size(&attributes, ty),
                 ..tree::Member::new(member.name.text, self.types[ty].tree, member.name.span)
@@ -56,6 +57,7 @@ impl<'a> Checker<'_, 'a> {
     }
 
     fn member_type(&mut self, member: &Typed<'a>, is_last: bool) -> Ty {
+        self.constants.lengths.clear();
         let ty = self.resolve_type(&member.ty);
         let described = &self.types[ty];
         let fault = match described.kind {

@@ -4,6 +4,7 @@ mod constants;
 mod limits;
 mod recovery;
 mod rules;
+mod spelling;
 mod uniformity;
 
 use shaderlens_model::{Diagnostic, Span, limits::STACK_BYTES};
