@@ -138,10 +138,11 @@ fn read_c_family(pasted: &Pasted, options: &ReadOptions, includes: Option<Includ
     let stage = options.stage.or(pasted.path.and_then(shaderlens_model::Stage::from_path));
     let options = ReadOptions { stage, ..options.clone() };
     let read = shaderlens_front::read(&pasted.text, &options, includes);
-    let Some(program) = read.program else {
+    let Some(mut program) = read.program else {
         let declarations = read.declarations.and_then(declarations);
         return Reading { diagnostics: read.diagnostics, declarations, ..Reading::default() };
     };
+    shaderlens_interface::link_stages(&mut program);
     Reading::of(&Arc::new(program), read.diagnostics)
 }
 

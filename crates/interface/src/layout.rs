@@ -1,16 +1,33 @@
 //! Where each language puts data in a buffer.
 
+use crate::Api;
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Diagnostic, Language, Scalar, Span};
 use shaderlens_tree::{
-    BufferType, Constants, Evaluator, GlobalId, Layout, Length, Major, Program, Storage, StructId,
-    Type, TypeId, Types,
+    BufferKind, BufferType, Constants, Evaluator, GlobalId, Layout, Length, Major, Program,
+    Storage, StructId, Type, TypeId, Types,
 };
 use std::rc::Rc;
 
 /// The largest type, in a language whose types may have to be padded or widened.
 pub const MAX_TYPE_BYTES: u32 = 1 << 30;
 const REGISTER: u32 = 16;
+
+/// A buffer's type with the rules that the language's own compiler applies for `api`. The tree has
+/// those of runs and reflection.
+pub fn buffer_for(api: Api, language: Language, buffer: BufferType) -> BufferType {
+    use BufferKind::{Block, Constant, ParameterBlock, PushConstant};
+    let layout = match (api, language, buffer.kind) {
+        (Api::Direct3D, Language::Hlsl | Language::Slang, kind) => match kind {
+            Constant | ParameterBlock | PushConstant | Block => Layout::Registers,
+            _ => Layout::Scalar,
+        },
+        (Api::Vulkan, Language::Hlsl, PushConstant) => Layout::Scalar,
+        _ => buffer.layout,
+    };
+    let is_slangc = language == Language::Slang && matches!(api, Api::Direct3D | Api::Vulkan);
+    BufferType { layout, major: if is_slangc { Major::Inner } else { buffer.major }, ..buffer }
+}
 
 /// A type with its offsets and strides, in bytes.
 #[derive(Debug)]
@@ -261,6 +278,11 @@ impl Layouts {
         self.errors.push(Diagnostic::error(message, self.span));
     }
 
+    /// Whether what follows an array or a struct may stand in the padding at its end.
+    fn shares_padding(&self, layout: Layout) -> bool {
+        layout == Layout::Registers || layout == Layout::Scalar && self.language == Language::Glsl
+    }
+
     fn array(&mut self, ty: Type, element: Rc<Laid>, length: Option<u32>, layout: Layout) -> Laid {
         if element.is_unsized {
             self.error("an array cannot hold arrays without a length");
@@ -268,8 +290,7 @@ impl Layouts {
         let align = if element.is_empty() { 1 } else { aggregate_align(element.align, layout) };
         let stride = element.size.next_multiple_of(align);
         let mut size = self.checked_size(u64::from(stride) * u64::from(length.unwrap_or(0)));
-        if layout == Layout::Registers {
-            // What follows may share the last register.
+        if self.shares_padding(layout) {
             size = size.saturating_sub(stride - element.size);
         }
         let is_unsized = length.is_none() && stride > 0;
@@ -346,7 +367,7 @@ impl Layouts {
             }
         }
         let align = if order.is_empty() { 1 } else { aggregate_align(align, layout) };
-        if layout != Layout::Registers && !is_unsized {
+        if !self.shares_padding(layout) && !is_unsized {
             size = size.next_multiple_of(align);
         }
         Laid { ty: types[ty], size, align, scalar_align, parts: Parts::Members(placed), is_unsized }

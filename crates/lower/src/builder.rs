@@ -1,12 +1,12 @@
 //! The function being built: appending expressions, statements and blocks.
 
-use crate::held::{HeldByLocals, HeldId};
 use crate::place::Place;
 use crate::stmt::Exit;
 use crate::usage::Usage;
 use crate::{Lowerer, Value};
 use naga::{Block, Expression, Handle, Statement};
 use rustc_hash::FxHashMap;
+use shaderlens_interface::held::{HeldByLocals, HeldId};
 use shaderlens_ir::intrinsics::Intrinsic;
 use shaderlens_ir::variables::SourceVariable;
 use shaderlens_model::Span;

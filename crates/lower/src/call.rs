@@ -1,11 +1,11 @@
 //! Functions and calls.
 
-use crate::held::HeldId;
 use crate::memory::{MemoryKey, SiteKind};
 use crate::place::{Place, Root};
 use crate::stmt::ends;
 use crate::{Lowerer, Value, identifier};
 use naga::{Expression, Handle, Statement, TypeInner};
+use shaderlens_interface::held::HeldId;
 use shaderlens_model::Diagnostic;
 use shaderlens_tree::{Expr, FunctionId, GlobalId, Length, LocalId, Mode, Parameter, Type, TypeId};
 

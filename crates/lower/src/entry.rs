@@ -1,12 +1,12 @@
 //! Entry points, and the built-in inputs that any function may read.
 
 use crate::call::Arguments;
-use crate::held::Held;
-use crate::interface::{Direction, Variable, builtin_type};
 use crate::place::Place;
 use crate::reflect::Reach;
 use crate::{Lowerer, Value, identifier};
 use naga::{BuiltIn, CollectiveOperation, Expression, GatherMode, SubgroupOperation};
+use shaderlens_interface::held::Held;
+use shaderlens_interface::stage::{Direction, Leaf, builtin_type, signature};
 use shaderlens_model::{Scalar, Stage, reflection};
 use shaderlens_tree::{BinaryOp, EntryPoint, GlobalId, Mode, Storage, TypeId};
 
@@ -110,8 +110,9 @@ impl<'a> Lowerer<'a> {
     /// The entry point calls the function, and gathers its outputs.
     fn graphics_body(&mut self, entry: &EntryPoint, reach: &mut Reach) {
         let source = &self.tree[entry.function];
-        let (mut arguments, mut outputs, mut places) =
-            (Arguments::default(), Vec::new(), Vec::new());
+        let (mut arguments, mut places) = (Arguments::default(), Vec::new());
+        let mut outputs: Vec<_> =
+            signature(source, Direction::Out).into_iter().map(|(_, output)| output).collect();
         for (parameter, value) in source.parameters.iter().zip(self.parameter_values(entry)) {
             let local = &source[parameter.local];
             if let (Mode::In, Some(value)) = (parameter.mode, value) {
@@ -124,25 +125,10 @@ impl<'a> Lowerer<'a> {
                 self.store(&place, value);
             }
             self.pass_place(entry.function, parameter, place.clone(), &mut arguments);
-            outputs.push(Variable {
-                name: &local.name,
-                ty: local.ty,
-                io: &parameter.io,
-                span: local.span,
-            });
             places.push(Some(place));
         }
         let result = self.finish_call(entry.function, arguments);
         if source.result != TypeId::VOID {
-            outputs.insert(
-                0,
-                Variable {
-                    name: "output",
-                    ty: source.result,
-                    io: &source.result_io,
-                    span: source.span,
-                },
-            );
             places.insert(0, Some(Place::of_value(result)));
         }
         self.extend_reach(reach);
@@ -151,40 +137,33 @@ impl<'a> Lowerer<'a> {
             places.push(is_wanted.then(|| self.global(id)));
             outputs.push(variable);
         }
-        let leaves = self.leaves(&outputs, entry.stage, Direction::Out);
+        let leaves = self.leaves(outputs, entry.stage, Direction::Out);
         self.write_outputs(&leaves, &places, entry.stage);
     }
 
     /// `None` for an output.
     fn parameter_values(&mut self, entry: &EntryPoint) -> Vec<Option<Value>> {
         let source = &self.tree[entry.function];
-        let is_input = |parameter: &&shaderlens_tree::Parameter| {
-            parameter.mode != Mode::Out && parameter.uniform.is_none()
-        };
-        let inputs = source.parameters.iter().filter(is_input).map(|parameter| {
-            let local = &source[parameter.local];
-            Variable { name: &local.name, ty: local.ty, io: &parameter.io, span: local.span }
-        });
-        let inputs: Vec<_> = inputs.collect();
-        let leaves = self.leaves(&inputs, entry.stage, Direction::In);
-        let mut inputs = inputs.iter().enumerate();
+        let inputs = signature(source, Direction::In).into_iter().map(|(_, input)| input);
+        let leaves = self.leaves(inputs.collect(), entry.stage, Direction::In);
+        let mut inputs = 0..;
         let values = source.parameters.iter().map(|parameter| match parameter.uniform {
             Some(global) => {
                 let place = self.global(global);
                 Some(self.load(&place))
             }
             None if parameter.mode == Mode::Out => None,
-            None => inputs.next().map(|(index, input)| self.read_input(&leaves, index, input.ty)),
+            None => {
+                inputs.next().map(|at| self.read_input(&leaves, at, source[parameter.local].ty))
+            }
         });
         values.collect()
     }
 
-    fn stage_globals(&self, storage: Storage) -> Vec<(GlobalId, Variable<'a>)> {
+    fn stage_globals(&self, storage: Storage) -> Vec<(GlobalId, Leaf)> {
         let globals = (0..).map(GlobalId).zip(&self.tree.globals);
         let wanted = globals.filter(|(_, global)| global.storage == storage);
-        wanted
-            .map(|(id, g)| (id, Variable { name: &g.name, ty: g.ty, io: &g.io, span: g.span }))
-            .collect()
+        wanted.map(|(id, g)| (id, Leaf::new(&g.name, g.ty, &g.io, g.qualifiers, g.span))).collect()
     }
 
     fn is_reached(&self, id: GlobalId, reach: &Reach) -> bool {
@@ -228,11 +207,11 @@ impl<'a> Lowerer<'a> {
                 .into_iter()
                 .filter(|(_, v)| v.io.builtin.is_none())
                 .unzip();
-            let leaves = this.leaves(&inputs, entry.stage, Direction::In);
+            let leaves = this.leaves(inputs, entry.stage, Direction::In);
             for (index, id) in ids.into_iter().enumerate() {
                 if this.is_reached(id, reach) {
                     let (value, place) =
-                        (this.read_input(&leaves, index, inputs[index].ty), this.global(id));
+                        (this.read_input(&leaves, index, this.tree[id].ty), this.global(id));
                     this.store(&place, value);
                 }
             }

@@ -1,9 +1,9 @@
 //! Expressions, as values and as places.
 
-use crate::held::Held;
 use crate::place::{Place, Root, Step};
 use crate::{Lowerer, Value};
 use naga::Statement;
+use shaderlens_interface::held::Held;
 use shaderlens_tree::{BinaryOp, Expr, ExprKind, Literal, Op, Type, TypeId, UnaryOp};
 
 impl Lowerer<'_> {

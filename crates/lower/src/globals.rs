@@ -1,13 +1,13 @@
 //! Constants, overrides, and private and workgroup variables, each declared when first used.
 
 use crate::builder::Frame;
-use crate::held::HeldId;
 use crate::memory::{Body, Memory, MemoryKey};
 use crate::place::{Place, Root};
 use crate::stored::{Context, Form, Stored};
 use crate::{Lowerer, Value, identifier};
 use naga::{AddressSpace, Expression, GlobalVariable, Handle, Statement, TypeInner};
 use rustc_hash::{FxHashMap, FxHashSet};
+use shaderlens_interface::held::HeldId;
 use shaderlens_ir::variables::Home;
 use shaderlens_model::reflection::Override;
 use shaderlens_model::{Diagnostic, Scalar};

@@ -1,182 +1,24 @@
-//! What enters and leaves a stage: variables are split into scalars and vectors, and each of those
-//! gets a built-in or a location.
+//! Reads a stage's inputs and writes its outputs, a scalar or a vector at a time.
 
 use crate::place::{Place, Step};
 use crate::{Lowerer, Value, identifier};
 use naga::{Binding, BuiltIn, Expression, Interpolation, Statement};
-use rustc_hash::FxHashSet;
-use shaderlens_model::{Diagnostic, Scalar, Span, Stage};
-use shaderlens_tree::semantics::{self, Meaning};
-use shaderlens_tree::{Io, Length, Type, TypeId, Types};
-
-const MAX_LEAVES: usize = 1024;
-const MAX_LOCATION: u32 = 4095;
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Direction {
-    In,
-    Out,
-}
-
-pub(crate) struct Variable<'a> {
-    pub name: &'a str,
-    pub ty: TypeId,
-    pub io: &'a Io,
-    pub span: Span,
-}
-
-#[derive(Clone)]
-pub(crate) struct Leaf {
-    /// Which variable it is part of, and where in that.
-    variable: usize,
-    steps: Vec<u32>,
-    name: String,
-    ty: TypeId,
-    io: Io,
-    span: Span,
-}
-
-/// The type that naga gives a built-in, and a name for it.
-pub(crate) fn builtin_type(types: &mut Types, builtin: BuiltIn) -> (TypeId, &'static str) {
-    use Scalar::{Bool, F32, U32};
-    let (scalar, length, name) = match builtin {
-        BuiltIn::Position { .. } => (F32, 4, "position"),
-        BuiltIn::PointSize => (F32, 1, "point_size"),
-        BuiltIn::PointCoord => (F32, 2, "point_coord"),
-        BuiltIn::FragDepth => (F32, 1, "depth"),
-        BuiltIn::ClipDistances => (F32, 1, "clip_distances"),
-        BuiltIn::CullDistance => (F32, 1, "cull_distances"),
-        BuiltIn::Barycentric { .. } => (F32, 3, "barycentrics"),
-        BuiltIn::FrontFacing => (Bool, 1, "front_facing"),
-        BuiltIn::GlobalInvocationId => (U32, 3, "global_id"),
-        BuiltIn::LocalInvocationId => (U32, 3, "local_id"),
-        BuiltIn::WorkGroupId => (U32, 3, "workgroup_id"),
-        BuiltIn::NumWorkGroups => (U32, 3, "workgroup_count"),
-        BuiltIn::LocalInvocationIndex => (U32, 1, "local_index"),
-        BuiltIn::SubgroupInvocationId => (U32, 1, "lane"),
-        BuiltIn::SubgroupSize => (U32, 1, "lane_count"),
-        BuiltIn::SubgroupId => (U32, 1, "subgroup_id"),
-        BuiltIn::NumSubgroups => (U32, 1, "subgroup_count"),
-        BuiltIn::VertexIndex => (U32, 1, "vertex_index"),
-        BuiltIn::InstanceIndex => (U32, 1, "instance_index"),
-        BuiltIn::SampleIndex => (U32, 1, "sample_index"),
-        BuiltIn::SampleMask => (U32, 1, "sample_mask"),
-        BuiltIn::ViewIndex => (U32, 1, "view_index"),
-        _ => (U32, 1, "builtin"),
-    };
-    (types.scalar_or_vector(scalar, length), name)
-}
+use shaderlens_interface::stage::{Direction, Leaf, MAX_LEAVES, Side, builtin_type};
+use shaderlens_model::{Scalar, Stage};
+use shaderlens_tree::{Length, TypeId};
 
 impl Lowerer<'_> {
     pub(crate) fn leaves(
         &mut self,
-        variables: &[Variable],
+        variables: Vec<Leaf>,
         stage: Stage,
         direction: Direction,
     ) -> Vec<Leaf> {
-        let mut leaves = Vec::new();
-        for (index, variable) in variables.iter().enumerate() {
-            let Variable { name, ty, io, span } = *variable;
-            let whole = Leaf {
-                variable: index,
-                steps: Vec::new(),
-                name: name.into(),
-                ty,
-                io: io.clone(),
-                span,
-            };
-            self.split_variable(whole, stage, direction, &mut leaves);
-        }
-        let mut taken = FxHashSet::default();
-        for leaf in leaves.iter().filter(|leaf| leaf.io.builtin.is_none()) {
-            let fault = match (leaf.io.location, leaf.io.component) {
-                _ if stage == Stage::Compute => {
-                    "a compute shader's parameter needs a semantic such as SV_DispatchThreadID"
-                        .into()
-                }
-                (_, Some(1..)) => {
-                    "variables that share a location by `component` are not supported".into()
-                }
-                (Some(location), _) if location > MAX_LOCATION => {
-                    format!("a location can be at most {MAX_LOCATION}")
-                }
-                (Some(location), _)
-                    if !taken.insert((location, leaf.io.blend_source.unwrap_or(0))) =>
-                {
-                    format!("location {location} is used twice")
-                }
-                _ => continue,
-            };
-            self.report(Diagnostic::error(fault, leaf.span));
-        }
-        let mut next = 0;
-        for leaf in
-            leaves.iter_mut().filter(|leaf| leaf.io.builtin.is_none() && leaf.io.location.is_none())
-        {
-            let count = self.locations(leaf.ty);
-            while (next..next + count).any(|location| taken.contains(&(location, 0))) {
-                next += 1;
-            }
-            leaf.io.location = Some(next);
-            next += count;
-        }
-        leaves
-    }
-
-    fn locations(&self, ty: TypeId) -> u32 {
-        (self.scalar(ty).size() * self.width(ty)).div_ceil(16)
-    }
-
-    fn split_variable(
-        &mut self,
-        mut leaf: Leaf,
-        stage: Stage,
-        direction: Direction,
-        leaves: &mut Vec<Leaf>,
-    ) {
-        let is_struct = matches!(self.types[leaf.ty], Type::Struct(_));
-        if let Some(semantic) = leaf.io.semantic.take().filter(|_| leaf.io.builtin.is_none()) {
-            match semantics::meaning(&semantic, stage, direction == Direction::Out) {
-                Ok(Meaning::BuiltIn(_)) if is_struct => {}
-                Ok(Meaning::BuiltIn(builtin)) => leaf.io.builtin = Some(builtin),
-                Ok(Meaning::Target(location)) => {
-                    leaf.io.location = leaf.io.location.or(Some(location))
-                }
-                Ok(Meaning::Varying) => {}
-                Err(message) => return self.report(Diagnostic::error(message, leaf.span)),
-            }
-        }
-        if leaf.io.builtin.is_some() || self.is_flat(leaf.ty) {
-            return leaves.push(leaf);
-        }
-        if leaves.len() > MAX_LEAVES || self.types.is_resource(leaf.ty) || self.exhausted() {
-            let message = format!("'{}' cannot be passed between stages", self.type_name(leaf.ty));
-            return self.report(Diagnostic::error(message, leaf.span));
-        }
-        let count = self.at(leaf.span, |this| this.part_count(leaf.ty));
-        for index in 0..count.min(MAX_LEAVES as u32 + 2) {
-            let mut part = leaf.clone();
-            part.steps.push(index);
-            part.ty = self.part_type(leaf.ty, Step::Fixed(index));
-            part.name = format!("{}_{index}", leaf.name);
-            if let Some(member) = self.types.members(leaf.ty).get(index as usize) {
-                (part.name, part.span) = (member.name.clone(), member.span);
-                part.io = Io {
-                    location: member.io.location.or(leaf.io.location),
-                    interpolation: member.io.interpolation.or(leaf.io.interpolation),
-                    sampling: member.io.sampling.or(leaf.io.sampling),
-                    invariant: member.io.invariant || leaf.io.invariant,
-                    ..member.io.clone()
-                };
-            }
-            let first = leaves.len();
-            self.split_variable(part, stage, direction, leaves);
-            // Parts without a location of their own follow the one before.
-            let last = leaves[first..].iter().rfind(|last| last.io.builtin.is_none());
-            let after =
-                last.and_then(|last| last.io.location?.checked_add(self.locations(last.ty)));
-            leaf.io.location = leaf.io.location.and(after).or(leaf.io.location);
-        }
+        let (types, layouts, language) = (&mut *self.types, &mut self.layouts, self.tree.language);
+        let mut side = Side { types, layouts, language, stage, direction, keeps_arrays: false };
+        let leaves = side.leaves(variables);
+        self.settle_layouts();
+        leaves.map_err(|error| self.report(error)).unwrap_or_default()
     }
 
     /// The type that crosses at a location, and its binding.

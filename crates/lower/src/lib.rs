@@ -5,7 +5,6 @@
 
 mod arithmetic;
 mod atomics;
-mod bindings;
 mod bits;
 mod builder;
 mod call;
@@ -15,7 +14,6 @@ mod entry;
 mod expand;
 mod expr;
 mod globals;
-mod held;
 mod interface;
 mod literals;
 mod math;
@@ -36,10 +34,10 @@ mod views;
 mod words;
 
 use builder::Frame;
-use held::{HeldId, Holdings};
 use naga::Handle;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_interface::Layouts;
+use shaderlens_interface::held::{HeldId, Holdings};
 use shaderlens_ir::Lowered;
 use shaderlens_ir::intrinsics::Intrinsics;
 use shaderlens_ir::variables::SourceVariables;
@@ -67,6 +65,9 @@ pub fn lower(program: &tree::Program) -> Lowering {
         let (known, mut types) = (facts.len(), program.types.clone());
         let mut lowerer = Lowerer::new(program, &mut types, &mut facts, &constants);
         lowerer.declare_resources();
+        if lowerer.diagnostics.iter().any(Diagnostic::is_error) {
+            return lowerer.finish();
+        }
         lowerer.declare_overrides();
         for entry in &program.entry_points {
             lowerer.entry_point(entry);

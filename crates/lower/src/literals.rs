@@ -1,8 +1,8 @@
 //! Literals and zeros of every type.
 
-use crate::held::HeldId;
 use crate::{Lowerer, Value};
 use naga::Expression;
+use shaderlens_interface::held::HeldId;
 use shaderlens_ir::intrinsics::small_float;
 use shaderlens_model::Scalar;
 use shaderlens_tree::fold::wrap;

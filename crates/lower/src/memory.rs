@@ -1,12 +1,12 @@
 //! Reading and writing memory, however it is stored.
 
-use crate::held::HeldId;
 use crate::place::{Place, Root, Step};
 use crate::stored::{Field, Form, Stored, atomic_scalar};
 use crate::words::{Address, Words};
 use crate::{Lowerer, Value};
 use naga::{Expression, GlobalVariable, Handle};
 use shaderlens_interface::Laid;
+use shaderlens_interface::held::HeldId;
 use shaderlens_model::Scalar;
 use shaderlens_tree::{GlobalId, Layout, Major, TypeId};
 use std::rc::Rc;

@@ -1,10 +1,10 @@
 //! Places: a root, and the steps to a part of it. Their indices are evaluated once, when they are
 //! made; each load or store then walks the steps.
 
-use crate::held::{Held, HeldId};
 use crate::memory::MemoryKey;
 use crate::{Lowerer, Value};
 use naga::{Expression, Handle};
+use shaderlens_interface::held::{Held, HeldId};
 use shaderlens_model::Scalar;
 use shaderlens_tree::{BinaryOp, LocalId, Type, TypeId};
 
@@ -57,6 +57,12 @@ pub(crate) enum Step {
     Dynamic(Value),
 }
 
+impl Step {
+    pub fn fixed(self) -> Option<u32> {
+        if let Self::Fixed(index) = self { Some(index) } else { None }
+    }
+}
+
 impl Place {
     pub fn new(root: Root, ty: TypeId) -> Self {
         Self { root, root_type: ty, steps: Vec::new(), picks: Vec::new(), ty }
@@ -86,11 +92,8 @@ impl Place {
 
 impl Lowerer<'_> {
     /// A resource, or an array of nothing else.
-    pub(crate) fn is_bindable(&self, mut ty: TypeId) -> bool {
-        while let Type::Array(element, _) = self.types[ty] {
-            ty = element;
-        }
-        self.types.is_resource(ty)
+    pub(crate) fn is_bindable(&self, ty: TypeId) -> bool {
+        shaderlens_interface::resources::is_bindable(self.types, ty)
     }
 
     pub(crate) fn step(&mut self, mut place: Place, step: Step) -> Place {
@@ -191,7 +194,7 @@ impl Lowerer<'_> {
 
     pub(crate) fn held_at(&mut self, place: &Place) -> HeldId {
         let whole = self.held_by_root(place.root);
-        place.steps.iter().fold(whole, |held, &step| self.holdings.part(held, step))
+        place.steps.iter().fold(whole, |held, &step| self.holdings.part(held, step.fixed()))
     }
 
     /// Notes that the place now holds these resources.
@@ -200,8 +203,12 @@ impl Lowerer<'_> {
             return;
         }
         let types = self.step_types(place);
-        let path: Vec<_> =
-            place.steps.iter().zip(types).map(|(&step, ty)| (step, self.part_count(ty))).collect();
+        let path: Vec<_> = place
+            .steps
+            .iter()
+            .zip(types)
+            .map(|(&step, ty)| (step.fixed(), self.part_count(ty)))
+            .collect();
         let before = self.held_by_root(place.root);
         let after = self.holdings.replace(before, &path, held);
         let both = self.holdings.either(before, after);

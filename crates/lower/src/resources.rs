@@ -1,26 +1,20 @@
 //! Declares the shader's resources, wherever in its uniform globals they are.
 
-use crate::bindings::{self, Request, Wish};
-use crate::held::{Held, HeldId};
 use crate::memory::{Body, Memory, MemoryKey};
 use crate::place::{Place, Root, Step};
 use crate::stored::{Context, Form, Stored};
 use crate::{Lowerer, Value, identifier};
 use naga::{AddressSpace, GlobalVariable, Handle, StorageAccess, TypeInner};
+use rustc_hash::FxHashMap;
+use shaderlens_interface::held::{Held, HeldId};
+use shaderlens_interface::resources::{self, Found, Holding, LOOSE_UNIFORMS, Resources, Site};
+use shaderlens_interface::{Api, webgpu};
 use shaderlens_ir::intrinsics::tensor::TensorVariable;
-use shaderlens_model::reflection::{
-    self, Access, AttributeArgument, Binding, BufferSpace, ResourceKind,
-};
-use shaderlens_model::{Diagnostic, Language, Scalar, TexelFormat};
-use shaderlens_tree::{
-    BufferKind, BufferType, Global, GlobalId, Layout, Major, Member, Storage, Struct, Type, TypeId,
-};
+use shaderlens_model::reflection::{self, Access, Binding, BufferSpace, ResourceKind};
+use shaderlens_model::{Diagnostic, Scalar};
+use shaderlens_tree::{BufferKind, BufferType, Layout, Major, Type, TypeId};
 use std::num::NonZeroU32;
 use std::rc::Rc;
-
-const MAX_RESOURCES: usize = 4096;
-/// The name in reflection of the buffer that gathers loose uniforms.
-const LOOSE_UNIFORMS: &str = "$Globals";
 
 #[derive(Clone, Default)]
 pub(crate) struct Resource {
@@ -38,214 +32,73 @@ pub(crate) struct Resource {
     pub reflected: Option<usize>,
 }
 
-/// A resource or an array of them, found in a global.
-pub(crate) struct Found {
-    pub name: String,
-    pub ty: TypeId,
-    /// 0 when the source gives none.
-    pub count: Option<u32>,
-    pub format: Option<TexelFormat>,
-    declared_type: TypeId,
-    origin: Rc<Global>,
-    is_whole_global: bool,
-    wish: Wish,
-    /// The resources inside a constant buffer.
-    contents: HeldId,
-}
-
-/// What is being searched for resources.
-#[derive(Clone)]
-struct Search {
-    origin: Rc<Global>,
-    name: String,
-    format: Option<TexelFormat>,
-    block: Option<usize>,
-}
-
 impl Lowerer<'_> {
     pub(crate) fn declare_resources(&mut self) {
-        let (mut found, mut loose, mut loose_held) = (Vec::new(), Vec::new(), Vec::new());
-        let mut attributes = Vec::new();
-        for (id, global) in (0..).map(GlobalId).zip(&self.tree.globals) {
-            if global.storage != Storage::Uniform {
-                continue;
-            }
-            let (origin, name) = (Rc::new(global.clone()), global.name.clone());
-            let search = Search { origin, name, format: global.format, block: None };
-            let held = self.at(global.span, |this| this.find(global.ty, &search, &mut found));
-            if self.is_bindable(global.ty) {
-                self.globals
-                    .places
-                    .insert(id, Place::new(Root::Bound { held, index: None }, global.ty));
-                continue;
-            }
-            if global.init.is_some() {
-                let message = format!(
-                    "the initial value of the uniform '{0}' is not applied; set it with `//! set {0} = ...`",
-                    global.name
-                );
-                self.report(Diagnostic::warning(message, global.span));
-            }
-            for mut attribute in global.attributes.iter().cloned() {
-                attribute.arguments.insert(0, AttributeArgument::Text(global.name.clone()));
-                attributes.push(attribute);
-            }
-            let member = Member::new(&global.name, global.ty, global.span);
-            loose.push((id, Member { major: global.major, ..member }));
-            loose_held.push(held);
-        }
-        let (ids, members): (Vec<_>, Vec<_>) = loose.into_iter().unzip();
-        if let Some(span) = members.first().map(|member| member.span) {
-            let contents = self.types.structure(Struct { name: "Globals".into(), members, span });
-            let (layout, major) = match self.tree.language {
-                Language::Glsl | Language::Slang => (Layout::Std140, Major::Outer),
-                _ => (Layout::Registers, Major::Inner),
-            };
-            let (kind, access) = (BufferKind::Constant, Access::Read);
-            let ty = self.types.intern(Type::Buffer(BufferType {
-                kind,
-                contents,
-                access,
-                layout,
-                major,
-            }));
-            found.push(Found {
-                name: LOOSE_UNIFORMS.into(),
-                ty,
-                count: None,
-                format: None,
-                declared_type: ty,
-                origin: Rc::new(Global {
-                    attributes,
-                    ..Global::new(LOOSE_UNIFORMS, ty, Storage::Uniform, span)
-                }),
-                is_whole_global: true,
-                wish: Wish::default(),
-                contents: self.holdings.of_parts(loose_held),
-            });
-        }
-        self.declare_all(&found);
-        if let Some(memory) = self.resources.last().map(|resource| resource.memory) {
-            for (index, id) in (0..).zip(ids) {
-                let root = Root::Memory { memory, index: None, offset: None };
-                let place =
-                    self.step(Place::new(root, self.memories[memory].ty), Step::Fixed(index));
-                self.globals.places.insert(id, place);
-            }
-        }
-    }
-
-    fn find(&mut self, ty: TypeId, search: &Search, found: &mut Vec<Found>) -> HeldId {
-        if found.len() > MAX_RESOURCES {
-            self.error(format!("a shader can have at most {MAX_RESOURCES} resources"));
-            return HeldId::NOTHING;
-        }
-        if self.is_bindable(ty) {
-            return self.find_bindable(ty, search, found);
-        }
-        if !self.describe(ty).has_resources {
-            return HeldId::NOTHING;
-        }
-        let mut parts = Vec::new();
-        for index in 0..self.part_count(ty).min(MAX_RESOURCES as u32 + 2) {
-            let (name, format) = match self.types.members(ty).get(index as usize) {
-                Some(member) => (format!("{}.{}", search.name, member.name), member.format),
-                None => (format!("{}[{index}]", search.name), search.format),
-            };
-            let part = self.part_type(ty, Step::Fixed(index));
-            parts.push(self.find(part, &Search { name, format, ..search.clone() }, found));
-        }
-        self.holdings.of_parts(parts)
-    }
-
-    fn find_bindable(&mut self, whole: TypeId, search: &Search, found: &mut Vec<Found>) -> HeldId {
-        let (mut ty, mut count) = (whole, None);
-        while let Type::Array(element, length) = self.types[ty] {
-            count = Some(self.length(length).unwrap_or(0).saturating_mul(count.unwrap_or(1)));
-            ty = element;
-        }
-        let (index, is_whole_global) = (found.len(), search.name == search.origin.name);
-        let mut inner = search.clone();
-        let buffer = if let Type::Buffer(buffer) = self.types[ty] { Some(buffer) } else { None };
-        if buffer.is_some_and(|buffer| buffer.kind == BufferKind::ParameterBlock) {
-            inner.block = Some(index);
-        }
-        let request = Request::of(&search.origin);
-        let request = match is_whole_global {
-            true => request,
-            false => Request { group: request.group, ..Request::default() },
+        let found = resources::find(self.tree, self.types, &mut self.layouts, Api::WebGpu);
+        self.settle_layouts();
+        let Ok(Resources { mut list, sites }) = found.map_err(|error| self.report(error)) else {
+            return;
         };
-        found.push(Found {
-            name: search.name.clone(),
-            ty,
-            count,
-            format: search.format,
-            declared_type: whole,
-            origin: search.origin.clone(),
-            is_whole_global,
-            wish: (request, inner.block),
-            contents: HeldId::NOTHING,
-        });
-        if let Some(buffer) = buffer.filter(|buffer| self.describe(buffer.contents).has_resources) {
-            if count.is_none()
-                && matches!(buffer.kind, BufferKind::Constant | BufferKind::ParameterBlock)
-            {
-                found[index].contents = self.find(buffer.contents, &inner, found);
-            } else {
-                self.error(format!("'{}' cannot hold resources", self.type_name(whole)));
+        for (index, found) in list.iter_mut().enumerate() {
+            found.counts |= self.facts.contains(&crate::Fact::Counted(index));
+        }
+        for warning in webgpu::assign(&mut list, self.types, self.tree.language) {
+            self.report(warning);
+        }
+        let mut sharers = FxHashMap::<_, Vec<_>>::default();
+        for (index, found) in list.iter().enumerate() {
+            if let Some(binding) = found.binding.filter(|_| !self.is_wgsl()) {
+                sharers.entry(binding).or_default().push((index, found));
             }
         }
-        self.holdings.intern(Held::One(index))
-    }
-
-    fn declare_all(&mut self, found: &[Found]) {
-        let (mut wishes, mut slots) = (Vec::new(), Vec::new());
-        for (index, resource) in found.iter().enumerate() {
-            let (bound, has_companion) = match self.types[resource.ty] {
-                Type::Buffer(buffer) => {
-                    let laid = self.at(resource.origin.span, |this| {
-                        this.lay_out(buffer.contents, buffer.layout, buffer.major)
-                    });
-                    let counts = matches!(buffer.kind, BufferKind::Append | BufferKind::Consume)
-                        || self.facts.contains(&crate::Fact::Counted(index));
-                    (buffer.kind != BufferKind::PushConstant && !laid.is_empty(), counts)
+        for found in &list {
+            let sharers = found.binding.and_then(|binding| sharers.get(&binding));
+            let sharers = sharers.filter(|all| all.len() > 1).map_or(&[][..], Vec::as_slice);
+            self.at(found.global.span, |this| this.declare(found, sharers));
+        }
+        for (id, _, site) in sites {
+            let global = &self.tree[id];
+            let place = match site {
+                Site::Resource(index) => {
+                    let held = self.holdings.intern(Held::One(index));
+                    Place::new(Root::Bound { held, index: None }, global.ty)
                 }
-                Type::Texture(texture) => (true, texture.combined),
-                _ => (true, false),
+                Site::Member(buffer, index) => {
+                    if global.init.is_some() {
+                        let message = format!(
+                            "the initial value of the uniform '{0}' is not applied; set it with `//! set {0} = ...`",
+                            global.name
+                        );
+                        self.report(Diagnostic::warning(message, global.span));
+                    }
+                    let memory = self.resources[buffer].memory;
+                    let root = Root::Memory { memory, index: None, offset: None };
+                    self.step(Place::new(root, self.memories[memory].ty), Step::Fixed(index))
+                }
+                Site::Loose(_) => continue,
             };
-            let mut slot = |wish| {
-                wishes.push(wish);
-                wishes.len() - 1
-            };
-            let (request, block) = resource.wish;
-            let beside = Request { group: request.group, ..Request::default() };
-            slots.push((
-                bound.then(|| slot(resource.wish)),
-                has_companion.then(|| slot((beside, block))),
-            ));
-        }
-        let bindings = bindings::assign(&wishes, self.is_wgsl());
-        for (resource, (own, companion)) in found.iter().zip(slots) {
-            let (own, companion) = (own.map(|at| bindings[at]), companion.map(|at| bindings[at]));
-            self.at(resource.origin.span, |this| this.declare(resource, own, companion));
+            self.globals.places.insert(id, place);
         }
     }
 
-    fn declare(&mut self, found: &Found, binding: Option<Binding>, companion: Option<Binding>) {
-        let request = found.wish.0;
-        if let (Some(wanted), Some(given), false) = (request.binding, binding, request.is_register)
-            && wanted != given.binding
-        {
-            let message = format!(
-                "binding {wanted} is taken, so '{}' is a separate resource at binding {}",
-                found.name, given.binding
-            );
-            self.report(Diagnostic::warning(message, self.span));
+    fn held_in(&mut self, holding: &Holding) -> HeldId {
+        match holding {
+            Holding::Nothing | Holding::Each(_) => HeldId::NOTHING,
+            Holding::Resource(index) => self.holdings.intern(Held::One(*index)),
+            Holding::Parts(parts) => {
+                let parts = parts.iter().map(|part| self.held_in(part)).collect();
+                self.holdings.of_parts(parts)
+            }
         }
+    }
+
+    /// `sharers` are all the blocks at its binding, if there are several.
+    fn declare(&mut self, found: &Found, sharers: &[(usize, &Found)]) {
+        let Found { binding, companion, .. } = *found;
         let index = self.resources.len();
         self.resources.push(Resource { is_array: found.count.is_some(), ..Resource::default() });
         let kind = match (self.types[found.ty], binding) {
-            (Type::Buffer(buffer), _) => self.declare_buffer(found, buffer, binding, companion),
+            (Type::Buffer(buffer), _) => self.declare_buffer(found, buffer, sharers),
             (Type::Texture(texture), _) => {
                 Some(self.declare_texture(found, texture, binding, companion))
             }
@@ -257,7 +110,7 @@ impl Lowerer<'_> {
                 Some(ResourceKind::Sampler { comparison })
             }
             (_, Some(binding)) => self.types.tensor(found.ty).map(|tensor| {
-                let (name, span) = (identifier(&found.name), self.naga_span(self.span));
+                let (name, span) = (identifier(&found.global.name), self.naga_span(self.span));
                 let arrayed = found.count.is_some();
                 let variable = TensorVariable::declare(
                     &mut self.module,
@@ -274,16 +127,15 @@ impl Lowerer<'_> {
             _ => None,
         };
         let Some(kind) = kind else { return };
-        let origin = Some(&found.origin).filter(|_| found.is_whole_global);
         self.resources[index].reflected = Some(self.reflection.resources.len());
         self.reflection.resources.push(reflection::Resource {
-            name: found.name.clone(),
-            block_name: origin.and_then(|global| global.block_name.clone()),
+            name: found.global.name.clone(),
+            block_name: found.global.block_name.clone(),
             binding,
             count: found.count,
             kind,
-            type_name: self.type_name(found.declared_type),
-            attributes: origin.map(|global| global.attributes.clone()).unwrap_or_default(),
+            type_name: self.type_name(found.global.ty),
+            attributes: found.global.attributes.clone(),
             span: self.tree.sources.locate(self.span),
         });
     }
@@ -304,10 +156,10 @@ impl Lowerer<'_> {
         });
         let mut memory_decorations = naga::MemoryDecorations::empty();
         if matches!(space, AddressSpace::Storage { .. }) {
-            memory_decorations.set(naga::MemoryDecorations::COHERENT, found.origin.coherent);
-            memory_decorations.set(naga::MemoryDecorations::VOLATILE, found.origin.volatile);
+            memory_decorations.set(naga::MemoryDecorations::COHERENT, found.global.coherent);
+            memory_decorations.set(naga::MemoryDecorations::VOLATILE, found.global.volatile);
         }
-        let name = if found.name == LOOSE_UNIFORMS { "globals" } else { &found.name };
+        let name = if found.global.name == LOOSE_UNIFORMS { "globals" } else { &found.global.name };
         let global = GlobalVariable {
             name: Some(identifier(name) + suffix),
             space,
@@ -325,11 +177,11 @@ impl Lowerer<'_> {
         &mut self,
         found: &Found,
         buffer: BufferType,
-        binding: Option<Binding>,
-        counter: Option<Binding>,
+        sharers: &[(usize, &Found)],
     ) -> Option<ResourceKind> {
-        let index = self.resources.len() - 1;
-        let (key, ty) = (MemoryKey::Resource(index), buffer.contents);
+        let (index, binding, counter) = (self.resources.len() - 1, found.binding, found.companion);
+        let owner = sharers.first().map_or(index, |&(first, _)| first);
+        let (key, ty) = (MemoryKey::Resource(owner), buffer.contents);
         let laid = self.lay_out(ty, buffer.layout, buffer.major);
         let read_write =
             AddressSpace::Storage { access: StorageAccess::LOAD | StorageAccess::STORE };
@@ -345,13 +197,8 @@ impl Lowerer<'_> {
         };
         self.resources[index].memory = self.memories.len();
         self.resources[index].is_writable = space == read_write;
-        self.memories.push(Memory {
-            key,
-            body: Body::Empty,
-            ty,
-            held: found.contents,
-            major: buffer.major,
-        });
+        let held = self.held_in(&found.contents);
+        self.memories.push(Memory { key, body: Body::Empty, ty, held, major: buffer.major });
         if laid.is_empty() {
             return None;
         }
@@ -360,7 +207,7 @@ impl Lowerer<'_> {
         }
         let untyped = buffer.kind == BufferKind::ByteAddress;
         let stored = match buffer.layout {
-            _ if untyped => None,
+            _ if untyped || !sharers.is_empty() => None,
             Layout::Wgsl if self.has_atomics(key, &[]) => None,
             Layout::Wgsl if space == AddressSpace::Uniform && !laid.suits_uniform() => None,
             Layout::Wgsl => Some(self.plain(ty)),
@@ -378,8 +225,19 @@ impl Lowerer<'_> {
             }
             let global = self.bind(found, "", space, stored.sized.ty, binding);
             (global, Body::Typed(global, stored))
+        } else if let Body::Words(global, kind, _) =
+            self.memories[self.resources[owner].memory].body
+        {
+            (global, Body::Words(global, kind, laid.clone()))
         } else {
-            let (kind, sized) = self.words_type(key, space, laid.size);
+            // The words serve every block that shares them.
+            let (mut space, mut size) = (space, laid.size);
+            for (_, sharer) in sharers {
+                let Some(other) = sharer.buffer(self.types) else { continue };
+                size = size.max(self.lay_out(other.contents, other.layout, other.major).size);
+                space = if other.access == Access::Read { space } else { read_write };
+            }
+            let (kind, sized) = self.words_type(key, space, size);
             let sized = wrap(self, "words", sized);
             let global = self.bind(found, "", space, sized.ty, binding);
             (global, Body::Words(global, kind, laid.clone()))

@@ -1,10 +1,10 @@
 //! Statements and local variables.
 
-use crate::held::HeldId;
 use crate::memory::SiteKind;
 use crate::place::{Place, Root};
 use crate::{Lowerer, Value, identifier};
 use naga::{Expression, Handle, Statement, SwitchCase, SwitchValue};
+use shaderlens_interface::held::HeldId;
 use shaderlens_ir::variables::Home;
 use shaderlens_model::{Scalar, Span};
 use shaderlens_tree::fold::wrap;

@@ -1,13 +1,14 @@
 //! Textures: their declarations, and sampling, loading, storing and querying them.
 
 use crate::atomics::atomic_function;
-use crate::held::{Held, HeldId};
-use crate::resources::Found;
 use crate::{Fact, Lowerer, Value};
 use naga::{
     AddressSpace, Expression, Handle, ImageClass, ImageDimension, ImageQuery, SampleLevel,
     ScalarKind, Statement, StorageAccess, TypeInner,
 };
+use shaderlens_interface::fitting_format;
+use shaderlens_interface::held::{Held, HeldId};
+use shaderlens_interface::resources::Found;
 use shaderlens_ir::intrinsics::carrier;
 use shaderlens_model::reflection::{self, Access, Binding, Dimension, ResourceKind, Sampled};
 use shaderlens_model::{Scalar, Stage, TexelFormat};
@@ -43,23 +44,6 @@ formats!(
     Rgba16Snorm
 );
 
-/// The format that holds every value of a texel type.
-fn fitting_format(scalar: Scalar, components: u32) -> TexelFormat {
-    use TexelFormat::*;
-    let formats = match scalar {
-        Scalar::F16 => [R16Float, Rg16Float, Rgba16Float],
-        Scalar::I8 => [R8Sint, Rg8Sint, Rgba8Sint],
-        Scalar::U8 => [R8Uint, Rg8Uint, Rgba8Uint],
-        Scalar::I16 => [R16Sint, Rg16Sint, Rgba16Sint],
-        Scalar::U16 => [R16Uint, Rg16Uint, Rgba16Uint],
-        Scalar::I32 => [R32Sint, Rg32Sint, Rgba32Sint],
-        Scalar::U32 | Scalar::Bool => [R32Uint, Rg32Uint, Rgba32Uint],
-        Scalar::I64 | Scalar::U64 => [R64Uint; 3],
-        _ => [R32Float, Rg32Float, Rgba32Float],
-    };
-    formats[components.clamp(1, 3) as usize - 1]
-}
-
 impl Lowerer<'_> {
     pub(crate) fn declare_texture(
         &mut self,
@@ -79,7 +63,7 @@ impl Lowerer<'_> {
             self.resources[index].has_atomics = texture.atomic;
             let format = texture
                 .format
-                .or(found.format)
+                .or(found.global.format)
                 .unwrap_or_else(|| fitting_format(scalar, self.width(texture.texel)));
             let class = ImageClass::Storage {
                 format: naga_format(format),

@@ -74,20 +74,21 @@ impl Lowerer<'_> {
 
     pub(crate) fn checked_size(&mut self, size: u64) -> u32 {
         let size = self.layouts.checked_size(size);
-        self.report_layout_errors();
+        self.settle_layouts();
         size
     }
 
     pub(crate) fn lay_out(&mut self, ty: TypeId, layout: Layout, major: Major) -> Rc<Laid> {
         let laid = self.layouts.of(self.types, ty, layout, major);
-        for id in std::mem::take(&mut self.layouts.overrides) {
-            self.frozen_length(id);
-        }
-        self.report_layout_errors();
+        self.settle_layouts();
         laid
     }
 
-    fn report_layout_errors(&mut self) {
+    /// Takes up the defaults that layouts have rested on, and their errors.
+    pub(crate) fn settle_layouts(&mut self) {
+        for id in std::mem::take(&mut self.layouts.overrides) {
+            self.frozen_length(id);
+        }
         for error in std::mem::take(&mut self.layouts.errors) {
             self.report(Diagnostic { span: error.span.or(Some(self.span)), ..error });
         }
@@ -284,7 +285,7 @@ impl Lowerer<'_> {
 
     pub(crate) fn select_part(&mut self, whole: Value, step: Step) -> Value {
         let ty = self.part_type(whole.ty, step);
-        let held = self.holdings.part(whole.held, step);
+        let held = self.holdings.part(whole.held, step.fixed());
         if self.is_single(whole.ty) {
             return Value { ty, ..whole };
         }

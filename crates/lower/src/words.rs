@@ -113,7 +113,7 @@ impl Lowerer<'_> {
         laid: &Rc<Laid>,
         step: Step,
     ) -> (Address, Rc<Laid>) {
-        let (distance, part) = laid.part(if let Step::Fixed(index) = step { index } else { 0 });
+        let (distance, part) = laid.part(step.fixed().unwrap_or(0));
         let fixed = match (&laid.parts, step) {
             (Parts::Members(_), _) => Some(distance),
             (_, Step::Fixed(index)) => index.checked_mul(distance),

@@ -1,12 +1,11 @@
 //! Which resources a value holds. No target can choose between bindings at run time, so this is
-//! followed through variables, members and calls while lowering.
+//! followed through variables, members and calls while compiling.
 
-use crate::place::Step;
 use rustc_hash::FxHashMap;
 use shaderlens_tree::LocalId;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct HeldId(u32);
+pub struct HeldId(u32);
 
 impl HeldId {
     pub const NOTHING: Self = Self(0);
@@ -14,12 +13,12 @@ impl HeldId {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Held {
+pub enum Held {
     /// Plain data, or a resource that was never set.
     Nothing,
     /// One of several, depending on what happens at run time.
     Mixed,
-    /// An index into `Lowerer::resources`. For an array, it is in every element.
+    /// The number of a resource. For an array, it is in every element.
     One(usize),
     /// A texture and a sampler that the shader has combined. The value has the sampler's index in
     /// its high half.
@@ -28,7 +27,7 @@ pub(crate) enum Held {
     Parts(Vec<HeldId>),
 }
 
-pub(crate) struct Holdings {
+pub struct Holdings {
     list: Vec<Held>,
     ids: FxHashMap<Held, HeldId>,
 }
@@ -61,12 +60,13 @@ impl Holdings {
         }
     }
 
-    pub fn part(&mut self, whole: HeldId, step: Step) -> HeldId {
+    /// A step is `None` where its index is known only at run time.
+    pub fn part(&mut self, whole: HeldId, step: Option<u32>) -> HeldId {
         match (self.get(whole), step) {
-            (Held::Parts(parts), Step::Fixed(index)) => {
+            (Held::Parts(parts), Some(index)) => {
                 parts.get(index as usize).copied().unwrap_or_default()
             }
-            (Held::Parts(parts), Step::Dynamic(_)) => {
+            (Held::Parts(parts), None) => {
                 parts.clone().into_iter().fold(HeldId::NOTHING, |a, b| self.either(a, b))
             }
             _ => whole,
@@ -74,14 +74,14 @@ impl Holdings {
     }
 
     /// `whole` after a store of `new` along a path, given as each step and how many parts it is among.
-    pub fn replace(&mut self, whole: HeldId, path: &[(Step, u32)], new: HeldId) -> HeldId {
+    pub fn replace(&mut self, whole: HeldId, path: &[(Option<u32>, u32)], new: HeldId) -> HeldId {
         let [(step, count), rest @ ..] = path else { return new };
         let parts = (0..*count).map(|index| {
-            let old = self.part(whole, Step::Fixed(index));
+            let old = self.part(whole, Some(index));
             match *step {
-                Step::Fixed(chosen) if chosen == index => self.replace(old, rest, new),
-                Step::Fixed(_) => old,
-                Step::Dynamic(_) => {
+                Some(chosen) if chosen == index => self.replace(old, rest, new),
+                Some(_) => old,
+                None => {
                     let changed = self.replace(old, rest, new);
                     self.either(old, changed)
                 }
@@ -101,7 +101,7 @@ impl Holdings {
             _ => return HeldId::MIXED,
         };
         let parts = (0..count).map(|index| {
-            let (a, b) = (self.part(a, Step::Fixed(index)), self.part(b, Step::Fixed(index)));
+            let (a, b) = (self.part(a, Some(index)), self.part(b, Some(index)));
             self.either(a, b)
         });
         let parts = parts.collect();
@@ -118,7 +118,7 @@ impl Holdings {
 
 /// The resources that each variable holds at this point of a function.
 #[derive(Default)]
-pub(crate) struct HeldByLocals {
+pub struct HeldByLocals {
     now: FxHashMap<LocalId, HeldId>,
     /// How many loops and switches were around each variable when it was declared.
     depths: FxHashMap<LocalId, usize>,
