@@ -1,59 +1,49 @@
 //! What crosses between a shader and its host: resources and stage variables.
 
-use shaderlens_interface::{Api, Bindings};
-use shaderlens_model::Diagnostic;
-use shaderlens_model::options::RegisterShift;
-use shaderlens_tree::{Expr, Program};
+mod bind;
+mod companions;
+mod counters;
+mod entry;
+mod resolve;
+mod samplers;
+mod stage_globals;
+mod stage_parameters;
+mod uses;
 
-/// Makes every resource a global of its own (or an array of one kind), named by its path, as in
-/// `material.albedo`; gathers plain uniforms, and entry points' `uniform` parameters, into buffers;
-/// and gives `Global::binding` to each, as `api` and the source language's own compiler decide. A
-/// counter's binding is in `Global::counter_binding`. It gives the rows of the binding table and
-/// what the host must be told. For Direct3D and OpenGL, the target assigns the slots afterwards.
-pub fn bind_resources(
-    _: &mut Program,
-    _: Api,
-    _: &[RegisterShift],
-) -> Result<Bindings, Diagnostic> {
-    Ok(Bindings::default())
+pub use bind::bind_resources;
+pub use counters::split_counters;
+pub use resolve::resolve_resources;
+pub use samplers::split_samplers;
+pub use stage_globals::to_stage_globals;
+pub use stage_parameters::to_stage_parameters;
+
+use shaderlens_model::Span;
+use shaderlens_tree::{Expr, ExprKind, GlobalId, Program, Type, TypeId, Types, rewrite_exprs};
+
+fn global(program: &Program, id: GlobalId, span: Span) -> Expr {
+    Expr::new(ExprKind::Global(id), program[id].ty, span)
 }
 
-/// Leaves a resource only as a `Global`, or an `Index` of one, in the operation that uses it. No
-/// local, member or result holds one, nor a parameter unless `passes` allows its type: functions are
-/// copied for each set of resources that they are given. It follows [`bind_resources`].
-pub fn resolve_resources(
-    _: &mut Program,
-    _passes: &dyn Fn(&Program, &Expr) -> bool,
-) -> Result<(), Diagnostic> {
-    Ok(())
+/// `ty` with another type inside its array dimensions.
+fn with_innermost(types: &mut Types, ty: TypeId, innermost: TypeId) -> TypeId {
+    let Type::Array(element, length) = types[ty] else { return innermost };
+    let element = with_innermost(types, element, innermost);
+    types.array(element, length)
 }
 
-/// Gives each combined texture a sampler of its own, as a global after it.
-pub fn split_samplers(_: &mut Program, _: &mut Bindings) {}
-
-/// Gives each counter a buffer of its own, and replaces `Op::Counter` and `Op::BufferStride`.
-pub fn split_counters(_: &mut Program, _: &mut Bindings) {}
-
-/// Makes the storage blocks that share a binding one byte-address buffer. It follows
-/// [`resolve_resources`].
-pub fn merge_shared_bindings(_: &mut Program, _: &mut Bindings) -> Result<(), Diagnostic> {
-    Ok(())
+/// Every expression of every function and initialiser, each after its operands.
+fn rewrite_all(program: &mut Program, rewrite: &mut dyn FnMut(&mut Expr)) {
+    for body in program.functions.iter_mut().filter_map(|function| function.body.as_mut()) {
+        rewrite_exprs(body, rewrite);
+    }
+    for init in program.globals.iter_mut().filter_map(|global| global.init.as_mut()) {
+        init.rewrite(rewrite);
+    }
 }
 
-/// For GLSL and SPIR-V. Every entry point takes and gives nothing. What crosses its stage's boundary,
-/// `Op::Input` too, is `Input` and `Output` globals, each with `io.builtin` or `io.location`. A
-/// built-in has the type that Vulkan gives it, and the value that the source language promises.
-pub fn to_stage_globals(_: &mut Program) -> Result<(), Diagnostic> {
-    Ok(())
-}
-
-/// For HLSL and WGSL. No `Input` or `Output` global is left, and no `Op::Input` that `keeps` refuses.
-/// Each entry point takes scalars, vectors and flat structs of them, and gives one such, each with
-/// `io.builtin` or `io.location`. One that is so already is left as it is.
-pub fn to_stage_parameters(
-    _: &mut Program,
-    _: Api,
-    _keeps: &dyn Fn(naga::BuiltIn) -> bool,
-) -> Result<(), Diagnostic> {
-    Ok(())
+/// A copy of an expression, as if it were written at `span`.
+fn placed(expr: &Expr, span: Span) -> Expr {
+    let mut copy = expr.clone();
+    copy.rewrite(&mut |part| part.span = span);
+    copy
 }
