@@ -83,27 +83,32 @@ pub(crate) fn statements(block: Block, span: Span) -> Expr {
 
 /// The opposite of a condition, as a person would write it.
 pub(crate) fn not(types: &Types, mut condition: Expr) -> Expr {
-    use BinaryOp::*;
     match &mut condition.kind {
         ExprKind::Unary(UnaryOp::Not, inner) => return inner.take(),
         // A NaN fails a comparison and its opposite alike.
         ExprKind::Binary(op, left, _)
             if op.is_comparison() && types.scalar_of(left.ty).is_some_and(|it| !it.is_float()) =>
         {
-            *op = match *op {
-                Equal => NotEqual,
-                NotEqual => Equal,
-                Less => GreaterEqual,
-                LessEqual => Greater,
-                Greater => LessEqual,
-                _ => Less,
-            };
+            *op = opposite(*op);
             return condition;
         }
         _ => {}
     }
     let (ty, span) = (condition.ty, condition.span);
     Expr::new(ExprKind::Unary(UnaryOp::Not, condition.into()), ty, span)
+}
+
+/// Of a comparison of integers.
+pub(crate) fn opposite(op: BinaryOp) -> BinaryOp {
+    use BinaryOp::*;
+    match op {
+        Equal => NotEqual,
+        NotEqual => Equal,
+        Less => GreaterEqual,
+        LessEqual => Greater,
+        Greater => LessEqual,
+        _ => Less,
+    }
 }
 
 pub(crate) type Locals = FxHashSet<LocalId>;
@@ -141,4 +146,26 @@ pub(crate) fn lift_declarations(
         stmt.kind = StmtKind::Expr(Expr::assign(place, value, stmt.span));
         true
     });
+}
+
+/// Replaces each `Current` of the assignment whose value this is, and counts them.
+pub(crate) fn replace_current(value: &mut Expr, by: &ExprKind) -> u32 {
+    fn in_block(block: &mut Block, by: &ExprKind, count: &mut u32) {
+        for stmt in block {
+            stmt.for_each_expr_mut(&mut |expr| *count += replace_current(expr, by));
+            stmt.for_each_block_mut(&mut |inner| in_block(inner, by, count));
+        }
+    }
+    let mut count = 0;
+    match &mut value.kind {
+        ExprKind::Current => {
+            value.kind = by.clone();
+            return 1;
+        }
+        ExprKind::Assign { place, .. } => return replace_current(place, by),
+        ExprKind::Sequence(block, _) => in_block(block, by, &mut count),
+        _ => {}
+    }
+    value.for_each_operand_mut(&mut |operand| count += replace_current(operand, by));
+    count
 }

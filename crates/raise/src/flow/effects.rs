@@ -5,8 +5,8 @@ use naga::MathFunction;
 use shaderlens_model::Language;
 use shaderlens_model::reflection::Access;
 use shaderlens_tree::{
-    AtomicOp, BufferKind, Expr, ExprKind, FunctionId, LocalId, Mode, Op, Program, Stmt, StmtKind,
-    Storage, Type, visit_exprs, visit_stmts,
+    AtomicOp, BufferKind, Expr, ExprKind, FunctionId, Level, LocalId, Mode, Op, Program, Stmt,
+    StmtKind, Storage, Type, visit_exprs, visit_stmts,
 };
 use std::ops::{BitOr, BitOrAssign, Range};
 
@@ -15,7 +15,7 @@ use std::ops::{BitOr, BitOrAssign, Range};
 pub(crate) type Set = u128;
 
 /// Printing, discarding and whatever involves other invocations keep their order.
-const ORDER: Set = 1;
+pub(crate) const ORDER: Set = 1;
 const DEVICE_BITS: Range<u32> = 1..24;
 const WORKGROUP_BITS: Range<u32> = 24..36;
 const PRIVATE_BITS: Range<u32> = 36..72;
@@ -341,7 +341,10 @@ impl Analysis {
             Op::Shuffle | Op::ShuffleDown | Op::ShuffleUp | Op::ShuffleXor => {
                 Effects::reading(ORDER)
             }
-            Op::QuadBroadcast | Op::QuadSwap(_) => Effects::reading(ORDER),
+            Op::QuadBroadcast | Op::QuadSwap(_) | Op::Derivative(..) => Effects::reading(ORDER),
+            Op::Sample(sample) if matches!(sample.level, Level::Auto | Level::Bias) => {
+                Effects::reading(ORDER)
+            }
             _ => Effects::default(),
         }
     }

@@ -45,7 +45,7 @@ pub fn fix_overrides(program: &mut Program) -> Result<Vec<String>, Diagnostic> {
             if reach.has_global(id) {
                 let name = &program[id].name;
                 changes.push(format!(
-                    "`{name}` has no default and cannot be set by the host, so it is 1. Compile with `--set {name}=VALUE`."
+                    "`{name}` has no default and cannot be set by the host, so it is 1; compile with `--set {name}=VALUE`"
                 ));
             }
         }

@@ -1,6 +1,7 @@
 //! Assignments, and the `Current` in their values.
 
 use super::{Hoist, Position, Split};
+use crate::flow::control::replace_current;
 use crate::flow::effects::{Effects, SHARED, Use};
 use crate::flow::saving::{Pin, placed, save};
 use shaderlens_tree::{BinaryOp, Block, Expr, ExprKind, Literal, Stmt, rewrite_exprs};
@@ -24,7 +25,7 @@ impl Hoist<'_> {
 
         // `Current` may move out of this assignment, or into another.
         let mark = ExprKind::Operand(self.analysis.marks.len() as u32);
-        let reads = mark_current(value, &mark);
+        let reads = replace_current(value, &mark);
         self.analysis.marks.push(storage);
         let inside = if is_used && !leaves { Position::Operand } else { Position::Value };
         let mut second = self.expr(value, Use::Value, inside, out);
@@ -83,26 +84,4 @@ fn is_step(value: &Expr) -> bool {
     matches!(&value.kind, ExprKind::Binary(BinaryOp::Add | BinaryOp::Subtract, left, right)
         if left.kind == ExprKind::Current
             && matches!(right.kind, ExprKind::Literal(Literal::Int(1) | Literal::Float(1.0))))
-}
-
-/// Replaces each `Current` of the assignment whose value this is, and counts them.
-fn mark_current(value: &mut Expr, mark: &ExprKind) -> u32 {
-    fn in_block(block: &mut Block, mark: &ExprKind, count: &mut u32) {
-        for stmt in block {
-            stmt.for_each_expr_mut(&mut |expr| *count += mark_current(expr, mark));
-            stmt.for_each_block_mut(&mut |inner| in_block(inner, mark, count));
-        }
-    }
-    let mut count = 0;
-    match &mut value.kind {
-        ExprKind::Current => {
-            value.kind = mark.clone();
-            return 1;
-        }
-        ExprKind::Assign { place, .. } => return mark_current(place, mark),
-        ExprKind::Sequence(block, _) => in_block(block, mark, &mut count),
-        _ => {}
-    }
-    value.for_each_operand_mut(&mut |operand| count += mark_current(operand, mark));
-    count
 }

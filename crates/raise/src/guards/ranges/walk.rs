@@ -1,0 +1,459 @@
+//! Goes through each function in the order in which it runs, and gathers what is known on the way.
+
+use super::{
+    Claim, Components, EFFORT, Fact, Fixed, RECENT_FACTS, Range, Ranges, builtin_of, is_word,
+};
+use crate::flow::control::{ends, opposite};
+use crate::flow::effects::{Analysis, Effects, SHARED, Set, Use};
+use crate::flow::saving::is_small;
+use crate::{Builder, Reach};
+use shaderlens_model::{Span, Stage};
+use shaderlens_tree::{
+    BinaryOp, Block, Constants, Expr, ExprKind, FunctionId, LocalId, Mode, Program, Stmt, StmtKind,
+    Type, TypeId, UnaryOp, visit_exprs,
+};
+
+/// The most nodes in an expression that a fact is about.
+const SUBJECT_NODES: u32 = 12;
+
+/// How an expression is used.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(in crate::guards) enum Site {
+    Statement,
+    Operand(Use),
+}
+
+type Rewrite<'a> = &'a mut dyn FnMut(&mut Builder, &Ranges, &mut Expr, Site);
+
+/// Calls `rewrite` with every expression of every function, each after its operands, if any is one
+/// that `applies` to.
+pub(in crate::guards) fn rewrite_with_ranges(
+    program: &mut Program,
+    applies: &dyn Fn(&Program, &Expr) -> bool,
+    rewrite: Rewrite,
+) {
+    let (functions, mut is_needed) = (Reach::of(program).functions, false);
+    for &id in &functions {
+        let body = program[id].body.as_deref().unwrap_or_default();
+        visit_exprs(body, &mut |expr| is_needed = is_needed || applies(program, expr));
+    }
+    if !is_needed {
+        return;
+    }
+    let ranges = Ranges {
+        analysis: Analysis::of(program),
+        constants: Constants::of(program),
+        workgroup: largest_workgroup(program),
+        locals: Vec::new(),
+        facts: Vec::new(),
+        current: Range::ALL,
+    };
+    let mut walk =
+        Walk { ranges, applies, rewrite, passed: vec![None; program.functions.len()], written: 0 };
+    // What initialisers pass is not looked at.
+    for init in program.globals.iter().filter_map(|global| global.init.as_ref()) {
+        init.visit(&mut |expr| {
+            if let ExprKind::Call(id, _) = expr.kind {
+                walk.passed[id.index()] = Some(Vec::new());
+            }
+        });
+    }
+    for &function in functions.iter().rev() {
+        if let Some(mut body) = program[function].body.take() {
+            walk.enter(program, function, &body);
+            walk.block(&mut Builder { program, function }, &mut body);
+            program[function].body = Some(body);
+        }
+    }
+}
+
+fn largest_workgroup(program: &Program) -> [f64; 4] {
+    let mut largest = [if program.entry_points.is_empty() { f64::INFINITY } else { 1.0 }; 4];
+    for entry in program.entry_points.iter().filter(|entry| entry.stage == Stage::Compute) {
+        let size = |axis: usize| match entry.workgroup_overrides[axis] {
+            Some(_) => f64::INFINITY,
+            None => entry.workgroup_size[axis].into(),
+        };
+        let sizes = [size(0), size(1), size(2), size(0) * size(1) * size(2)];
+        largest = std::array::from_fn(|axis| sizes[axis].max(largest[axis]));
+    }
+    largest
+}
+
+struct Walk<'a, 'r> {
+    ranges: Ranges,
+    applies: &'a dyn Fn(&Program, &Expr) -> bool,
+    rewrite: Rewrite<'r>,
+    /// For each function, what its callers give it. A parameter that is missing may be anything.
+    passed: Vec<Option<Vec<Components>>>,
+    /// What the expression that is being walked writes. Nothing is learnt about that.
+    written: Set,
+}
+
+impl Walk<'_, '_> {
+    fn enter(&mut self, program: &Program, id: FunctionId, body: &Block) {
+        self.ranges.analysis.enter(program, id, body);
+        self.ranges.locals = vec![None; program[id].locals.len()];
+        self.ranges.facts.clear();
+        let is_entry = program.entry_points.iter().any(|entry| entry.function == id);
+        let passed = self.passed[id.index()].take().filter(|_| !program.entry_points.is_empty());
+        for (index, parameter) in program[id].parameters.iter().enumerate() {
+            let given = passed.as_ref().map(|it| it.get(index).copied().unwrap_or([Range::ALL; 4]));
+            let own = self.ranges.input(builtin_of(&parameter.io));
+            let components = match given {
+                Some(given) if is_entry => either(given, own),
+                _ => given.unwrap_or(if is_entry { own } else { [Range::ALL; 4] }),
+            };
+            if parameter.mode != Mode::In || !self.is_fixed(id, parameter.local) {
+                continue;
+            }
+            self.ranges.locals[parameter.local.index()] = Some(Fixed { components, value: None });
+            let whole = Expr::new(
+                ExprKind::Local(parameter.local),
+                program[id][parameter.local].ty,
+                Span::default(),
+            );
+            for (at, member) in
+                (0..).zip(program.types.members(whole.ty)).filter(|_| is_entry && given.is_none())
+            {
+                let (part, ranges) = (
+                    whole.clone().member(at, member.ty),
+                    self.ranges.input(builtin_of(&member.io)),
+                );
+                match program.types[member.ty] {
+                    _ if ranges[0] == Range::ALL => {}
+                    // Every built-in vector of a compute shader is of `uint`s.
+                    Type::Vector(_, count) => (0..count).for_each(|pick| {
+                        let component = part.clone().swizzle(vec![pick], TypeId::U32);
+                        self.claim(program, &component, Claim::Within(ranges[usize::from(pick)]))
+                    }),
+                    _ => self.claim(program, &part, Claim::Within(ranges[0])),
+                }
+            }
+        }
+    }
+
+    fn is_fixed(&self, function: FunctionId, local: LocalId) -> bool {
+        self.ranges.analysis.use_of_local(function, local) == Use::Name
+    }
+
+    fn components(&self, program: &Program, value: &Expr) -> Components {
+        match program.types[value.ty] {
+            Type::Vector(_, count) => std::array::from_fn(|pick| match pick < count.into() {
+                true => self.ranges.component(program, value, Some(pick as u8), &mut { EFFORT }),
+                false => Range::ALL,
+            }),
+            _ => [self.ranges.of(program, value); 4],
+        }
+    }
+
+    /// What it reads, if it is short, and only this invocation can change that.
+    fn stable(&self, program: &Program, expr: &Expr, how: Use) -> Option<Set> {
+        let effects = is_small(expr, SUBJECT_NODES)
+            .then(|| self.ranges.analysis.evaluating(program, expr, how))?;
+        (effects.writes == 0 && effects.reads & (SHARED | self.written) == 0)
+            .then_some(effects.reads)
+    }
+
+    fn claim(&mut self, program: &Program, subject: &Expr, claim: Claim) {
+        let array = match &claim {
+            Claim::Within(_) => Some(0),
+            Claim::Below(array) | Claim::LengthOf(array) => self.stable(program, array, Use::Name),
+        };
+        if let Some((own, array)) = self.stable(program, subject, Use::Value).zip(array) {
+            let facts = &mut self.ranges.facts;
+            // What is too old to be forgotten must not count again when later facts go.
+            if let Some(old) = facts.len().checked_sub(RECENT_FACTS) {
+                facts[old].is_alive &= facts[old].reads == 0;
+            }
+            facts.push(Fact {
+                subject: subject.clone(),
+                reads: own | array,
+                is_alive: true,
+                claim,
+            });
+        }
+    }
+
+    fn forget(&mut self, effects: Effects) {
+        for fact in self.ranges.facts.iter_mut().rev().take(RECENT_FACTS) {
+            fact.is_alive &= fact.reads & effects.writes == 0;
+        }
+    }
+
+    /// Learns from a condition that has this value.
+    fn assume(&mut self, program: &Program, condition: &Expr, truth: bool, depth: u32) {
+        use BinaryOp::*;
+        match (&condition.kind, truth) {
+            _ if depth > 8 => {}
+            (ExprKind::Unary(UnaryOp::Not, inner), _) => {
+                self.assume(program, inner, !truth, depth + 1)
+            }
+            (ExprKind::And(left, right) | ExprKind::Binary(And, left, right), true)
+            | (ExprKind::Or(left, right) | ExprKind::Binary(Or, left, right), false) => {
+                self.assume(program, left, truth, depth + 1);
+                self.assume(program, right, truth, depth + 1);
+            }
+            (ExprKind::Binary(op, left, right), _) if op.is_comparison() && is_word(left) => {
+                let op = if truth { *op } else { opposite(*op) };
+                let mirrored = match op {
+                    Less => Greater,
+                    LessEqual => GreaterEqual,
+                    Greater => Less,
+                    GreaterEqual => LessEqual,
+                    same => same,
+                };
+                self.compare(program, left, op, right);
+                self.compare(program, right, mirrored, left);
+            }
+            _ => {}
+        }
+    }
+
+    fn compare(&mut self, program: &Program, subject: &Expr, op: BinaryOp, bound: &Expr) {
+        if matches!(subject.kind, ExprKind::Literal(_)) {
+            return;
+        }
+        let (own, other) = (self.ranges.of(program, subject), self.ranges.of(program, bound));
+        let is_edge = op == BinaryOp::NotEqual && other.is_within(own.least, own.least);
+        let known = Range::such_that(if is_edge { BinaryOp::Greater } else { op }, other);
+        if known.both(own) != own {
+            self.claim(program, subject, Claim::Within(known));
+        }
+        // As a `uint`, an `int` that is small enough is not negative.
+        let unsigned = match &subject.kind {
+            ExprKind::Convert(inner) if is_word(inner) && own.least >= 0.0 => Some(&**inner),
+            _ => None,
+        };
+        if let Some(inner) = unsigned.filter(|_| known.most <= i32::MAX.into()) {
+            self.claim(program, inner, Claim::Within(known.both(own)));
+        }
+        if let Some(array) = self
+            .ranges
+            .measured(bound)
+            .filter(|_| op == BinaryOp::Less && own.least >= 0.0)
+            .cloned()
+        {
+            self.claim(program, unsigned.unwrap_or(subject), Claim::Below(array));
+        }
+    }
+
+    fn block(&mut self, builder: &mut Builder, block: &mut Block) {
+        let known = self.ranges.facts.len();
+        block.iter_mut().for_each(|stmt| self.statement(builder, stmt));
+        self.ranges.facts.truncate(known);
+    }
+
+    /// The block, where the condition has this value.
+    fn branch(
+        &mut self,
+        builder: &mut Builder,
+        condition: Option<&Expr>,
+        truth: bool,
+        block: &mut Block,
+    ) {
+        let known = self.ranges.facts.len();
+        condition.iter().for_each(|it| self.assume(builder.program, it, truth, 0));
+        self.block(builder, block);
+        self.ranges.facts.truncate(known);
+    }
+
+    /// One of a statement's own expressions. It gives whether that changes nothing.
+    fn outermost(&mut self, builder: &mut Builder, expr: &mut Expr, site: Site) -> bool {
+        let (program, analysis) = (&*builder.program, &self.ranges.analysis);
+        let whole = analysis.value(program, expr);
+        // An assignment stores only after all else.
+        let before = match &expr.kind {
+            ExprKind::Assign { place, value, .. } => {
+                analysis.evaluating(program, place, Use::Write) | analysis.value(program, value)
+            }
+            _ => whole,
+        };
+        self.forget(before);
+        let outer = self.written;
+        self.written |= before.writes;
+        self.expr(builder, expr, site);
+        self.written = outer;
+        self.forget(whole);
+        whole.writes == 0
+    }
+
+    fn statement(&mut self, builder: &mut Builder, stmt: &mut Stmt) {
+        const VALUE: Site = Site::Operand(Use::Value);
+        match &mut stmt.kind {
+            StmtKind::Expr(expr) => {
+                self.outermost(builder, expr, Site::Statement);
+                if let ExprKind::Assign { place, value, .. } = &expr.kind
+                    && matches!(place.kind, ExprKind::Local(_))
+                {
+                    self.stored(builder.program, place, value);
+                }
+            }
+            StmtKind::Declare(local, Some(value)) => {
+                self.outermost(builder, value, VALUE);
+                let program = &*builder.program;
+                if self.is_fixed(builder.function, *local) {
+                    let is_name =
+                        self.stable(program, value, Use::Value) == Some(0) && !value.has_effects();
+                    let name = is_name.then(|| self.ranges.resolved(value).clone());
+                    let fixed = Fixed { components: self.components(program, value), value: name };
+                    self.ranges.locals[local.index()] = Some(fixed);
+                } else {
+                    self.stored(
+                        program,
+                        &Expr::new(ExprKind::Local(*local), value.ty, stmt.span),
+                        value,
+                    );
+                }
+            }
+            StmtKind::Alias(_, place) => {
+                _ = self.outermost(builder, place, Site::Operand(Use::Name))
+            }
+            StmtKind::If { condition, accept, reject } => {
+                let condition = self.outermost(builder, condition, VALUE).then_some(&*condition);
+                self.branch(builder, condition, true, accept);
+                self.branch(builder, condition, false, reject);
+                if let Some(condition) = condition.filter(|_| ends(accept) != ends(reject)) {
+                    let (truth, taken) =
+                        if ends(accept) { (false, reject) } else { (true, accept) };
+                    let written = self.ranges.analysis.block(builder.program, taken).writes;
+                    if self.ranges.analysis.value(builder.program, condition).reads & written == 0 {
+                        self.assume(builder.program, condition, truth, 0);
+                    }
+                }
+            }
+            StmtKind::Loop { .. } => self.repeat(builder, stmt),
+            _ => {
+                stmt.for_each_expr_mut(&mut |expr| _ = self.outermost(builder, expr, VALUE));
+                stmt.for_each_block_mut(&mut |inner| self.block(builder, inner));
+            }
+        }
+    }
+
+    fn stored(&mut self, program: &Program, place: &Expr, value: &Expr) {
+        if let Some(array) = self.ranges.measured(value).cloned() {
+            self.claim(program, place, Claim::LengthOf(array));
+        }
+        let range = self.ranges.of(program, value);
+        if is_word(place) && range != self.ranges.of(program, place) {
+            self.claim(program, place, Claim::Within(range));
+        }
+    }
+
+    fn repeat(&mut self, builder: &mut Builder, stmt: &mut Stmt) {
+        let whole = self.ranges.analysis.block(builder.program, std::slice::from_ref(stmt));
+        let StmtKind::Loop { condition, test_first, body, step } = &mut stmt.kind else { return };
+        let (program, known) = (&*builder.program, self.ranges.facts.len());
+        let counter = match step.as_ref().map(|step| &step.kind) {
+            Some(ExprKind::Assign { place, value, .. })
+                if matches!(place.kind, ExprKind::Local(_)) && is_word(place) =>
+            {
+                Some((place, value, self.ranges.of(program, place)))
+            }
+            _ => None,
+        };
+        self.forget(whole);
+        let mut test = condition.as_mut().filter(|_| *test_first);
+        if let Some((place, value, first)) = counter {
+            self.count(program, (place, value, first), test.as_deref(), body);
+        }
+        let is_pure = test
+            .as_mut()
+            .is_some_and(|test| self.outermost(builder, test, Site::Operand(Use::Value)));
+        self.branch(builder, test.as_deref().filter(|_| is_pure), true, body);
+        step.iter_mut().for_each(|step| _ = self.outermost(builder, step, Site::Statement));
+        if let Some(condition) = condition.as_mut().filter(|_| !*test_first) {
+            self.outermost(builder, condition, Site::Operand(Use::Value));
+        }
+        self.ranges.facts.truncate(known);
+    }
+
+    /// Learns that a counter never goes below its first value, or never above, if each step keeps that.
+    fn count(
+        &mut self,
+        program: &Program,
+        (place, next, first): (&Expr, &Expr, Range),
+        test: Option<&Expr>,
+        body: &Block,
+    ) {
+        let analysis = &self.ranges.analysis;
+        let own = test
+            .into_iter()
+            .chain([next])
+            .fold(Effects::default(), |all, it| all | analysis.value(program, it));
+        let inside = analysis.block(program, body);
+        if own.writes != 0 || inside.writes & analysis.storage(program, place) != 0 {
+            return;
+        }
+        for bound in [BinaryOp::GreaterEqual, BinaryOp::LessEqual] {
+            let (guess, known) = (Range::such_that(bound, first), self.ranges.facts.len());
+            self.claim(program, place, Claim::Within(guess));
+            test.iter().for_each(|test| self.assume(program, test, true, 0));
+            self.forget(inside);
+            self.ranges.current = self.ranges.of(program, place);
+            let is_kept = self.ranges.of(program, next).is_within(guess.least, guess.most);
+            self.ranges.current = Range::ALL;
+            self.ranges.facts.truncate(known);
+            if is_kept {
+                self.claim(program, place, Claim::Within(guess));
+            }
+        }
+    }
+
+    fn expr(&mut self, builder: &mut Builder, expr: &mut Expr, site: Site) {
+        const VALUE: Site = Site::Operand(Use::Value);
+        let (known, is_or) = (self.ranges.facts.len(), matches!(expr.kind, ExprKind::Or(..)));
+        match &mut expr.kind {
+            ExprKind::Sequence(block, last) => {
+                block.iter_mut().for_each(|stmt| self.statement(builder, stmt));
+                self.expr(builder, last, site);
+            }
+            ExprKind::Convert(inner) if !matches!(site, VALUE | Site::Operand(Use::Name)) => {
+                self.expr(builder, inner, site)
+            }
+            ExprKind::And(left, right) | ExprKind::Or(left, right) => {
+                self.expr(builder, left, VALUE);
+                self.assume(builder.program, left, !is_or, 0);
+                self.expr(builder, right, VALUE);
+            }
+            ExprKind::Conditional(condition, accept, reject) => {
+                self.expr(builder, condition, VALUE);
+                for (arm, truth) in [(accept, true), (reject, false)] {
+                    self.assume(builder.program, condition, truth, 0);
+                    self.expr(builder, arm, VALUE);
+                    self.ranges.facts.truncate(known);
+                }
+            }
+            _ => {
+                let mut uses = Vec::new();
+                self.ranges
+                    .analysis
+                    .for_each_use(builder.program, expr, &mut |_, how| uses.push(how));
+                let mut uses = uses.into_iter().map(Site::Operand);
+                expr.for_each_operand_mut(&mut |operand| {
+                    self.expr(builder, operand, uses.next().unwrap_or(VALUE))
+                });
+            }
+        }
+        self.ranges.facts.truncate(known);
+        if let ExprKind::Call(callee, arguments) = &expr.kind {
+            let given = arguments.iter().map(|argument| self.components(builder.program, argument));
+            let given = match self.passed.get(callee.index()) {
+                Some(Some(others)) => {
+                    given.zip(others).map(|(own, others)| either(own, *others)).collect()
+                }
+                _ => given.collect(),
+            };
+            if let Some(all) = self.passed.get_mut(callee.index()) {
+                *all = Some(given);
+            }
+        }
+        if (self.applies)(builder.program, expr) {
+            (self.rewrite)(builder, &self.ranges, expr, site);
+        }
+    }
+}
+
+fn either(one: Components, other: Components) -> Components {
+    std::array::from_fn(|pick| one[pick].either(other[pick]))
+}
