@@ -259,6 +259,8 @@ pub mod texture_input {
     pub const LEVEL: usize = 3;
     /// Four words, or the two halves of one 64-bit channel.
     pub const VALUE: usize = 4;
+    /// The two halves of what an atomic compares with.
+    pub const EXPECTED: usize = 6;
     pub const REFERENCE: usize = 4;
     pub const OFFSET: usize = 5;
     pub const GRADIENTS: usize = 8;

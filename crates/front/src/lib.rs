@@ -36,6 +36,7 @@ pub fn read(source: &str, options: &ReadOptions, includes: Option<Includes>) -> 
         stage: options.stage,
         defines: &options.defines,
         includes: files.as_ref().map(|files| files as &dyn shaderlens_syntax::Includes),
+        perseveres: false,
     };
     let parsed = shaderlens_syntax::parse(source, &parse_options);
     let (tree, mut later) = check::check(&parsed.module, options);

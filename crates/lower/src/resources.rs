@@ -64,7 +64,10 @@ impl Lowerer<'_> {
                     Place::new(Root::Bound { held, index: None }, global.ty)
                 }
                 Site::Member(buffer, index) => {
-                    if global.init.is_some() {
+                    let is_applied = |it: &reflection::Attribute| {
+                        it.name == reflection::Attribute::INITIAL_VALUE
+                    };
+                    if global.init.is_some() && !global.attributes.iter().any(is_applied) {
                         let message = format!(
                             "the initial value of the uniform '{0}' is not applied; set it with `//! set {0} = ...`",
                             global.name

@@ -9,10 +9,13 @@ use naga::{
 use shaderlens_interface::fitting_format;
 use shaderlens_interface::held::{Held, HeldId};
 use shaderlens_interface::resources::Found;
-use shaderlens_ir::intrinsics::carrier;
+use shaderlens_ir::intrinsics::texel::{Operation, TexelAtomic};
+use shaderlens_ir::intrinsics::{Intrinsic, carrier};
 use shaderlens_model::reflection::{self, Access, Binding, Dimension, ResourceKind, Sampled};
 use shaderlens_model::{Scalar, Stage, TexelFormat};
-use shaderlens_tree::{AtomicOp, BinaryOp, Level, Literal, Op, Sample, TextureType, Type, TypeId};
+use shaderlens_tree::{
+    AtomicOp, BinaryOp, Level, Literal, Op, Sample, TextureType, Type, TypeId, UnaryOp,
+};
 
 /// A texture, as an operand.
 #[derive(Clone, Copy)]
@@ -133,11 +136,7 @@ impl Lowerer<'_> {
                 Access::ReadWrite => continue,
             };
             let whole = self.module.types[self.module.global_variables[global].ty].inner.clone();
-            let mut image = self.module.types[self.image_type(global)].inner.clone();
-            if let TypeInner::Image { class: ImageClass::Storage { access, .. }, .. } = &mut image {
-                *access = narrowed;
-            }
-            let base = self.naga_type(image);
+            let base = self.with_access(global, narrowed);
             self.module.global_variables[global].ty = match whole {
                 TypeInner::BindingArray { size, .. } => {
                     self.naga_type(TypeInner::BindingArray { base, size })
@@ -145,6 +144,19 @@ impl Lowerer<'_> {
                 _ => base,
             };
         }
+    }
+
+    /// The type of a storage texture, or of each in an array, with another access.
+    fn with_access(
+        &mut self,
+        global: Handle<naga::GlobalVariable>,
+        wanted: StorageAccess,
+    ) -> Handle<naga::Type> {
+        let mut image = self.module.types[self.image_type(global)].inner.clone();
+        if let TypeInner::Image { class: ImageClass::Storage { access, .. }, .. } = &mut image {
+            *access = wanted;
+        }
+        self.naga_type(image)
     }
 
     fn image_type(&self, global: Handle<naga::GlobalVariable>) -> Handle<naga::Type> {
@@ -270,29 +282,43 @@ impl Lowerer<'_> {
         values: &[Value],
         is_used: bool,
     ) -> Value {
-        let (mut value, ty) = (values[0], values[0].ty);
+        let (mut value, ty) = (values[values.len() - 1], values[0].ty);
         let Some(image) = self.image(texture) else { return self.zero(ty) };
-        let mut op = op;
-        if op == AtomicOp::Subtract {
-            (op, value) = (AtomicOp::Add, self.unary(shaderlens_tree::UnaryOp::Negate, value));
-        }
-        let is_supported = !is_used && op != AtomicOp::Exchange && image.scalar != Scalar::F32;
-        let Some(fun) = atomic_function(op).filter(|_| is_supported) else {
-            let message = "an atomic on a texture is supported only on integers, without exchange, \
-                           and when the old value is not used; use a buffer";
-            return self.fail(message, ty);
-        };
         self.resources[image.resource].has_atomics = true;
-        let (coordinate, array_index) = self.integer_coordinate(image, coordinate);
-        let value = self.cast(value, image.scalar).handle;
-        self.push(Statement::ImageAtomic {
-            image: image.handle,
-            coordinate,
-            array_index,
-            fun,
-            value,
-        });
-        self.zero(ty)
+        let is_native = !is_used && op != AtomicOp::Exchange && image.scalar != Scalar::F32;
+        if let Some(mut fun) = atomic_function(op).filter(|_| is_native) {
+            if op == AtomicOp::Subtract {
+                (fun, value) = (naga::AtomicFunction::Add, self.unary(UnaryOp::Negate, value));
+            }
+            let (coordinate, array_index) = self.integer_coordinate(image, coordinate);
+            let (image, value) = (image.handle, self.cast(value, image.scalar).handle);
+            self.push(Statement::ImageAtomic { image, coordinate, array_index, fun, value });
+            return self.zero(ty);
+        }
+        let operation = match op {
+            AtomicOp::Add => Operation::Add,
+            AtomicOp::Subtract => Operation::Subtract,
+            AtomicOp::And => Operation::And,
+            AtomicOp::Or => Operation::Or,
+            AtomicOp::Xor => Operation::Xor,
+            AtomicOp::Min => Operation::Min,
+            AtomicOp::Max => Operation::Max,
+            AtomicOp::Exchange => Operation::Exchange,
+            _ => Operation::CompareExchange,
+        };
+        let Some(global) = self.resources[image.resource].global else { return self.zero(ty) };
+        let [compare, value] = [values[0], value].map(|it| self.cast(it, image.scalar));
+        let number = self.value_type(value.ty);
+        let whole = self.cast(coordinate, Scalar::I32);
+        let (point, layer) = self.split_coordinate(image, whole);
+        let layer = layer.unwrap_or_else(|| self.zero(TypeId::I32));
+        let (point_type, layer_type) = (self.value_type(point.ty), self.value_type(layer.ty));
+        let image_type = self.with_access(global, StorageAccess::all());
+        let parameters = [image_type, point_type, layer_type, number, number];
+        let arguments = [Value { handle: image.handle, ..value }, point, layer, compare, value];
+        let atomic = Intrinsic::TexelAtomic(TexelAtomic { operation, parameters });
+        let before = self.intrinsic(atomic, &arguments, value.ty);
+        self.convert(before, ty)
     }
 
     fn image_size(&mut self, image: Image, level: Option<Value>) -> Value {

@@ -166,6 +166,11 @@ pub struct Attribute {
     pub span: Span,
 }
 
+impl Attribute {
+    /// Not written as an attribute: the name of a uniform, and the scalars of its initialiser.
+    pub const INITIAL_VALUE: &str = "initial_value";
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum AttributeArgument {

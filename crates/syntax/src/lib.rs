@@ -29,6 +29,8 @@ pub struct Options<'a> {
     pub defines: &'a [(String, String)],
     /// `None` where there are no files, as in the page.
     pub includes: Option<&'a dyn Includes>,
+    /// Reads on past the errors that can be reported, as an editor wants.
+    pub perseveres: bool,
 }
 
 /// A tree, even of text with errors: what could not be read is left out or marked as an error.

@@ -9,11 +9,20 @@ pub struct Report {
     /// Reading has been given up, and nothing more is reported.
     pub stopped: bool,
     errors: usize,
+    perseveres: bool,
 }
 
 impl Report {
+    pub fn new(perseveres: bool) -> Self {
+        Self { perseveres, ..Self::default() }
+    }
+
     pub fn push(&mut self, diagnostic: Diagnostic) {
-        if self.stopped || (!diagnostic.is_error() && self.diagnostics.len() >= DIAGNOSTICS) {
+        let is_full = match diagnostic.is_error() {
+            true => self.perseveres && self.errors >= DIAGNOSTICS,
+            false => self.diagnostics.len() >= DIAGNOSTICS,
+        };
+        if self.stopped || is_full {
             return;
         }
         self.errors += usize::from(diagnostic.is_error());

@@ -39,8 +39,28 @@ fn overloads_methods_constructors_and_macros_have_signatures() {
         (Slang, "struct S { __init(int v) {} } void f() { S($", "S(*int v*)"),
         (Slang, "struct S { void set(int v) {} } void f(S s) { s.set($", "void set(*int v*)"),
         (Slang, "Sampler2D s; void f() { s.Sample($", "float4 Sample(*float2 uv*)"),
+        (Hlsl, "void f() { mul($", "float4 mul(*float4x4 a*, float4 b)"),
+        (
+            Glsl,
+            "void main() { textureLod(s, $",
+            "vec4 textureLod(sampler2D sampler, *vec2 uv*, float level)",
+        ),
+        (
+            Wgsl,
+            "fn f() { atomicAdd(&a, $",
+            "fn atomicAdd(target: ptr<AS, atomic<T>>, *value: T*) -> T",
+        ),
         (Glsl, "void main() { packHalf2x16($", "uint packHalf2x16(*vec2 v*)"),
     ] {
         assert_eq!(signature(language, source), expected, "{source}");
     }
+}
+
+#[test]
+fn a_source_full_of_syntax_errors_still_has_its_own_names() {
+    let faults = "int 1;\n".repeat(300);
+    let source = format!("void g(int a);\n{faults}void h(float b);\nvoid f() {{ g(1); h($");
+    assert_eq!(signature(Hlsl, &source), "void h(*float b*)");
+    let source = format!("{}fn h(b: f32) {{}}\nfn f() {{ h($", "const 1;\n".repeat(300));
+    assert_eq!(signature(Wgsl, &source), "fn h(*b: f32*)");
 }

@@ -28,7 +28,8 @@ fn gives(name: &str, declarations: &str, statements: &str, expected: &[u32]) {
 #[test]
 fn traps_meet_their_own_expectations() {
     let names = "c-layout-bool.slang glsl-mod-double.comp min16-overload.hlsl private-member.slang \
-        slang-generic-overload.slang trailing-comma.slang";
+        slang-generic-overload.slang trailing-comma.slang sample-in-compute.hlsl texture-atomic.hlsl \
+        uniform-initialiser.comp";
     for name in names.split(' ') {
         trap(name).command("run --engine cpu").succeeds();
     }
@@ -106,4 +107,72 @@ fn an_operand_is_kept_aside_where_a_call_changes_the_other() {
         uint outer() { return bump(); } uint twice(inout uint x) { x *= 2; return 1; }";
     let statements = "g += outer(); o[0] = g; uint a = 3; a += twice(a); o[1] = a;";
     gives("a.hlsl", declarations, statements, &[12, 7]);
+}
+
+/// The script's own `expect` lines decide.
+fn passes(name: &str, source: &str) -> String {
+    Shader::new(name, source).command("run --engine cpu").succeeds().stderr
+}
+
+#[test]
+fn atomics_on_a_texel_give_the_value_before() {
+    passes(
+        "a.hlsl",
+        "//! texture t 2 1 2
+        //! texture f 1 1 = 1.5
+        //! buffer o 12
+        //! run main 2
+        //! expect o = 1, 1, 1, 1, 1, 1, 1, 1, 1, 8, 5, 3
+        RWTexture2DArray<uint> t; RWTexture2D<float> f; RWStructuredBuffer<uint> o;
+        [numthreads(4, 1, 1)] void main(uint id : SV_DispatchThreadID) {
+            uint ticket, holder; float old;
+            InterlockedAdd(t[uint3(0, 0, 1)], 1, ticket);
+            o[ticket] += 1;
+            InterlockedCompareExchange(t[uint3(1, 0, 0)], 0, 5, holder);
+            if (holder == 0) InterlockedAdd(o[8], 1); else InterlockedMax(o[10], holder);
+            InterlockedMax(o[9], ticket + 1);
+            if (id == 0) { InterlockedExchange(f[uint2(0, 0)], 2.0, old); o[11] = old * 2; }
+        }",
+    );
+}
+
+#[test]
+fn msl_refuses_the_atomics_on_a_texel_that_it_lacks() {
+    trap("texture-atomic.hlsl")
+        .command("compile --target msl")
+        .fails(1, &["an atomic on a texture"]);
+}
+
+#[test]
+fn a_sample_in_a_compute_shader_takes_its_level_from_the_quad() {
+    let source = |size: &str, expected: &str| {
+        format!(
+            "//! texture t 16 16 mips 0 = mip
+            //! sampler s nearest
+            //! buffer o 4
+            //! expect o = {expected}
+            Texture2D<float> t; SamplerState s; RWStructuredBuffer<float> o;
+            float at(float2 uv) {{ return t.SampleBias(s, uv, 1.0, int2(1, 0)); }}
+            [numthreads({size})]
+            void main(uint i : SV_GroupIndex) {{ o[i] = at(float2(i & 1, i >> 1) * 0.25); }}"
+        )
+    };
+    assert!(!passes("a.hlsl", &source("4, 1, 1", "3")).contains("warning"));
+    assert!(passes("a.hlsl", &source("2, 2, 1", "1")).contains("takes no derivatives here"));
+}
+
+#[test]
+fn a_uniform_starts_with_its_initialiser_until_it_is_set() {
+    passes(
+        "a.comp",
+        "//! buffer o 5
+        //! set given = 7
+        //! expect o = 3, -4, 1, 7, 0.25
+        #version 430
+        struct S { bool on; float k[2]; };
+        uniform mat2 m = mat2(1, 2, 3, 4); uniform int i = -4; uniform float given = 1.0;
+        uniform S s = S(true, float[](0.0, 0.25));
+        layout(std430, binding = 0) buffer O { float o[]; };
+        void main() { o[0] = m[1][0]; o[1] = i; o[2] = float(s.on); o[3] = given; o[4] = s.k[1]; }",
+    );
 }

@@ -6,6 +6,7 @@ use naga::back::msl::{
     self, BindExternalTextureTarget, BindSamplerTarget, BindTarget, EntryPointResources,
 };
 use naga::{AddressSpace, ArraySize, ImageClass, Scalar, TypeInner};
+use shaderlens_ir::intrinsics::texel;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::output::{Output, OutputBinding};
 
@@ -13,6 +14,10 @@ pub fn write(mut translation: Translation) -> Result<Output, Diagnostic> {
     translation.resolve_overrides()?;
     if let Some((scalar, span)) = translation.find_scalar(|it| it == Scalar::F64) {
         return Err(translation.lacks(&scalar_name(scalar), span));
+    }
+    if translation.module.functions.iter().any(|(_, function)| texel::is_atomic(function)) {
+        let what = "an atomic on a texture that exchanges, takes floats or gives the old value";
+        return Err(translation.lacks(what, naga::Span::UNDEFINED));
     }
     translation.simplify();
     continuing::run(&mut translation.module);

@@ -110,6 +110,27 @@ impl<'a> Builder<'a> {
         self.texture(call, image, action, operands, Vec::new())
     }
 
+    /// Gives the value before.
+    pub(super) fn texel_atomic(
+        &mut self,
+        call: &mut Call<'a>,
+        image: Handle<Expression>,
+        [coordinate, layer, value]: [Handle<Expression>; 3],
+        function: AtomicFunction,
+    ) -> Result<Num> {
+        let mut operands = Gathered { args: [Reg::ZERO; 3], inputs: [Reg::ZERO; input::COUNT] };
+        self.position(call, &mut operands, coordinate, Some(layer))?;
+        self.gather(call, &mut operands, input::VALUE, Some(value))?;
+        if let AtomicFunction::Exchange { compare } = function {
+            self.gather(call, &mut operands, input::EXPECTED, compare)?;
+        }
+        let scalar = self.type_of(call, value).scalar().unwrap_or(Scalar::U32);
+        let (action, before) =
+            (TextureAction::Atomic(arithmetic::atomic(&function, scalar)), self.fresh(scalar));
+        self.texture(call, image, action, operands, before.words().collect())?;
+        Ok(before)
+    }
+
     fn position(
         &mut self,
         call: &mut Call<'a>,
@@ -155,7 +176,8 @@ impl<'a> Builder<'a> {
         };
         let (slot, element) = self.pointer(call, image)?.resource();
         operands.args[0] = element;
-        self.slots[slot as usize].written |= outputs.is_empty();
+        self.slots[slot as usize].written |=
+            matches!(action, TextureAction::Store | TextureAction::Atomic(_));
         let op = Op::Texture(Box::new(TextureOp { slot, dimension, action }));
         self.emit_with(
             op,

@@ -5,7 +5,7 @@ use naga::{
     AddressSpace, Block, Expression, Function, Handle, LocalVariable, Module, Statement, TypeInner,
 };
 use rustc_hash::FxHashMap;
-use shaderlens_ir::intrinsics::is_intrinsic;
+use shaderlens_ir::intrinsics::{is_intrinsic, texel};
 
 #[derive(Default)]
 pub struct Survey {
@@ -36,6 +36,7 @@ impl Survey {
         let functions = module.functions.iter().map(|(_, function)| function);
         for function in functions.chain(module.entry_points.iter().map(|entry| &entry.function)) {
             variables.extend(function.local_variables.iter().map(|(_, local)| local.ty));
+            survey.cooperates |= texel::is_atomic(function);
             let uses = vec![None; function.local_variables.len()];
             let mut walk =
                 Walk { survey: &mut survey, function, blocks: Vec::new(), path: Vec::new(), uses };

@@ -8,6 +8,7 @@ use crate::limits;
 use naga::{
     Barrier, BinaryOperator, Block, Expression, Handle, Scalar, Statement, SwitchCase, SwitchValue,
 };
+use shaderlens_ir::intrinsics::texel;
 
 impl<'a> Builder<'a> {
     pub(super) fn block(&mut self, call: &mut Call<'a>, block: &'a Block) -> Result<()> {
@@ -54,6 +55,15 @@ impl<'a> Builder<'a> {
             Statement::Switch { selector, ref cases } => self.switch(call, selector, cases),
             Statement::Loop { ref body, ref continuing, break_if } => {
                 self.repeat(call, body, continuing, break_if)
+            }
+            Statement::Call { function, ref arguments, result: Some(result) }
+                if let &[image, coordinate, layer, compare, value] = &arguments[..]
+                    && let Some(how) =
+                        texel::operation(&self.module.functions[function], compare) =>
+            {
+                let before = self.texel_atomic(call, image, [coordinate, layer, value], how)?;
+                call.values[result.index()] = Some(Value::Data([before].into()));
+                Ok(())
             }
             Statement::Call { function, ref arguments, result } => {
                 let arguments = arguments.iter().map(|&argument| self.value(call, argument));

@@ -167,10 +167,18 @@ impl Machine {
                 }
             }
             TextureAction::Atomic(function) => {
-                for (lane, at) in self.active.lanes().filter_map(|lane| Some((lane, place(lane)?)))
-                {
-                    let new = function(read_bytes(&world.memories, at), whole(value(lane)), 0);
-                    write_bytes(&mut world.memories, at, new);
+                for lane in self.active.lanes() {
+                    let before = place(lane).map_or(0, |at| {
+                        let before = read_bytes(&world.memories, at);
+                        let expected = [0, 1, 0, 0]
+                            .map(|half| operands.word(input::EXPECTED + half, lane).into());
+                        let new = function(before, whole(value(lane)), whole(expected));
+                        write_bytes(&mut world.memories, at, new);
+                        before
+                    });
+                    for (half, &reg) in instr.outputs().iter().enumerate() {
+                        self.registers.put(reg, lane, (before >> (32 * half)) as u32);
+                    }
                 }
             }
             TextureAction::Sample(ref sampling) => {

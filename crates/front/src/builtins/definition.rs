@@ -1,6 +1,6 @@
 //! Builds an `Op::Defined`, for a call that keeps its name while other operations say what it does.
 
-use crate::check::{Call, Checker};
+use crate::check::Checker;
 use shaderlens_model::Span;
 use shaderlens_tree::{Definition, Expr, ExprKind, Mode, Op, TypeId};
 
@@ -27,8 +27,8 @@ impl Defining {
     }
 
     /// The receiver is the first of `args`.
-    pub fn method(call: &Call, args: Vec<Expr>) -> Self {
-        let mut defining = Self::function(&call.name.name, args, call.span);
+    pub fn method(name: &str, args: Vec<Expr>, span: Span) -> Self {
+        let mut defining = Self::function(name, args, span);
         defining.definition.method = true;
         defining
     }

@@ -4,13 +4,16 @@ use super::qualifiers::{self, Layouts, Subject};
 use super::{implicit_sizes, require, stage, types, variables};
 use crate::check::Checker;
 use naga::Interpolation;
-use shaderlens_model::reflection::Access;
+use shaderlens_model::reflection::{Access, Attribute, AttributeArgument};
 use shaderlens_model::{Scalar, Span, Stage, TexelFormat};
 use shaderlens_syntax::ast;
 use shaderlens_tree::{
     BindingRequest, BufferKind, BufferType, Expr, ExprKind, Global, GlobalId, Io, Layout, Length,
-    Major, Member, Storage, Struct, Type, TypeId,
+    Literal, Major, Member, Storage, Struct, Type, TypeId,
 };
+
+/// The most scalars in the initial value of a uniform that a run applies.
+const INITIAL_SCALARS: usize = 4096;
 
 /// What `layout(...) uniform;` and `layout(...) buffer;` have set.
 pub struct Defaults {
@@ -129,12 +132,36 @@ fn resource(cx: &mut Checker, modifiers: &ast::Modifiers, layouts: &Layouts, glo
     global.io.location = layouts.number("location");
     global.input_attachment = layouts.number("input_attachment_index");
     global.ty = qualifiers::with_access(cx, modifiers, global.ty);
+    global.attributes.extend(global.init.as_ref().and_then(|init| initial_value(cx, init)));
     if layouts.has("push_constant") {
         cx.error("`push_constant` applies to a block", global.span);
     }
     if let Some((format, span)) = layouts.format {
         format_image(cx, format, span, global);
     }
+}
+
+/// Tells a run what OpenGL gives a uniform when it links the program: each scalar, in order.
+fn initial_value(cx: &mut Checker, init: &Expr) -> Option<Attribute> {
+    let (mut arguments, mut pending) = (Vec::new(), vec![cx.constant(init)?]);
+    while let Some(part) = pending.pop().filter(|_| arguments.len() <= INITIAL_SCALARS) {
+        let (number, count) = match part.kind {
+            ExprKind::Construct(parts) => {
+                pending.extend(parts.into_iter().rev());
+                continue;
+            }
+            ExprKind::Literal(Literal::Bool(truth)) => (u8::from(truth).into(), 1),
+            ExprKind::Literal(Literal::Int(number)) if number.unsigned_abs() < 1 << 53 => {
+                (number as f64, 1)
+            }
+            ExprKind::Literal(Literal::Float(number)) if number.is_finite() => (number, 1),
+            ExprKind::Zero => (0.0, cx.scalars_of(part.ty).min(INITIAL_SCALARS as u64 + 1)),
+            _ => return None,
+        };
+        arguments.extend((0..count).map(|_| AttributeArgument::Number(number)));
+    }
+    let name = Attribute::INITIAL_VALUE.into();
+    (arguments.len() <= INITIAL_SCALARS).then_some(Attribute { name, arguments, span: init.span })
 }
 
 fn bind(layouts: &Layouts, global: &mut Global) {

@@ -88,7 +88,11 @@ pub(super) fn as_value(place: Expr) -> Expr {
 }
 
 fn dimensions(cx: &mut Checker, receiver: &Expr, buffer: BufferType, call: &Call) -> Expr {
-    let defining = Defining::method(call, [std::slice::from_ref(receiver), &call.args].concat());
+    let defining = Defining::method(
+        &call.name.name,
+        [std::slice::from_ref(receiver), &call.args].concat(),
+        call.span,
+    );
     let query = |op, operand| Expr::op(op, vec![operand], TypeId::U32, NOWHERE);
     let length = query(Op::ArrayLength, defining.operand(0).contents(buffer.contents));
     let results = match buffer.kind {

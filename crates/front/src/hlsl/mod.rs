@@ -6,6 +6,7 @@ mod entry;
 
 pub(crate) mod lists;
 mod numbers;
+mod quads;
 mod qualifiers;
 mod rules;
 mod textures;
@@ -44,6 +45,8 @@ pub(crate) struct Flavour {
     pub takes_alignment_arguments: bool,
     /// The 32-bit atomics of a byte-address buffer take `int` too.
     pub has_signed_byte_atomics: bool,
+    /// `Sample` takes derivatives in a compute shader that does not ask for them.
+    pub samples_by_quads: bool,
     pub more_scalars: &'static [(&'static str, Scalar)],
     /// Of an entry point without `[numthreads]` or the semantics of another stage.
     pub default_stage: Option<Stage>,
@@ -61,6 +64,7 @@ impl Default for &'static Flavour {
             takes_layout_arguments: false,
             takes_alignment_arguments: false,
             has_signed_byte_atomics: true,
+            samples_by_quads: true,
             more_scalars: &[],
             default_stage: None,
         }
@@ -74,6 +78,7 @@ pub struct State {
     packing: Vec<(u32, Major)>,
     /// What qualifies the element type of the global being declared: `RWTexture2D<unorm float4>`.
     element: ast::Modifiers,
+    samples_with_derivatives: bool,
     aliases: qualifiers::Aliases,
     /// The function that stands for `clip`, for each type that it is given.
     pub(crate) clips: Vec<(TypeId, FunctionId)>,
@@ -146,6 +151,7 @@ impl Dialect for Hlsl {
 
     fn finish(&self, cx: &mut Checker) {
         entry::choose(cx);
+        quads::sample_by_quads(cx);
     }
 
     fn data_type(

@@ -16,7 +16,7 @@ pub(super) const METHODS: &str = "
     SampleCmpLevelZero Gather GatherRed GatherGreen GatherBlue GatherAlpha GatherCmp GatherCmpRed";
 
 /// How many coordinates it takes, without the layer.
-fn dimensions(texture: TextureType) -> u8 {
+pub(super) fn dimensions(texture: TextureType) -> u8 {
     match texture.dimension {
         Dimension::D1 => 1,
         Dimension::D2 => 2,
@@ -182,6 +182,7 @@ fn sample(
     };
     let mut args = vec![receiver.clone()];
     args.extend(fit(cx, call, &forms, result)?);
+    cx.hlsl.samples_with_derivatives |= matches!(how.level, Level::Auto | Level::Bias);
     how.offset = call.args.len() > required;
     for offset in args.iter_mut().skip(required + 1) {
         *offset = cx.written_constant(offset).unwrap_or_else(|| offset.clone());
@@ -190,7 +191,8 @@ fn sample(
         return Some(Expr::op(Op::Sample(how), args, result, call.span));
     }
     // With four offsets, each texel comes from a gather of its own.
-    let (defining, single) = (Defining::method(call, args), cx.program.types.scalar(scalar));
+    let (defining, single) =
+        (Defining::method(&call.name.name, args, call.span), cx.program.types.scalar(scalar));
     let texels = (1..=4).map(|index| {
         let mut args = defining.operands();
         args.truncate(required + 1);
@@ -227,7 +229,8 @@ fn load(cx: &mut Checker, receiver: &Expr, texture: TextureType, call: &Call) ->
         }
         _ => {}
     }
-    let defining = Defining::method(call, [vec![receiver.clone()], args].concat());
+    let defining =
+        Defining::method(&call.name.name, [vec![receiver.clone()], args].concat(), call.span);
     let mut operands = defining.operands().into_iter().skip(1);
     let mut coordinate = operands.next()?;
     let which = if has_level {
@@ -276,7 +279,7 @@ fn get_dimensions(cx: &mut Checker, receiver: &Expr, texture: TextureType, call:
     let mut args = vec![receiver.clone()];
     args.extend(level.map(|level| cx.coerce(level.clone(), TypeId::U32)));
     let inputs = args.len();
-    let mut defining = Defining::method(call, [&args, places].concat());
+    let mut defining = Defining::method(&call.name.name, [&args, places].concat(), call.span);
     let ty = cx.program.types.scalar_or_vector(Scalar::U32, sizes);
     let operands = defining.operands()[..inputs].to_vec();
     let size = defining.step(Expr::op(Op::TextureSize, operands, ty, NOWHERE));

@@ -64,6 +64,7 @@ pub(super) const FLAVOUR: Flavour = Flavour {
     takes_layout_arguments: true,
     takes_alignment_arguments: true,
     has_signed_byte_atomics: false,
+    samples_by_quads: false,
     more_scalars: &[
         ("int8_t", Scalar::I8),
         ("uint8_t", Scalar::U8),

@@ -7,6 +7,7 @@
 mod import;
 pub mod small_float;
 pub mod tensor;
+pub mod texel;
 pub mod webgpu;
 mod words;
 
@@ -21,22 +22,45 @@ use tensor::TensorVariable;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Intrinsic {
     /// `(bits) -> f32`, exactly. `from` is `BF16`, `E5M2` or `E4M3`.
-    Decode { from: Scalar, components: u32 },
+    Decode {
+        from: Scalar,
+        components: u32,
+    },
     /// `(value) -> bits`, rounded once, to the nearest with ties to even. `from` is a 32- or 64-bit
     /// type. Too large a value becomes infinity (NaN in `E4M3`), or with `saturate` the largest
     /// finite value.
-    Encode { from: Scalar, to: Scalar, components: u32, saturate: bool },
+    Encode {
+        from: Scalar,
+        to: Scalar,
+        components: u32,
+        saturate: bool,
+    },
     /// `([array index,] byte offset, value)`, all `u32`: stores the low 1 or 2 bytes, and leaves the
     /// rest of the word to other invocations. `buffer` is an array of `atomic<u32>`, a struct of just
     /// that, or a binding array of such structs.
-    StoreNarrow { buffer: Handle<GlobalVariable>, bytes: u32 },
+    StoreNarrow {
+        buffer: Handle<GlobalVariable>,
+        bytes: u32,
+    },
     /// `([array index,] coordinates: array<u32, rank> [, fallback]) -> element`, or an array of
     /// `length` elements along the innermost dimension. Without a fallback, zero lies out of bounds.
-    TensorRead { tensor: TensorVariable, length: Option<u32>, fallback: bool, non_temporal: bool },
+    TensorRead {
+        tensor: TensorVariable,
+        length: Option<u32>,
+        fallback: bool,
+        non_temporal: bool,
+    },
     /// `([array index,] coordinates, element or array)`. Writes out of bounds are dropped.
-    TensorWrite { tensor: TensorVariable, length: Option<u32>, non_temporal: bool },
+    TensorWrite {
+        tensor: TensorVariable,
+        length: Option<u32>,
+        non_temporal: bool,
+    },
     /// `([array index,] dimension: u32) -> u32`.
-    TensorSize { tensor: TensorVariable },
+    TensorSize {
+        tensor: TensorVariable,
+    },
+    TexelAtomic(texel::TexelAtomic),
 }
 
 /// Adds intrinsics to one module, each once.
@@ -57,6 +81,9 @@ impl Intrinsics {
             return Ok(function);
         }
         let (source, buffer) = match intrinsic {
+            Intrinsic::TexelAtomic(atomic) => {
+                return Ok(*self.known.entry(intrinsic).or_insert(atomic.declare(module)));
+            }
             Intrinsic::Decode { from, components } => {
                 (small_float::decoder(from, components), None)
             }

@@ -16,6 +16,7 @@ use crate::syntax::{
     Command, Comment, Statement, comments, parse, parse_file, parse_generated, walk,
 };
 use crate::{Bound, Fill, Input, Plan, Result, Step, error, limits, slang, warning};
+use shaderlens_model::reflection::{Attribute, AttributeArgument};
 use shaderlens_model::results::{Memory, MemoryId, SliderPosition, Verdict};
 use shaderlens_model::{Diagnostic, Reflection};
 use std::collections::{BTreeMap, BTreeSet};
@@ -91,10 +92,39 @@ fn plan_comments(comments: &[Comment], reflection: &Reflection, options: &PlanOp
     if diagnostics.iter().any(Diagnostic::is_error) {
         return Planning { plan: None, diagnostics };
     }
+    give_uniforms_initial_values(&mut statements, reflection, &options.inputs);
     diagnostics.extend(give_overrides_values(&mut statements, reflection));
     let plan = expand(statements, &test, reflection, options, &mut diagnostics);
     let plan = plan.map_err(|error| diagnostics.push(*error));
     Planning { plan: plan.ok(), diagnostics }
+}
+
+/// GLSL's uniforms start with their initialisers, unless their memory is filled some other way.
+fn give_uniforms_initial_values(
+    statements: &mut Vec<Statement>,
+    reflection: &Reflection,
+    inputs: &[Input],
+) {
+    let declared = statements.iter().filter_map(|statement| match &statement.command {
+        Command::Declare(declaration) => Some(&declaration.name.text),
+        _ => None,
+    });
+    let filled: Vec<_> = declared.chain(inputs.iter().map(|input| &input.name)).collect();
+    let mut lines = Vec::new();
+    for resource in reflection.resources.iter().filter(|it| !filled.contains(&&it.name)) {
+        for initial in resource.attributes.iter().filter(|it| it.name == Attribute::INITIAL_VALUE) {
+            let word = |argument: &AttributeArgument| match argument {
+                AttributeArgument::Number(number) => number.to_string(),
+                AttributeArgument::Text(name) => name.clone(),
+            };
+            let words: Vec<_> = initial.arguments.iter().map(word).collect();
+            if let Some((name, values)) = words.split_first().filter(|it| !filled.contains(&it.0)) {
+                let line = format!("set {name} = {}", values.join(", "));
+                lines.extend(parse_generated(&line, initial.span));
+            }
+        }
+    }
+    statements.splice(0..0, lines);
 }
 
 /// An override with no default and no `set` line is 1, which also suits a size.

@@ -33,7 +33,7 @@ pub fn preprocess(text: &str, options: &Options) -> Preprocessed {
             symbols: Symbols::new(),
             module: Module::default(),
             sources: SourceMap::new(text),
-            report: Report::default(),
+            report: Report::new(options.perseveres),
         },
         file: OpenFile::default(),
         includers: Vec::new(),

@@ -99,7 +99,8 @@ impl Includes for Files {
 
 fn include(text: &str, files: &Files) -> Parsed {
     let defines = [("TWICE(x)".to_owned(), "x * 2".to_owned())];
-    let options = Options { language: Hlsl, defines: &defines, includes: Some(files), stage: None };
+    let options =
+        Options { language: Hlsl, defines: &defines, includes: Some(files), ..Options::default() };
     shaderlens_syntax::parse(text, &options)
 }
 

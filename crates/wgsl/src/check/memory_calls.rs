@@ -26,6 +26,21 @@ pub(super) fn takes_pointer(name: &str) -> bool {
     crate::builtins::SPECIAL.contains(&name) && !matches!(name, "bitcast" | "debugPrintf")
 }
 
+/// For the editor. `;` stands for a comma inside a type.
+pub(super) fn signature(name: &str) -> Option<&'static str> {
+    Some(match name {
+        "arrayLength" => "ptr<storage; array<T>> -> u32",
+        "bufferLength" => "ptr<AS; buffer> -> u32",
+        "workgroupUniformLoad" => "ptr<workgroup; T> -> T",
+        "atomicLoad" => "ptr<AS; atomic<T>> -> T",
+        "atomicStore" => "ptr<AS; atomic<T>>, T",
+        "atomicStoreMax" | "atomicStoreMin" => "ptr<storage; atomic<vec2u>>, vec2u",
+        "atomicCompareExchangeWeak" => "ptr<AS; atomic<T>>, T, T -> ExchangeResult<T>",
+        _ if name.starts_with("atomic") => "ptr<AS; atomic<T>>, T -> T",
+        _ => return None,
+    })
+}
+
 impl Checker<'_, '_> {
     /// What the first argument points to, if it is what `test` wants. Reports why not.
     pub(super) fn pointee(

@@ -1,7 +1,8 @@
 //! The built-in names and their signatures, from the tables that the checker reads.
 
 use super::names;
-use crate::builtins::{self, How, Row};
+use crate::builtins::{self, How, Overload, Row};
+use crate::check::body::zero;
 use crate::check::meaning::Meaning;
 use crate::check::{Call, Checker, Signature};
 use crate::slang::intrinsics;
@@ -36,7 +37,13 @@ pub fn named(cx: &mut Checker, name: &str) -> Option<Symbol> {
     let is_glsl = cx.program.language == Language::Glsl;
     let rows = cx.dialect().functions().get(name);
     if rows.is_some() || cx.dialect().has_intrinsic(name) {
-        let forms = rows.into_iter().flatten().filter_map(|(_, row)| row_form(cx, row)).collect();
+        let mut forms = Vec::new();
+        for (_, row) in rows.into_iter().flatten() {
+            match row.2 {
+                How::Custom(overloads, _) => forms.extend(sampled_forms(cx, name, overloads)),
+                _ => forms.extend(row_form(cx, row)),
+            }
+        }
         return Some(Symbol { forms, ..Symbol::new(name, Kind::Function) });
     }
     if is_glsl && let Some(ty) = glsl::variable_type(name) {
@@ -85,7 +92,7 @@ fn is_system_value(name: &str) -> bool {
 
 /// A signature in the notation of `builtins::pattern`, with its types as the language writes them.
 fn row_form(cx: &mut Checker, Row(_, signature, how): &Row) -> Option<Form> {
-    if matches!(how, How::Custom(..) | How::Unsupported(_)) {
+    if matches!(how, How::Unsupported(_)) {
         return None;
     }
     let rest = signature.split_once(':').map_or(*signature, |(_, rest)| rest);
@@ -112,6 +119,39 @@ fn row_form(cx: &mut Checker, Row(_, signature, how): &Row) -> Option<Form> {
     };
     let parameters = parameters.split_ascii_whitespace().map(|it| (String::new(), spell(it)));
     Some(Form { parameters: parameters.collect(), result: spell(result.trim()) })
+}
+
+/// Of a function whose overloads follow from its arguments: those for the usual ones.
+fn sampled_forms(
+    cx: &mut Checker,
+    name: &str,
+    overloads: fn(&mut Checker, &Call) -> Vec<Overload>,
+) -> Vec<Form> {
+    let samples = match name {
+        "mul" => "float4x4+float4 float4+float4x4 float4x4+float4x4 float4+float4",
+        "transpose" if cx.program.language == Language::Glsl => "mat4 mat2x3",
+        "transpose" => "float4x4 float2x3",
+        "outerProduct" => "vec4+vec4 vec3+vec2",
+        "subpassLoad" => "subpassInput subpassInputMS",
+        "textureSamples" => "sampler2DMS",
+        _ if name.starts_with("imageAtomic") => "uimage2D iimage2D uimage3D",
+        _ if name.starts_with("image") => "image2D image3D image2DArray uimage2D iimage2D",
+        _ if name.starts_with("tex") => {
+            "sampler2D sampler3D samplerCube sampler2DArray sampler2DShadow"
+        }
+        _ => return Vec::new(),
+    };
+    let (mut forms, span) = (Vec::new(), Span::default());
+    for sample in samples.split(' ') {
+        let types = sample.split('+').filter_map(|ty| cx.built_in_type(ty, None, span));
+        let args = types.map(|ty| zero(ty, span)).collect();
+        let call =
+            Call { name: Ident { name: name.into(), span }, generics: Vec::new(), args, span };
+        for (params, result) in overloads(cx, &call) {
+            forms.push(offered_form(cx, &Signature { params, result, row: 0 }));
+        }
+    }
+    forms
 }
 
 fn with_mode(mode: Mode, ty: String) -> String {

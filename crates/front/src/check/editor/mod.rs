@@ -63,8 +63,13 @@ impl Checker {
 /// A [`shaderlens_model::symbols::Indexer`] for HLSL, Slang and GLSL.
 pub fn index(text: &str, options: &ReadOptions, mend: &mut dyn FnMut() -> String) -> Index {
     let ReadOptions { language, stage, defines, .. } = options;
-    let parsing =
-        shaderlens_syntax::Options { language: *language, stage: *stage, defines, includes: None };
+    let parsing = shaderlens_syntax::Options {
+        language: *language,
+        stage: *stage,
+        defines,
+        includes: None,
+        perseveres: true,
+    };
     let mut parsed = shaderlens_syntax::parse(text, &parsing);
     if parsed.has_errors() {
         parsed = shaderlens_syntax::parse(&mend(), &parsing);

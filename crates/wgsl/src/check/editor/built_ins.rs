@@ -1,8 +1,8 @@
 //! The built-in names and their signatures, from the tables that the checker reads.
 
+use crate::builtins;
 use crate::builtins::textures::{self, Action, Parameter};
-use crate::builtins::{self, Overload};
-use crate::check::{attributes, interface, predeclared};
+use crate::check::{attributes, interface, memory_calls, predeclared};
 use crate::types::Space;
 use shaderlens_model::TexelFormat;
 use shaderlens_model::symbols::{Form, Kind, Shape, Symbol};
@@ -25,8 +25,9 @@ fn enumerants() -> impl Iterator<Item = &'static str> {
 pub fn named(name: &str) -> Option<Symbol> {
     let is_attribute = |name| attributes::KNOWN.iter().any(|(known, ..)| *known == name);
     if builtins::exists(name) {
-        let numeric = builtins::overloads(name).iter().map(numeric_form);
-        let forms = numeric.chain(textures::forms(name).flat_map(texture_forms)).collect();
+        let numeric = builtins::overloads(name).iter().map(|overload| form(overload.signature));
+        let forms = numeric.chain(textures::forms(name).flat_map(texture_forms));
+        let forms = forms.chain(memory_calls::signature(name).map(form)).collect();
         Some(Symbol { forms, ..Symbol::new(name, Kind::Function) })
     } else if predeclared::is_type(name) {
         let (outer, inner, scalar) =
@@ -56,11 +57,11 @@ pub fn shortened(ty: &str) -> String {
     short
 }
 
-fn numeric_form(overload: &Overload) -> Form {
-    let signature = overload.signature;
+fn form(signature: &str) -> Form {
     let (parameters, result) = signature.split_once("->").unwrap_or((signature, ""));
     let parameters = parameters.split(',').map(str::trim).filter(|it| !it.is_empty());
-    let parameters = parameters.map(|ty| (String::new(), shortened(ty))).collect();
+    let parameters =
+        parameters.map(|ty| (String::new(), shortened(&ty.replace(';', ",")))).collect();
     Form { parameters, result: shortened(result.trim()) }
 }
 
