@@ -1,6 +1,7 @@
 //! Layouts, bindings and stage variables, for each graphics API.
 
 mod bindings;
+pub mod direct3d;
 mod formats;
 pub mod held;
 mod layout;

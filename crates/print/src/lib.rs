@@ -5,6 +5,7 @@ mod breaks;
 mod code;
 mod comments;
 mod expressions;
+mod formats;
 mod literals;
 mod locals;
 mod names;
@@ -14,6 +15,7 @@ mod statements;
 
 pub use code::{Code, Precedence};
 pub use expressions::{arguments, binary, call, common, conditional, unary};
+pub use formats::format_name;
 pub use literals::{number, quoted, spelled, value_of};
 pub use names::{Names, Spelling};
 pub use order::declarations;

@@ -1,0 +1,32 @@
+//! Enums are written as `enum class`, which converts only to and from its scalar.
+
+use super::intrinsics::rewrite;
+use shaderlens_raise::Builder;
+use shaderlens_tree::{BinaryOp, Expr, ExprKind, Program, Type};
+
+pub fn compute_as_numbers(program: &mut Program) {
+    if program.enums.is_empty() {
+        return;
+    }
+    rewrite(program, &mut |builder, expr| {
+        let ty = expr.ty;
+        match &mut expr.kind {
+            ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, a, b) if a.ty == b.ty => return,
+            ExprKind::Index(_, index) => return as_number(builder, index),
+            ExprKind::Convert(operand) if operand.ty == ty => return,
+            ExprKind::Convert(_) | ExprKind::Unary(..) | ExprKind::Binary(..) => {}
+            _ => return,
+        }
+        expr.for_each_operand_mut(&mut |operand| as_number(builder, operand));
+        if let Type::Enum(_, scalar) = builder.program.types[ty] {
+            expr.ty = builder.program.types.scalar(scalar);
+            *expr = expr.take().convert(ty);
+        }
+    });
+}
+
+fn as_number(builder: &mut Builder, value: &mut Expr) {
+    if let Type::Enum(_, scalar) = builder.program.types[value.ty] {
+        *value = value.take().convert(builder.program.types.scalar(scalar));
+    }
+}
