@@ -21,9 +21,15 @@ pub(crate) struct BitField {
     width: u32,
 }
 
+/// Puts the bit fields of a struct into units, as they are declared.
+pub(super) struct Packer {
+    owner: TypeId,
+    open: Option<OpenUnit>,
+}
+
 /// The unit that the next bit field may still go into.
 #[derive(Clone, Copy)]
-pub(super) struct OpenUnit {
+struct OpenUnit {
     index: u32,
     scalar: Scalar,
     used: u32,
@@ -32,59 +38,63 @@ pub(super) struct OpenUnit {
 /// Is given a part's type, and its index unless it is a bit field.
 type NextPart<'a> = dyn FnMut(&mut Checker, TypeId, Option<usize>) -> Option<Expr> + 'a;
 
-impl Checker {
+impl Packer {
+    /// For a run of neighbours in this struct.
+    pub fn new(owner: TypeId) -> Self {
+        Self { owner, open: None }
+    }
+
     /// `member` is the field as if it had no width.
-    pub(super) fn add_bit_field(
+    pub fn add(
         &mut self,
-        owner: TypeId,
+        cx: &mut Checker,
         member: Member,
         field: &ast::Variable,
         written: &ast::Expr,
-        open: Option<OpenUnit>,
-    ) -> Option<OpenUnit> {
+    ) {
+        let (owner, size) = (self.owner, self.size(cx, &member, field, written));
+        let open = self.open.take();
         let is_named = !member.name.is_empty();
-        let (scalar, width) = match self.bit_field_size(&member, field, written, open) {
-            Some((_, 0)) => return None,
+        let (scalar, width) = match size {
+            Some((_, 0)) => return,
             Some(size) => size,
             None => {
-                self.define(&field.name, Entity::Type(TypeId::ERROR));
-                return None;
+                return cx.define(&field.name, Entity::Type(TypeId::ERROR));
             }
         };
-        let unit_type = self.program.types.scalar(scalar);
+        let unit_type = cx.program.types.scalar(scalar);
         let unit = open.filter(|it| it.used + width <= 8 * scalar.size()).unwrap_or_else(|| {
-            let index = self.add_member(owner, Member::new("bits", unit_type, member.span), None);
-            self.structs.update(owner, |info| {
+            let index = cx.add_member(owner, Member::new("bits", unit_type, member.span), None);
+            cx.structs.update(owner, |info| {
                 info.units.insert(index, Vec::new());
                 info.holds_bit_fields = true;
             });
             OpenUnit { index, scalar, used: 0 }
         });
-        if is_named && let Type::Struct(id) = self.program.types[owner] {
+        if is_named && let Type::Struct(id) = cx.program.types[owner] {
             let bits =
                 BitField { unit: unit.index, unit_type, ty: member.ty, offset: unit.used, width };
-            self.program.types[id].members[unit.index as usize].name +=
-                &format!("_{}", member.name);
-            self.structs.update(owner, |info| info.units.entry(unit.index).or_default().push(bits));
-            self.define(&field.name, Entity::BitField { owner, bits });
+            cx.program.types[id].members[unit.index as usize].name += &format!("_{}", member.name);
+            cx.structs.update(owner, |info| info.units.entry(unit.index).or_default().push(bits));
+            cx.define(&field.name, Entity::BitField { owner, bits });
         }
-        Some(OpenUnit { used: unit.used + width, ..unit })
+        self.open = Some(OpenUnit { used: unit.used + width, ..unit });
     }
 
     /// The scalar of its unit, and its width. Reports why it has none.
-    fn bit_field_size(
-        &mut self,
+    fn size(
+        &self,
+        cx: &mut Checker,
         member: &Member,
         field: &ast::Variable,
         written: &ast::Expr,
-        open: Option<OpenUnit>,
     ) -> Option<(Scalar, u32)> {
-        let width = self.constant_u32(written)?;
-        let scalar = match self.program.types[member.ty] {
+        let width = cx.constant_u32(written)?;
+        let scalar = match cx.program.types[member.ty] {
             Type::Scalar(scalar) | Type::Enum(_, scalar) if scalar.is_integer() => scalar,
             Type::Error => return None,
             _ => {
-                self.error("a bit field must be an integer or an enum", member.span);
+                cx.error("a bit field must be an integer or an enum", member.span);
                 return None;
             }
         };
@@ -94,16 +104,18 @@ impl Checker {
             () if width > 8 * unit.size() => "this bit field is wider than its type",
             () if width == 0 && !member.name.is_empty() => "a bit field with a name needs a bit",
             () if field.init.is_some() => "a bit field cannot have an initialiser",
-            () if open.is_some_and(|open| open.scalar != unit) => {
+            () if self.open.is_some_and(|open| open.scalar != unit) => {
                 "neighbouring bit fields whose types differ in size are not supported: compilers \
                  pack them differently"
             }
             () => return Some((unit, width)),
         };
-        self.error(fault, member.span.to(written.span));
+        cx.error(fault, member.span.to(written.span));
         None
     }
+}
 
+impl Checker {
     /// In `uint a : WIDTH;`, the name is a semantic, for DXC too.
     pub(super) fn warn_of_named_width(&mut self, member: &Member) {
         let Some(name) = &member.io.semantic else { return };

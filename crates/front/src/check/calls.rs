@@ -3,8 +3,8 @@
 use super::assign::WriteBack;
 use super::body::{any_error, sequence};
 use super::callables::{InstanceId, Receiver};
+use super::choice::{Choice, Target};
 use super::meaning::{Meaning, Overloads, Role};
-use super::overload::Target;
 use super::scope::{Entity, Want};
 use super::{Call, Checker};
 use crate::builtins;
@@ -122,8 +122,8 @@ impl Checker {
             _ => None,
         };
         let shown = shown.map(|owner| self.type_name(owner));
-        match self.best(shown.as_deref().unwrap_or(&call.name.name), &candidates, &call.args, span)
-        {
+        let name = shown.as_deref().unwrap_or(&call.name.name);
+        match (Choice { name, candidates: &candidates, args: &call.args, span }).best(self) {
             Some(Target::Declared(_, Some(instance))) => {
                 self.invoke(instance, overloads.receiver, call.args, &call.name, span)
             }

@@ -11,6 +11,7 @@ mod bit_fields;
 pub(crate) mod body;
 pub(crate) mod callables;
 mod calls;
+mod choice;
 mod constant;
 pub(crate) mod construct;
 pub(crate) mod convert;

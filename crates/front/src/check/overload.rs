@@ -1,68 +1,30 @@
-//! Chooses among overloads, whether declared or built in, and explains when none fits.
+//! How well each overload fits a call, whether it is declared or built in.
 
 use super::callables::{CallableId, InstanceId, Param};
-use super::generics::{Arg, count};
+use super::choice::{Candidate, Choice, Fit, Misfit, Target};
+use super::generics::Arg;
 use super::meaning::Overloads;
 use super::scope::Ranked;
 use super::{Call, Checker, Signature};
 use crate::slang::interfaces;
-use shaderlens_model::{Diagnostic, Span};
+use shaderlens_model::Span;
 use shaderlens_tree::{Expr, Mode, Type, TypeId};
 
-/// More notes than this would bury the message.
-const CANDIDATE_NOTES: usize = 8;
 /// A declared function wins over a built-in one that fits as well.
 const BUILT_IN_RANK: u32 = 1000;
-
-pub(super) struct Candidate {
-    pub target: Target,
-    params: Vec<(TypeId, Mode)>,
-    fit: Result<Fit, Misfit>,
-}
-
-#[derive(Clone, Copy)]
-pub(super) enum Target {
-    Declared(CallableId, Option<InstanceId>),
-    /// An index into the signatures that were offered.
-    BuiltIn(usize),
-}
-
-/// Lower is better, field by field.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-struct Fit {
-    cost: u32,
-    /// How many arguments have another least precision than their parameters.
-    precision: usize,
-    rank: u32,
-    generic: bool,
-    distance: u32,
-    defaults: usize,
-}
-
-enum Misfit {
-    Count {
-        least: usize,
-        most: usize,
-    },
-    Argument(usize),
-    Generic(String),
-    /// Its declaration is at fault, which has been reported.
-    Broken,
-}
-
-impl Candidate {
-    pub fn cost(&self) -> Option<u32> {
-        self.fit.as_ref().ok().map(|fit| fit.cost)
-    }
-}
 
 impl Checker {
     /// The index of the best overload and the arguments converted for it, or reports the candidates.
     pub fn choose(&mut self, call: &Call, overloads: &[Signature]) -> Option<(usize, Vec<Expr>)> {
         self.observe(super::Event::Offer(overloads));
         let candidates = self.built_in_candidates(overloads, &call.args);
-        let Target::BuiltIn(index) =
-            self.best(&call.name.name, &candidates, &call.args, call.span)?
+        let Target::BuiltIn(index) = Choice {
+            name: &call.name.name,
+            candidates: &candidates,
+            args: &call.args,
+            span: call.span,
+        }
+        .best(self)?
         else {
             return None;
         };
@@ -239,137 +201,6 @@ impl Checker {
             total = total.saturating_add(cost.ok_or(Misfit::Argument(index))?);
         }
         Ok(total)
-    }
-
-    /// Reports when there is no best one.
-    pub(super) fn best(
-        &mut self,
-        name: &str,
-        candidates: &[Candidate],
-        args: &[Expr],
-        span: Span,
-    ) -> Option<Target> {
-        let Some(least) =
-            candidates.iter().filter_map(|candidate| candidate.fit.as_ref().ok()).min()
-        else {
-            self.report_misfits(name, candidates, args, span);
-            return None;
-        };
-        let mut tied: Vec<_> = candidates
-            .iter()
-            .filter(|candidate| candidate.fit.as_ref().ok() == Some(least))
-            .collect();
-        if tied.len() > 1 {
-            let scores: Vec<_> =
-                tied.iter().map(|candidate| self.specificity(candidate.target)).collect();
-            let most = scores.iter().max().copied();
-            let mut scores = scores.into_iter();
-            tied.retain(|_| scores.next() == most);
-        }
-        if tied.len() > 1 {
-            let message =
-                format!("the call of `{name}` with ({}) is ambiguous", self.type_list(args));
-            let mut error = Diagnostic::error(message, span);
-            for candidate in tied.iter().take(CANDIDATE_NOTES) {
-                let (signature, place) = self.spell(name, candidate);
-                error = error.with_note(format!("candidate: `{signature}`"), place);
-            }
-            self.report(error);
-            return None;
-        }
-        tied.first().map(|candidate| candidate.target)
-    }
-
-    /// How much a declaration asks of its arguments. Of two generics, the choosier wins.
-    fn specificity(&mut self, target: Target) -> (usize, usize, bool) {
-        let Target::Declared(id, Some(instance)) = target else { return Default::default() };
-        let (decl, scope) = (self.functions[id].decl.clone(), self.functions[instance].scope);
-        let is_bare = |ty: &str| decl.generics.params.iter().any(|param| &*param.name.name == ty);
-        let shaped =
-            decl.params.iter().filter(|param| !param.ty.as_name().is_some_and(is_bare)).count();
-        let strictness =
-            self.detached(scope, |cx| interfaces::strictness(cx, &decl.generics.constraints));
-        (shaped, strictness, decl.body.is_some() && !decl.is_const)
-    }
-
-    fn report_misfits(&mut self, name: &str, candidates: &[Candidate], args: &[Expr], span: Span) {
-        if candidates.iter().any(|candidate| matches!(candidate.fit, Err(Misfit::Broken)))
-            && self.reports.has_errors()
-        {
-            return;
-        }
-        let misfits = || {
-            candidates
-                .iter()
-                .filter_map(|candidate| Some((candidate, candidate.fit.as_ref().err()?)))
-        };
-        let counts = |misfit: &Misfit| {
-            if let Misfit::Count { least, most } = *misfit { Some((least, most)) } else { None }
-        };
-        let first = misfits().next().and_then(|(_, misfit)| counts(misfit));
-        let mut error = match misfits().next() {
-            Some((_, misfit))
-                if first.is_some() && misfits().all(|(_, other)| counts(other) == first) =>
-            {
-                let reason = self.explain(misfit, &[], args);
-                Diagnostic::error(format!("`{name}`{}", reason.trim_start_matches("it")), span)
-            }
-            Some((candidate, misfit)) if candidates.len() == 1 => {
-                let place =
-                    if let Misfit::Argument(index) = misfit { args[*index].span } else { span };
-                let reason = self.explain(misfit, &candidate.params, args);
-                Diagnostic::error(format!("cannot call `{name}`: {reason}"), place)
-            }
-            _ => Diagnostic::error(
-                format!("no overload of `{name}` takes ({})", self.type_list(args)),
-                span,
-            ),
-        };
-        let mut nearest: Vec<_> = misfits().collect();
-        nearest.sort_by_cached_key(|(_, misfit)| match misfit {
-            Misfit::Argument(index) => args.len() - index,
-            _ => usize::MAX,
-        });
-        for (candidate, misfit) in nearest.into_iter().take(CANDIDATE_NOTES) {
-            let (signature, place) = self.spell(name, candidate);
-            let reason = format!(": {}", self.explain(misfit, &candidate.params, args));
-            let reason = if candidates.len() > 1 { &reason } else { "" };
-            error = error.with_note(format!("candidate `{signature}`{reason}"), place);
-        }
-        self.report(error);
-    }
-
-    fn explain(&self, misfit: &Misfit, params: &[(TypeId, Mode)], args: &[Expr]) -> String {
-        match *misfit {
-            Misfit::Count { least, most } if least == most => {
-                format!("it takes {}, not {}", count(most, "argument"), args.len())
-            }
-            Misfit::Count { least, most } => {
-                format!("it takes {least} to {most} arguments, not {}", args.len())
-            }
-            Misfit::Argument(index) => {
-                let (from, to) = (self.type_name(args[index].ty), self.type_name(params[index].0));
-                format!("argument {} is `{from}`, which does not convert to `{to}`", index + 1)
-            }
-            Misfit::Generic(ref reason) => reason.clone(),
-            Misfit::Broken => "its signature depends on itself".into(),
-        }
-    }
-
-    fn spell(&self, name: &str, candidate: &Candidate) -> (String, Option<Span>) {
-        let spell = |&(ty, mode): &(TypeId, Mode)| match mode {
-            Mode::In => self.type_name(ty),
-            Mode::Out => format!("out {}", self.type_name(ty)),
-            Mode::InOut | Mode::Ref => format!("inout {}", self.type_name(ty)),
-        };
-        let params = candidate.params.iter().map(spell).collect::<Vec<_>>().join(", ");
-        match candidate.target {
-            Target::BuiltIn(_) => (format!("{name}({params})"), None),
-            Target::Declared(id, instance) => {
-                let params = if instance.is_some() { &params } else { "..." };
-                (format!("{name}({params})"), Some(self.functions[id].decl.name.span))
-            }
-        }
     }
 
     pub(crate) fn type_list(&self, args: &[Expr]) -> String {

@@ -4,6 +4,7 @@ use super::struct_info::{Measure, StructInfo};
 use crate::slang::extensions;
 
 use super::Checker;
+use super::bit_fields::Packer;
 use super::limits::TYPE_SCALARS;
 use super::meaning::Meaning;
 use super::scope::{Entity, Want, merge};
@@ -46,15 +47,15 @@ impl Checker {
         // No member is more visible than its struct, so one that is public shows that this is.
         let is_public = members.iter().any(|decl| decl.modifiers.has("public"));
         self.within(scope, |cx| {
-            let mut unit = None;
+            let mut packer = Packer::new(ty);
             for decl in members {
                 let Some(field) = field(decl) else { continue };
                 let member = cx.member_of(&field, &decl.modifiers);
                 if let Some(width) = &field.bits {
-                    unit = cx.add_bit_field(ty, member, &field, width, unit);
+                    packer.add(cx, member, &field, width);
                     continue;
                 }
-                unit = None;
+                packer = Packer::new(ty);
                 cx.warn_of_named_width(&member);
                 if field.init.is_some() && !cx.rules().has_constructors {
                     cx.error("a member cannot have an initialiser", field.name.span);
