@@ -103,6 +103,8 @@ pub struct Global {
     pub block_name: Option<String>,
     /// A `cbuffer`, a `tbuffer` or a block without an instance name: its members are named alone.
     pub anonymous: bool,
+    /// A plain struct that `vk::push_constant` has made a buffer. To Direct3D it is a loose uniform.
+    pub loose: bool,
     pub ty: TypeId,
     pub storage: Storage,
     /// As written: lowering folds it. That of a loose uniform is its value until the host gives one.
@@ -141,6 +143,7 @@ impl Global {
             name: name.into(),
             block_name: None,
             anonymous: false,
+            loose: false,
             ty,
             storage,
             init: None,

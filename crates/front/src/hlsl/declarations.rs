@@ -184,6 +184,7 @@ pub(super) fn global(cx: &mut Checker, modifiers: &Modifiers, global: &mut Globa
     let mut buffer = match cx.program.types[global.ty] {
         Type::Buffer(buffer) => buffer,
         Type::Struct(_) if is_pushed => {
+            global.loose = true;
             let (kind, contents, major) = (BufferKind::Constant, global.ty, flavour.major);
             let layout = types::default_layout(kind, flavour);
             BufferType { kind, contents, access: Access::Read, layout, major }

@@ -251,12 +251,14 @@ fn what_hlsl_says_of_its_interface() {
         [[vk::combinedImageSampler]] SamplerState s;
         globallycoherent RWTexture2D<unorm float4> guessed;
         [[vk::image_format(\"rgba16\")]] RWTexture2D<unorm float4> stated;
+        struct P { float k; }; [[vk::push_constant]] P pushed;
         cbuffer C { min12int low : packoffset(c1.y); }
         static const int K = 4; enum class Side : uint { Left, Right = K + 1 };
         [WaveSize(16, 32)] [WaveOpsIncludeHelperLanes] [numthreads(1, 1, 1)] void first() {}";
     let program = program(Hlsl, declarations, "");
     let [list, guessed, stated, block] =
         ["list", "guessed", "stated", "C"].map(|it| global(&program, it));
+    assert!(global(&program, "pushed").loose);
     assert_eq!(global(&program, "loose").offset, Some(64));
     assert_eq!(
         (list.counter_binding, list.qualifiers.precision),
