@@ -125,7 +125,7 @@ impl Code {
         }
     }
 
-    pub(crate) fn has_less_than(&self) -> bool {
+    pub fn has_less_than(&self) -> bool {
         self.precedence <= Precedence::Comparison && self.text.contains(&format!("{SPACE}< "))
     }
 

@@ -27,3 +27,4 @@ mod support;
 mod webgpu;
 mod wgsl;
 mod wgsl_constants;
+mod wgsl_output;

@@ -4,10 +4,12 @@ mod address;
 mod atomics;
 mod byte_addresses;
 mod moves;
+mod shared;
 mod tensors;
 mod words;
 
 pub(crate) use atomics::atomic_outcome;
 pub use byte_addresses::to_byte_addresses;
+pub use shared::{merge_shared_bindings, shared_bindings};
 pub use tensors::tensors_to_buffers;
 pub use words::to_words;
