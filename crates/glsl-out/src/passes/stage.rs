@@ -1,0 +1,139 @@
+//! Fits stage variables to OpenGL, and to ES, which links them by name.
+
+use super::rewrite_all;
+use crate::types::block_struct;
+use naga::BuiltIn;
+use shaderlens_model::options::GlslFlavour;
+use shaderlens_model::{Diagnostic, Language, Stage};
+use shaderlens_raise::{Reach, boundary};
+use shaderlens_tree::{
+    BinaryOp, Expr, ExprKind, Global, GlobalId, Io, Length, Program, Storage, Type, TypeId, semantics,
+};
+
+fn is_declared(global: &Global) -> bool {
+    matches!(global.storage, Storage::Input | Storage::Output) && global.io.builtin.is_none()
+}
+
+pub fn run(program: &mut Program, flavour: GlslFlavour) -> Result<(), Diagnostic> {
+    let is_glsl = program.language == Language::Glsl;
+    // OpenGL links what has no location by its name, and a location of our own would undo that.
+    if !is_glsl || flavour == GlslFlavour::Vulkan {
+        boundary::to_stage_globals(program, crate::raise::api(flavour))?;
+    }
+    if flavour != GlslFlavour::Vulkan {
+        count_instances(program, flavour);
+    }
+    if flavour == GlslFlavour::Es {
+        split_blocks(program)?;
+    }
+    if is_glsl {
+        // The other stage may count on one that this stage does not use.
+        let declared = (0..).map(GlobalId).zip(&program.globals).filter(|it| is_declared(it.1));
+        let declared: Vec<_> = declared.map(|(id, _)| id).collect();
+        program.entry_points.iter_mut().for_each(|entry| entry.resources.clone_from(&declared));
+    }
+    for global in program.globals.iter_mut().filter(|global| is_declared(global)) {
+        if let Some(name) = global.name.strip_prefix("gl_F") {
+            global.name = format!("f{name}");
+        }
+    }
+    if flavour == GlslFlavour::Es {
+        name_varyings(program);
+    }
+    Ok(())
+}
+
+/// `gl_InstanceID` leaves out the first instance of the draw, which in ES is always 0.
+fn count_instances(program: &mut Program, flavour: GlslFlavour) {
+    // These two are as `gl_InstanceID`.
+    let is_from_zero = |global: &Global| {
+        let semantic = global.io.semantic.as_deref().unwrap_or_default();
+        global.name == "gl_InstanceID" || semantic.eq_ignore_ascii_case("SV_InstanceID")
+    };
+    let mut base = None;
+    rewrite_all(program, &mut |builder, expr| {
+        let ExprKind::Global(id) = expr.kind else { return };
+        let global = &builder.program[id];
+        match (global.io.builtin, flavour) {
+            (Some(BuiltIn::BaseVertex | BuiltIn::BaseInstance), GlslFlavour::Es) => {
+                *expr = builder.number(0, expr.ty)
+            }
+            (Some(BuiltIn::InstanceIndex), GlslFlavour::OpenGl) if !is_from_zero(global) => {
+                let io = Io { builtin: Some(BuiltIn::BaseInstance), ..Io::default() };
+                let made = Global { io, name: "gl_BaseInstance".into(), ..global.clone() };
+                let base = *base.get_or_insert_with(|| builder.program.add_global(made));
+                let base = Expr::new(ExprKind::Global(base), expr.ty, expr.span);
+                *expr = builder.binary(BinaryOp::Add, expr.take(), base);
+            }
+            _ => {}
+        }
+    });
+}
+
+/// ES 3.00 has no `in` and `out` blocks, so each member becomes a variable, named after the block.
+fn split_blocks(program: &mut Program) -> Result<(), Diagnostic> {
+    let mut first_parts = vec![None; program.globals.len()];
+    for id in (0..program.globals.len() as u32).map(GlobalId) {
+        let block = program[id].clone();
+        let Some(members) = block_struct(program, id).filter(|_| is_declared(&block)) else {
+            continue;
+        };
+        if matches!(program.types[block.ty], Type::Array(..)) {
+            return Err(super::es::lacks("an array of `in` or `out` blocks", block.span));
+        }
+        first_parts[id.index()] = Some(program.globals.len() as u32);
+        let (whole, mut next) = (program.types[members].clone(), block.io.location);
+        for member in whole.members {
+            let location = member.io.location.or(next);
+            next = location.map(|it| it.saturating_add(locations(program, member.ty)));
+            let name = format!("{}_{}", whole.name, member.name);
+            program.add_global(Global {
+                io: Io { location, ..member.io },
+                lengths: member.lengths,
+                qualifiers: member.qualifiers,
+                ..Global::new(name, member.ty, block.storage, member.span)
+            });
+        }
+        program[id].storage = Storage::Private;
+    }
+    rewrite_all(program, &mut |_, expr| {
+        if let ExprKind::Member(base, index) = &expr.kind
+            && let ExprKind::Global(id) = base.kind
+            && let Some(Some(first)) = first_parts.get(id.index())
+        {
+            expr.kind = ExprKind::Global(GlobalId(first + index));
+        }
+    });
+    Ok(())
+}
+
+fn locations(program: &Program, ty: TypeId) -> u32 {
+    match program.types[ty] {
+        Type::Matrix { outer, .. } => outer.into(),
+        Type::Array(element, Length::Fixed(length)) => length.saturating_mul(locations(program, element)),
+        Type::Struct(id) => {
+            program.types[id].members.iter().fold(0, |sum, it| locations(program, it.ty).saturating_add(sum))
+        }
+        _ => 1,
+    }
+}
+
+/// Names each varying after what links it in the source: its semantic, or else its location.
+fn name_varyings(program: &mut Program) {
+    for entry in program.entry_points.clone() {
+        let between = if entry.stage == Stage::Vertex { Storage::Output } else { Storage::Input };
+        for id in Reach::of_entry(program, &entry).globals {
+            let global = &mut program[id];
+            global.io.invariant &= global.storage == Storage::Output;
+            if global.storage != between || !is_declared(global) {
+                continue;
+            }
+            let semantic = global.io.semantic.as_deref().map(semantics::parts);
+            match (semantic, global.io.location.take()) {
+                (Some((name, number)), _) => global.name = format!("v_{name}{number}"),
+                (_, Some(location)) => global.name = format!("v_location{location}"),
+                _ => {}
+            }
+        }
+    }
+}
