@@ -14,7 +14,7 @@ use shaderlens_tree::{
 
 /// Of the functions that the tree defines by others, those that glslang folds.
 const FOLDED: &str =
-    "% equal greaterThan greaterThanEqual lessThan lessThanEqual matrixCompMult mix mod not notEqual";
+    "% equal greaterThan greaterThanEqual lessThan lessThanEqual mix mod not notEqual";
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Known {
@@ -75,14 +75,15 @@ impl Constness {
             ExprKind::Op(Op::Math(function), _) => {
                 (math_name(*function, Some(MathFunction::Transpose)).is_some(), false)
             }
-            ExprKind::Op(Op::Defined(definition), list) => {
+            ExprKind::Op(Op::Defined(definition), _) => {
                 let name = &*definition.name;
                 if name == "gl_WorkGroupSize" {
                     let sized = program.entry_points.iter().flat_map(|it| it.workgroup_overrides);
                     let is_specialised = sized.flatten().next().is_some();
                     return if is_specialised { Known::WhenSpecialised } else { Known::AtOnce };
                 }
-                (FOLDED.split(' ').any(|it| it == name) && !list.is_empty(), name == "%")
+                let constructs = matches!(types[expr.ty], Type::Matrix { .. });
+                (constructs || FOLDED.split(' ').any(|it| it == name), name == "%")
             }
             ExprKind::Op(Op::Bitcast, list) => {
                 let is_word = |it: &Expr| types.scalar_of(it.ty).map(Scalar::size) == Some(4);

@@ -12,7 +12,7 @@ use shaderlens_tree::{
 
 /// Of the functions that the tree defines by others.
 const IN_ES: &str = "% equal greaterThan greaterThanEqual lessThan lessThanEqual matrixCompMult mix \
-    mod not notEqual texelFetchOffset textureProj textureProjGrad textureProjGradOffset \
+    mod not notEqual texelFetchOffset texture textureGrad textureGradOffset textureProj textureProjGrad textureProjGradOffset \
     textureProjLod textureProjLodOffset textureProjOffset";
 
 /// Whether a function that the source calls by this name can be called by it again.
@@ -22,6 +22,7 @@ fn has_name(program: &Program, name: &str, ty: TypeId, flavour: GlslFlavour) -> 
         && match flavour {
             GlslFlavour::Vulkan => true,
             GlslFlavour::OpenGl => !name.ends_with("EXT") && !name.ends_with("ARM"),
+            GlslFlavour::Es if name.starts_with("mat") => true,
             GlslFlavour::Es => IN_ES.split(' ').any(|it| it == name) && (name != "mix" || is_float),
         }
 }

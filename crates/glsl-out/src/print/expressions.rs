@@ -5,13 +5,6 @@ use shaderlens_model::{Language, Scalar};
 use shaderlens_print::{self as print, Code, Precedence, Syntax};
 use shaderlens_tree::{BinaryOp, Expr, ExprKind, Literal, Op, Type, TypeId, UnaryOp, scalar_name};
 
-fn is_zero(expr: &Expr) -> bool {
-    match expr.kind {
-        ExprKind::Literal(Literal::Float(value)) => value.to_bits() == 0,
-        _ => matches!(expr.kind, ExprKind::Zero | ExprKind::Literal(Literal::Int(0))),
-    }
-}
-
 impl<'a> Glsl<'a> {
     pub(super) fn expression(&mut self, expr: &'a Expr) -> Code {
         let types = &self.program.types;
@@ -109,13 +102,6 @@ impl<'a> Glsl<'a> {
                     && rest.iter().all(|it| it.kind == first.kind && it.span == first.span) =>
             {
                 &parts[..1]
-            }
-            (Type::Matrix { outer, inner, .. }, _) if parts.len() == usize::from(outer * inner) => {
-                let inner = usize::from(inner);
-                let is_diagonal = parts.iter().enumerate().all(|(at, part)| {
-                    if at / inner == at % inner { *part == parts[0] } else { is_zero(part) }
-                });
-                if is_diagonal && !parts[0].has_effects() { &parts[..1] } else { parts }
             }
             (Type::Vector(..) | Type::Matrix { .. }, _) => parts,
             _ => return print::call(self, &name, parts),

@@ -8,7 +8,7 @@ use naga::{
 };
 use shaderlens_model::{Scalar, Stage};
 use shaderlens_print::{self as print, Code, Syntax};
-use shaderlens_tree::{AtomicOp, BinaryOp, Expr, ExprKind, Op, TypeId, Types, Written};
+use shaderlens_tree::{AtomicOp, BinaryOp, Expr, ExprKind, Op, Type, TypeId, Types, Written};
 
 /// Those from `Fma` on are not in ES 3.00, and those from `Transpose` on are not constant expressions
 /// to glslang.
@@ -140,7 +140,19 @@ impl<'a> Glsl<'a> {
                 self.need_for_name(&definition.name);
                 return Code::atom(&definition.name);
             }
-            (Op::Defined(definition), ..) => &definition.name,
+            (Op::Defined(definition), ..) => {
+                let parts = definition.steps.iter().chain(&definition.result);
+                parts.for_each(|part| {
+                    part.visit(&mut |inner| {
+                        if let ExprKind::Op(Op::Sample(how), list) = &inner.kind
+                            && let Type::Texture(texture) = types[list[0].ty]
+                        {
+                            self.need_for_sample(texture, how.level);
+                        }
+                    })
+                });
+                &definition.name
+            }
             (Op::Math(function), ..) if let Some(name) = math_name(*function, None) => name,
             (Op::Multiply, [a, b], _) => {
                 return print::binary(BinaryOp::Multiply, self.expr(a), self.expr(b));

@@ -37,14 +37,7 @@ impl<'a> Glsl<'a> {
         let component = how.gather.filter(|&component| component != 0 && !how.compare);
         list.extend(component.map(|component| Code::atom(component.to_string())));
 
-        let is_layered = texture.arrayed && texture.dimension != Dimension::D1;
-        let is_extended = match how.level {
-            Level::Exact => is_cube || is_layered,
-            level => level == Level::Bias && is_layered,
-        };
-        if how.compare && is_extended {
-            self.need("EXT_texture_shadow_lod");
-        }
+        self.need_for_sample(texture, how.level);
         let kind = match how.level {
             _ if how.gather.is_some() => "Gather",
             Level::Exact => "Lod",
@@ -52,6 +45,17 @@ impl<'a> Glsl<'a> {
             _ => "",
         };
         Code::call(&["texture", kind, when(how.offset, "Offset")].concat(), &list)
+    }
+
+    pub(super) fn need_for_sample(&mut self, texture: TextureType, level: Level) {
+        let is_layered = texture.arrayed && texture.dimension != Dimension::D1;
+        let is_extended = match level {
+            Level::Exact => is_layered || texture.dimension == Dimension::Cube,
+            level => level == Level::Bias && is_layered,
+        };
+        if texture.shadow && is_extended {
+            self.need("EXT_texture_shadow_lod");
+        }
     }
 
     /// A shadow sampler takes the reference as part of the coordinate.
@@ -63,14 +67,6 @@ impl<'a> Glsl<'a> {
     ) -> Code {
         let types = &self.program.types;
         let count = types.components(coordinate.ty).unwrap_or(1).max(2);
-        if let (ExprKind::Swizzle(a, first), ExprKind::Swizzle(b, last)) =
-            (&coordinate.kind, &reference.kind)
-            && matches!((&a.kind, &b.kind), (ExprKind::Local(a), ExprKind::Local(b)) if a == b)
-            && types.components(a.ty) == Some(count + 1)
-            && first.iter().chain(last).copied().eq(0..=count as u8)
-        {
-            return self.expr(a);
-        }
         let mut parts = match &coordinate.kind {
             ExprKind::Construct(parts) => print::arguments(self, parts),
             _ => vec![self.expr(coordinate)],
