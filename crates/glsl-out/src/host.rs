@@ -29,10 +29,16 @@ pub fn command(flavour: GlslFlavour, stage: Stage, index: usize) -> String {
 }
 
 /// No other compiler binds for OpenGL as we do.
-pub fn peer_command(language: Language, flavour: GlslFlavour, entry: &EntryPoint) -> Option<String> {
+pub fn peer_command(
+    language: Language,
+    flavour: GlslFlavour,
+    entry: &EntryPoint,
+) -> Option<String> {
     let (name, stage) = (&entry.name, entry.stage);
     match (language, flavour) {
-        (Language::Glsl, GlslFlavour::Vulkan) => Some(format!("{} source.glsl", glslang(flavour, stage))),
+        (Language::Glsl, GlslFlavour::Vulkan) => {
+            Some(format!("{} source.glsl", glslang(flavour, stage)))
+        }
         (Language::Slang, GlslFlavour::Vulkan) => {
             Some(format!("slangc source.slang -target glsl -entry {name} -stage {}", stage.name()))
         }
@@ -77,7 +83,8 @@ pub fn bindings(raised: &Raised, names: &Names) -> Vec<OutputBinding> {
     });
     for (id, global) in (0..).map(GlobalId).zip(&program.globals) {
         if let Some(name) = names.get(&id).filter(|_| is_loose(program, global)) {
-            let source_slot = global.io.location.map_or("uniform".into(), |it| format!("location {it}"));
+            let source_slot =
+                global.io.location.map_or("uniform".into(), |it| format!("location {it}"));
             rows.push(OutputBinding {
                 name: global.name.clone(),
                 type_name: program.types.name(global.ty, Language::Glsl),
@@ -90,7 +97,8 @@ pub fn bindings(raised: &Raised, names: &Names) -> Vec<OutputBinding> {
 }
 
 fn is_loose(program: &Program, global: &Global) -> bool {
-    global.storage == Storage::Uniform && !program.types.is_resource(innermost(&program.types, global.ty))
+    global.storage == Storage::Uniform
+        && !program.types.is_resource(innermost(&program.types, global.ty))
 }
 
 pub fn changes(raised: &Raised, source: &Program, names: &Names) -> Vec<String> {
@@ -109,8 +117,12 @@ pub fn changes(raised: &Raised, source: &Program, names: &Names) -> Vec<String> 
         changes.extend(change.map(|change| format!("`{}` {change}", bound.name)));
     }
     let has = |test: &dyn Fn(Type) -> bool| names.keys().any(|&id| test(resource(program, id)));
-    if has(&|ty| matches!(ty, Type::Buffer(it) if it.layout == Layout::Scalar && it.kind != BufferKind::Typed)) {
-        changes.extend((source.language != Language::Glsl).then(|| "enable `scalarBlockLayout`".into()));
+    if has(
+        &|ty| matches!(ty, Type::Buffer(it) if it.layout == Layout::Scalar && it.kind != BufferKind::Typed),
+    ) {
+        changes.extend(
+            (source.language != Language::Glsl).then(|| "enable `scalarBlockLayout`".into()),
+        );
     }
     let mut prints = false;
     visit_all(program, &mut |expr| prints |= matches!(expr.kind, ExprKind::Op(Op::Printf(_), _)));
@@ -124,21 +136,27 @@ pub fn changes(raised: &Raised, source: &Program, names: &Names) -> Vec<String> 
 fn resource_change(raised: &Raised, id: GlobalId, was: Option<Type>) -> Option<String> {
     let (program, is_opengl) = (&raised.program, raised.flavour != GlslFlavour::Vulkan);
     Some(match (was?, resource(program, id), program[id].format) {
-        (Type::Texture(it), ..) if it.external => "is a plain texture of red, green and blue".into(),
-        (Type::Texture(it), ..) if it.subpass && is_opengl => "is a texture, read at `gl_FragCoord`".into(),
+        (Type::Texture(it), ..) if it.external => {
+            "is a plain texture of red, green and blue".into()
+        }
+        (Type::Texture(it), ..) if it.subpass && is_opengl => {
+            "is a texture, read at `gl_FragCoord`".into()
+        }
         (_, _, Some(TexelFormat::Bgra8Unorm)) => "is an `rgba8` image".into(),
         (Type::Buffer(it), ..) if it.kind == BufferKind::PushConstant && is_opengl => {
             "is a uniform block, with the same bytes".into()
         }
-        (Type::Buffer(it), Type::Buffer(now), format) if it.kind == BufferKind::Typed => match format {
-            _ if !opengl::is_texel_buffer(&program.types, now) => {
-                "is a storage buffer of tightly packed elements".into()
+        (Type::Buffer(it), Type::Buffer(now), format) if it.kind == BufferKind::Typed => {
+            match format {
+                _ if !opengl::is_texel_buffer(&program.types, now) => {
+                    "is a storage buffer of tightly packed elements".into()
+                }
+                Some(format) if program.language != Language::Glsl => {
+                    format!("must have the format `{}`", format_name(format))
+                }
+                _ => return None,
             }
-            Some(format) if program.language != Language::Glsl => {
-                format!("must have the format `{}`", format_name(format))
-            }
-            _ => return None,
-        },
+        }
         (Type::Tensor { .. }, Type::Buffer(_), _) => {
             "is a storage buffer that starts with the tensor's dimensions".into()
         }

@@ -80,9 +80,10 @@ fn bind(
     });
     flow::remove_aliases(tree);
     flow::remove_references(tree, Pointers::None)?;
-    values::polyfill(tree, &|_, expr| {
-        matches!(expr.kind, ExprKind::Op(Op::Sample(how), _) if how.clamp_to_edge)
-    });
+    values::polyfill(
+        tree,
+        &|_, expr| matches!(expr.kind, ExprKind::Op(Op::Sample(how), _) if how.clamp_to_edge),
+    );
     let mut bindings = boundary::bind_resources(tree, api(flavour), &options.shifts)?;
     boundary::resolve_resources(tree, &|program, resource| can_pass(program, resource, flavour))?;
     boundary::split_counters(tree, &mut bindings);
@@ -121,7 +122,9 @@ fn raise_memory(tree: &mut Program, flavour: GlslFlavour) -> Result<(), Diagnost
         _ => false,
     };
     let mut chosen = blocks::unfit(tree, flavour, &is_odd);
-    chosen.extend(emulated.iter().filter(|&&id| !tree.types.is_resource(innermost(&tree.types, tree[id].ty))));
+    chosen.extend(
+        emulated.iter().filter(|&&id| !tree.types.is_resource(innermost(&tree.types, tree[id].ty))),
+    );
     memory::to_byte_addresses(tree, &|_, id| chosen.contains(&id))?;
     memory::to_words(tree, &[])
 }
@@ -130,7 +133,8 @@ fn raise_values(tree: &mut Program, flavour: GlslFlavour) -> Result<(), Diagnost
     let (is_glsl, lacked) = (tree.language == Language::Glsl, lacked_scalars(tree, flavour));
     values::simplify_types(tree);
     values::split_aggregates(tree, &|program, expr| {
-        bitcasts::is_direct(program, expr) && (flavour != GlslFlavour::Es || !changes_shape(program, expr))
+        bitcasts::is_direct(program, expr)
+            && (flavour != GlslFlavour::Es || !changes_shape(program, expr))
             || is_glsl && matches!(expr.kind, ExprKind::Op(Op::Equal, _))
     });
     values::simplify_shapes(tree, &|program, expr| operators::has_shape(program, expr, flavour));

@@ -6,6 +6,7 @@ mod formats;
 pub mod held;
 mod layout;
 mod link;
+pub mod opengl;
 pub mod resources;
 mod slots;
 pub mod stage;

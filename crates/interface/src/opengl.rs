@@ -95,7 +95,10 @@ pub fn assign(program: &mut Program, source: &Program, bindings: &mut Bindings) 
             Type::Array(_, Length::Fixed(length)) => length,
             Type::Array(element, Length::Runtime) => {
                 program[id].ty = program.types.array(element, Length::Fixed(OPEN_LENGTH));
-                let change = format!("`{}` has {OPEN_LENGTH} elements, since OpenGL needs a length", bound.name);
+                let change = format!(
+                    "`{}` has {OPEN_LENGTH} elements, since OpenGL needs a length",
+                    bound.name
+                );
                 bindings.host_changes.push(change);
                 OPEN_LENGTH
             }
@@ -116,7 +119,8 @@ pub fn assign(program: &mut Program, source: &Program, bindings: &mut Bindings) 
         }
         let binding = kept.map(|(_, number)| list.take(number, count));
         program[id].binding = BindingRequest { group: None, binding };
-        let is_pushed = matches!(program.types[ty], Type::Buffer(it) if it.kind == BufferKind::PushConstant);
+        let is_pushed =
+            matches!(program.types[ty], Type::Buffer(it) if it.kind == BufferKind::PushConstant);
         if kept.is_none() && (asked.is_some() || !is_linked || is_pushed) {
             waiting.push((id, point, count, sharer.map(|(first, _)| first)));
         }

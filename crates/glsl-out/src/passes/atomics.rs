@@ -41,7 +41,8 @@ pub fn emulated(program: &Program, flavour: GlslFlavour) -> FxHashSet<GlobalId> 
                 op,
                 AtomicOp::Add | AtomicOp::Subtract | AtomicOp::Exchange | AtomicOp::Store
             ) || *op == AtomicOp::Load && program.language == Language::Glsl;
-            let is_native = scalar.size() >= 4 && (scalar.is_integer() || has_floats && is_extended);
+            let is_native =
+                scalar.size() >= 4 && (scalar.is_integer() || has_floats && is_extended);
             found.extend(memory_of(program, &list[0]).filter(|_| !is_native));
         }
     });

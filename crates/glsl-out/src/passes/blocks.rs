@@ -40,7 +40,8 @@ fn plan(
     let (types, reach) = (&program.types, Reach::of(program));
     let (mut layouts, whole_uses) = (Layouts::new(program), whole_uses(program));
     let (mut plans, mut settled) = (Vec::new(), FxHashMap::default());
-    for global in (0..program.globals.len() as u32).map(GlobalId).filter(|&id| reach.has_global(id)) {
+    for global in (0..program.globals.len() as u32).map(GlobalId).filter(|&id| reach.has_global(id))
+    {
         let Type::Buffer(buffer) = types[innermost(types, program[global].ty)] else { continue };
         if opengl::is_texel_buffer(types, buffer) {
             continue;
@@ -54,7 +55,8 @@ fn plan(
             _ => (true, &alone.0[..], &alone.1[..]),
         };
         let mut fitter = Fitter { types, layouts: &mut layouts, flavour, settled: &settled };
-        let mut choices = choices(program, buffer, flavour).into_iter().filter(|_| !is_chosen(global));
+        let mut choices =
+            choices(program, buffer, flavour).into_iter().filter(|_| !is_chosen(global));
         let mut fit = choices.find_map(|layout| fitter.fit(members, placed, layout));
         settled.extend(fit.iter_mut().flat_map(|fit| std::mem::take(&mut fit.pads)));
         plans.push(Plan { global, buffer, wraps, fit });
@@ -90,7 +92,9 @@ fn kind(buffer: BufferType, flavour: GlslFlavour) -> BufferKind {
 /// The layouts to try. Those that need no feature of the device come first, after a source's own.
 fn choices(program: &Program, buffer: BufferType, flavour: GlslFlavour) -> Vec<Layout> {
     let mut choices = match (kind(buffer, flavour), flavour) {
-        (BufferKind::Constant, GlslFlavour::Vulkan) => vec![Layout::Std140, Layout::Std430, Layout::Scalar],
+        (BufferKind::Constant, GlslFlavour::Vulkan) => {
+            vec![Layout::Std140, Layout::Std430, Layout::Scalar]
+        }
         (_, GlslFlavour::Vulkan) => vec![Layout::Std430, Layout::Std140, Layout::Scalar],
         (BufferKind::Constant, _) => vec![Layout::Std140],
         _ => vec![Layout::Std430, Layout::Std140],
@@ -174,9 +178,13 @@ fn place(block: &mut Struct, fit: &Fit, keeps_stated: bool) -> Major {
 }
 
 fn retype(program: &Program, blocks: &[Option<(bool, TypeId)>], expr: &mut Expr) {
-    let of = |resource: &Expr| Some(resource_global(resource)?).filter(|id| blocks[id.index()].is_some());
+    let of = |resource: &Expr| {
+        Some(resource_global(resource)?).filter(|id| blocks[id.index()].is_some())
+    };
     match &expr.kind {
-        ExprKind::Contents(buffer) if let Some((wraps, block)) = of(buffer).and_then(|id| blocks[id.index()]) => {
+        ExprKind::Contents(buffer)
+            if let Some((wraps, block)) = of(buffer).and_then(|id| blocks[id.index()]) =>
+        {
             let contents = std::mem::replace(&mut expr.ty, block);
             if wraps {
                 *expr = expr.take().member(0, contents);

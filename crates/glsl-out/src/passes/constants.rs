@@ -122,7 +122,8 @@ pub fn settle_globals(program: &mut Program, flavour: GlslFlavour) {
     let constness = Constness::of(program);
     let takes_more = program.language == Language::Glsl && flavour != GlslFlavour::Es;
     flow::run_initialisers(program, &|program, init| {
-        let is_long = |it: &Expr| it.kind == ExprKind::Zero && !zeros::is_small(&program.types, it.ty);
+        let is_long =
+            |it: &Expr| it.kind == ExprKind::Zero && !zeros::is_small(&program.types, it.ty);
         takes_more && !init.has_effects() && !init.contains(&is_long)
             || constness.known(program, init) != Known::AtRunTime
     });
@@ -196,6 +197,8 @@ fn is_spelled(
             ExprKind::Swizzle(base, _) => matches!(program.types[base.ty], Type::Vector(..)),
             ExprKind::Op(Op::Defined(definition), _) => definition.name == "gl_WorkGroupSize",
             ExprKind::Op(op, _) => matches!(op, Op::Math(MathFunction::Min | MathFunction::Max)),
-            kind => matches!(kind, ExprKind::Literal(_) | ExprKind::Convert(_) | ExprKind::Unary(..)),
+            kind => {
+                matches!(kind, ExprKind::Literal(_) | ExprKind::Convert(_) | ExprKind::Unary(..))
+            }
         }
 }

@@ -37,7 +37,8 @@ pub fn run(program: &mut Program, flavour: GlslFlavour) -> bool {
         _ => false,
     };
     let discarding = fragments.iter().filter(|(_, summary)| summary.discards > 0);
-    let mut used = discarding.clone().flat_map(|(entry, _)| Reach::of_entry(program, entry).globals);
+    let mut used =
+        discarding.clone().flat_map(|(entry, _)| Reach::of_entry(program, entry).globals);
     if flavour == GlslFlavour::Vulkan || used.any(|id| is_written(program[id].ty)) {
         return true;
     }

@@ -10,8 +10,8 @@ use shaderlens_model::reflection::Dimension;
 use shaderlens_model::{Diagnostic, Scalar, Span, Stage};
 use shaderlens_raise::Reach;
 use shaderlens_tree::{
-    Expr, ExprKind, Global, Level, Op, Program, Sample, StmtKind, Storage, Type, TypeId, visit_exprs,
-    visit_stmts,
+    Expr, ExprKind, Global, Level, Op, Program, Sample, StmtKind, Storage, Type, TypeId,
+    visit_exprs, visit_stmts,
 };
 
 pub fn lacks(what: &str, span: Span) -> Diagnostic {
@@ -66,7 +66,8 @@ pub fn check(program: &Program) -> Result<(), Diagnostic> {
         }
         visit_exprs(body, &mut |expr| {
             if let ExprKind::Call(callee, _) = expr.kind {
-                calls[callee.index()] = if expr.span.end > expr.span.start { expr.span } else { call };
+                calls[callee.index()] =
+                    if expr.span.end > expr.span.start { expr.span } else { call };
             }
             let what = in_expr(program, &constness, expr).map(String::from);
             note(what.or_else(|| in_type(program, expr.ty)), expr.span, call);
@@ -78,7 +79,9 @@ pub fn check(program: &Program) -> Result<(), Diagnostic> {
 fn in_type(program: &Program, ty: TypeId) -> Option<String> {
     let types = &program.types;
     let what = match (types[ty], types[innermost(types, ty)]) {
-        (Type::Array(element, _), _) if matches!(types[element], Type::Array(..)) => "an array of arrays",
+        (Type::Array(element, _), _) if matches!(types[element], Type::Array(..)) => {
+            "an array of arrays"
+        }
         (_, Type::Buffer(buffer)) if opengl::is_texel_buffer(types, buffer) => "a texel buffer",
         (_, Type::Buffer(buffer)) if !opengl::is_uniform_block(buffer) => "a storage buffer",
         (_, Type::Texture(texture)) => match texture.dimension {
@@ -101,7 +104,9 @@ fn in_global(program: &Program, global: &Global) -> Option<String> {
     use BuiltIn::*;
     let io = &global.io;
     let what = match io.builtin {
-        Some(Position { .. } | VertexIndex | InstanceIndex | PointSize | PointCoord) => return None,
+        Some(Position { .. } | VertexIndex | InstanceIndex | PointSize | PointCoord) => {
+            return None;
+        }
         Some(FragDepth | FrontFacing) => return None,
         Some(other) => {
             let name = built_in_name(other, global.storage == Storage::Output, GlslFlavour::Es);
@@ -110,7 +115,9 @@ fn in_global(program: &Program, global: &Global) -> Option<String> {
         None if global.qualifiers.precise => "`precise`",
         None if io.component.is_some() => "the qualifier `component`",
         None if io.sampling == Some(Sampling::Sample) => "interpolation at each sample",
-        None if io.interpolation == Some(Interpolation::Linear) => "interpolation without perspective",
+        None if io.interpolation == Some(Interpolation::Linear) => {
+            "interpolation without perspective"
+        }
         None if io.interpolation == Some(Interpolation::PerVertex) => "an input for each vertex",
         None => match (global.storage, io.location, program.types[global.ty]) {
             // Only the inputs of a vertex shader still have locations.
@@ -130,7 +137,11 @@ fn in_expr(program: &Program, constness: &Constness, expr: &Expr) -> Option<&'st
                 if program[id].storage == Storage::Output && program[id].io.location.is_some());
             let is_checked = is_output || types.is_resource(expr.ty);
             return (is_checked && constness.known(program, index) != Known::AtOnce).then_some(
-                if is_output { "choosing an output at run time" } else { "choosing a resource at run time" },
+                if is_output {
+                    "choosing an output at run time"
+                } else {
+                    "choosing a resource at run time"
+                },
             );
         }
         _ => return None,

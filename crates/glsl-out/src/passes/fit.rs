@@ -117,7 +117,8 @@ impl Attempt<'_, '_> {
             (Type::Matrix { scalar, outer: 2.., inner: 2.. }, _)
                 if matches!(scalar, Scalar::F16 | Scalar::F32 | Scalar::F64) =>
             {
-                let major = if laid.stride() == scalar.size() { Major::Inner } else { Major::Outer };
+                let major =
+                    if laid.stride() == scalar.size() { Major::Inner } else { Major::Outer };
                 let own = self.fitter.layouts.of(types, ty, self.layout, major);
                 let extent = Extent { size: own.size, align: own.align, major: Some(major) };
                 own.same_bytes(laid).then_some(extent)
@@ -142,7 +143,8 @@ impl Attempt<'_, '_> {
     /// A qualifier on a member of the block sets the order of every matrix inside it.
     fn structure(&mut self, id: StructId, placed: &[(u32, Rc<Laid>)], size: u32) -> Option<Extent> {
         let members = &self.fitter.types[id].members;
-        let (mut next, mut align, mut major, mut pads) = (0u32, self.aggregate(1), None, Vec::new());
+        let (mut next, mut align, mut major, mut pads) =
+            (0u32, self.aggregate(1), None, Vec::new());
         for (index, (member, &(offset, ref laid))) in (0..).zip(members.iter().zip(placed)) {
             let extent = self.extent(member.ty, laid)?;
             let differs = major.zip(extent.major).is_some_and(|(one, other)| one != other);

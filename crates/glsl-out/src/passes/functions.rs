@@ -35,7 +35,8 @@ pub fn has_definition(
     lacked: &[Scalar],
 ) -> bool {
     let ExprKind::Op(Op::Defined(definition), arguments) = &expr.kind else { return false };
-    let is_lacked = |it: &Expr| program.types.scalar_of(it.ty).is_some_and(|it| lacked.contains(&it));
+    let is_lacked =
+        |it: &Expr| program.types.scalar_of(it.ty).is_some_and(|it| lacked.contains(&it));
     has_name(program, &definition.name, expr.ty, flavour)
         && !arguments.iter().chain([expr]).any(is_lacked)
 }
@@ -49,7 +50,8 @@ pub fn call_by_name(program: &mut Program, flavour: GlslFlavour) {
         {
             let parameters = program[*id].parameters.iter().map(|it| it.mode).collect();
             let (steps, outputs) = (Vec::new(), Vec::new());
-            let named = Definition { name, method: false, parameters, steps, outputs, result: None };
+            let named =
+                Definition { name, method: false, parameters, steps, outputs, result: None };
             expr.kind = ExprKind::Op(Op::Defined(named.into()), std::mem::take(arguments));
         }
     });
@@ -62,7 +64,9 @@ pub fn has_signature(program: &Program, function: M, arguments: &[Expr], result:
     let is_whole = |it: &Expr| it.ty == result;
     match (function, arguments) {
         (M::Min | M::Max | M::Clamp, [x, bounds @ ..])
-        | (M::Step | M::SmoothStep, [bounds @ .., x]) => is_whole(x) && bounds.iter().all(is_scalar),
+        | (M::Step | M::SmoothStep, [bounds @ .., x]) => {
+            is_whole(x) && bounds.iter().all(is_scalar)
+        }
         (M::Mix, [a, b, t]) => is_whole(a) && is_whole(b) && is_scalar(t),
         _ => false,
     }
@@ -92,10 +96,14 @@ pub fn lacks(program: &Program, expr: &Expr, flavour: GlslFlavour) -> bool {
         (Op::Math(M::Modf | M::Frexp), [_]) => true,
         (&Op::Math(function), [first, ..]) => lacks_math(function, scalar(first), flavour),
         (Op::Select, [condition, ..]) => {
-            flavour == GlslFlavour::Es && condition.ty != TypeId::BOOL && scalar(expr) != Scalar::F32
+            flavour == GlslFlavour::Es
+                && condition.ty != TypeId::BOOL
+                && scalar(expr) != Scalar::F32
         }
         (Op::Broadcast | Op::QuadBroadcast, [_, lane]) => whole_number(lane).is_none(),
-        (Op::Subgroup(S::Add | S::Mul | S::Min | S::Max, _), [value]) => scalar(value) == Scalar::Bool,
+        (Op::Subgroup(S::Add | S::Mul | S::Min | S::Max, _), [value]) => {
+            scalar(value) == Scalar::Bool
+        }
         (Op::Atomic(_), [place, ..]) => !super::atomics::is_shared(program, place),
         (Op::Sample(how), _) => how.clamp_to_edge,
         _ => matches!(
@@ -123,8 +131,8 @@ fn lacks_math(function: M, scalar: Scalar, flavour: GlslFlavour) -> bool {
         Abs | Min | Max | Clamp => scalar != Scalar::Bool,
         Sign => scalar.is_float() || scalar.is_signed_integer(),
         CountOneBits | ReverseBits | ExtractBits | InsertBits | FirstTrailingBit
-        | FirstLeadingBit | Unpack2x16snorm | Unpack2x16unorm | Unpack2x16float | Unpack4x8snorm
-        | Unpack4x8unorm => scalar.size() == 4,
+        | FirstLeadingBit | Unpack2x16snorm | Unpack2x16unorm | Unpack2x16float
+        | Unpack4x8snorm | Unpack4x8unorm => scalar.size() == 4,
         Sin | Cos | Tan | Asin | Acos | Atan | Atan2 | Sinh | Cosh | Tanh | Asinh | Acosh
         | Atanh | Radians | Degrees | Exp | Exp2 | Log | Log2 | Pow => {
             matches!(scalar, Scalar::F16 | Scalar::F32)
@@ -191,7 +199,8 @@ fn math(builder: &mut Builder, expr: &mut Expr) {
         }
         (M::Ldexp, [_, exponent]) => *exponent = exponent.take().convert(signed),
         (M::Modf | M::Frexp, [_, place]) => {
-            let (name, ty) = if *function == M::Modf { ("whole", own) } else { ("exponent", signed) };
+            let (name, ty) =
+                if *function == M::Modf { ("whole", own) } else { ("exponent", signed) };
             if place.ty == ty && super::textures::is_plain_place(builder.program, place) {
                 return;
             }

@@ -16,9 +16,11 @@ pub mod stage;
 pub mod textures;
 pub mod zeros;
 
-use shaderlens_raise::{Builder, rewrite_functions};
 use shaderlens_model::Scalar;
-use shaderlens_tree::{Expr, ExprKind, FunctionId, Literal, Program, TypeId, rewrite_exprs, visit_exprs};
+use shaderlens_raise::{Builder, rewrite_functions};
+use shaderlens_tree::{
+    Expr, ExprKind, FunctionId, Literal, Program, TypeId, rewrite_exprs, visit_exprs,
+};
 
 /// Every expression of every body and initialiser, each after its operands. Nothing may be declared
 /// for one that is [`operators::is_inert`], as all that are left in initialisers are.

@@ -27,7 +27,8 @@ pub fn run(program: &mut Program, flavour: GlslFlavour) {
     super::visit_all(program, &mut |expr| note_call(&mut anywhere, expr));
     let anywhere: FxHashSet<String> = anywhere.into_iter().map(String::from).collect();
     // ES declares its functions in the same scope as a shader's globals.
-    let hides = |name: &str| is_function(name) && (flavour == GlslFlavour::Es || anywhere.contains(name));
+    let hides =
+        |name: &str| is_function(name) && (flavour == GlslFlavour::Es || anywhere.contains(name));
     let rename = |name: &mut String, must: &dyn Fn(&str) -> bool| {
         if must(name) {
             name.push('_');

@@ -42,7 +42,8 @@ fn computed_at_run_time(program: &Program, overrides: &[GlobalId]) -> Vec<bool> 
             let is_lacked = |it: &Expr| super::functions::lacks(program, it, GlslFlavour::Vulkan);
             constness.known(program, init) == Known::AtRunTime
                 || init.contains(&is_lacked)
-                || init.contains(&|it| matches!(it.kind, ExprKind::Global(id) if computed[id.index()]))
+                || init
+                    .contains(&|it| matches!(it.kind, ExprKind::Global(id) if computed[id.index()]))
         });
     }
     computed

@@ -73,7 +73,8 @@ pub fn pair(program: &mut Program, bindings: &mut Bindings) -> Result<Vec<Pair>,
         _ => {}
     });
     if let Some(span) = fault {
-        let message = "OpenGL joins each texture to a sampler, so they cannot both be chosen at run time";
+        let message =
+            "OpenGL joins each texture to a sampler, so they cannot both be chosen at run time";
         return Err(Diagnostic::error(message, span));
     }
     pairs.replace_rows(program, bindings);
@@ -120,7 +121,8 @@ impl Pairs {
             (None, index) => (index, Element::Each),
             _ => return None,
         };
-        let is_same = |it: &Pair| (it.sampler, it.element, it.shadow) == (Some(sampler), chosen, shadow);
+        let is_same =
+            |it: &Pair| (it.sampler, it.element, it.shadow) == (Some(sampler), chosen, shadow);
         let global = self.find(texture, &is_same).unwrap_or_else(|| {
             let (global, sampler) = (texture, Some(sampler));
             self.add(program, Pair { global, texture, sampler, element: chosen, shadow })

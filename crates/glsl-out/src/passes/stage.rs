@@ -4,10 +4,11 @@ use super::rewrite_all;
 use crate::types::block_struct;
 use naga::BuiltIn;
 use shaderlens_model::options::GlslFlavour;
-use shaderlens_model::{Diagnostic, Language, Stage};
+use shaderlens_model::{Diagnostic, Language, Scalar, Span, Stage};
 use shaderlens_raise::{Reach, boundary};
 use shaderlens_tree::{
-    BinaryOp, Expr, ExprKind, Global, GlobalId, Io, Length, Program, Storage, Type, TypeId, semantics,
+    BinaryOp, Expr, ExprKind, Global, GlobalId, Io, Length, Program, Storage, Type, TypeId,
+    semantics,
 };
 
 fn is_declared(global: &Global) -> bool {
@@ -15,13 +16,13 @@ fn is_declared(global: &Global) -> bool {
 }
 
 pub fn run(program: &mut Program, flavour: GlslFlavour) -> Result<(), Diagnostic> {
-    let is_glsl = program.language == Language::Glsl;
+    let (is_glsl, from_zero) = (program.language == Language::Glsl, counts_from_zero(program));
     // OpenGL links what has no location by its name, and a location of our own would undo that.
     if !is_glsl || flavour == GlslFlavour::Vulkan {
         boundary::to_stage_globals(program, crate::raise::api(flavour))?;
     }
     if flavour != GlslFlavour::Vulkan {
-        count_instances(program, flavour);
+        convert_built_ins(program, flavour, from_zero);
     }
     if flavour == GlslFlavour::Es {
         split_blocks(program)?;
@@ -43,22 +44,46 @@ pub fn run(program: &mut Program, flavour: GlslFlavour) -> Result<(), Diagnostic
     Ok(())
 }
 
-/// `gl_InstanceID` leaves out the first instance of the draw, which in ES is always 0.
-fn count_instances(program: &mut Program, flavour: GlslFlavour) {
-    // These two are as `gl_InstanceID`.
-    let is_from_zero = |global: &Global| {
-        let semantic = global.io.semantic.as_deref().unwrap_or_default();
-        global.name == "gl_InstanceID" || semantic.eq_ignore_ascii_case("SV_InstanceID")
-    };
+/// Whether the source counts instances from the first that is drawn, as `gl_InstanceID` does.
+fn counts_from_zero(program: &Program) -> bool {
+    let parameters = program.functions.iter().flat_map(|it| &it.parameters).map(|it| &it.io);
+    let members = program.types.structs.iter().flat_map(|it| &it.members).map(|it| &it.io);
+    let mut semantics = parameters.chain(members).filter_map(|io| io.semantic.as_ref());
+    semantics.any(|semantic| semantic.eq_ignore_ascii_case("SV_InstanceID"))
+}
+
+/// Gives built-ins the values that the source's language promises. In ES a draw has no first
+/// instance or vertex.
+fn convert_built_ins(program: &mut Program, flavour: GlslFlavour, from_zero: bool) {
+    let has_plain_w = matches!(program.language, Language::Hlsl | Language::Slang);
     let mut base = None;
     rewrite_all(program, &mut |builder, expr| {
+        if let ExprKind::Swizzle(base, components) = &mut expr.kind
+            && let ExprKind::Construct(parts) = &base.kind
+            && parts.first().is_some_and(|xyz| is_fragment_position(builder.program, xyz.root()))
+            && has_plain_w
+            && parts[0].span == Span::default()
+            && !components.contains(&3)
+        {
+            **base = parts[0].root().clone();
+        }
         let ExprKind::Global(id) = expr.kind else { return };
         let global = &builder.program[id];
         match (global.io.builtin, flavour) {
             (Some(BuiltIn::BaseVertex | BuiltIn::BaseInstance), GlslFlavour::Es) => {
                 *expr = builder.number(0, expr.ty)
             }
-            (Some(BuiltIn::InstanceIndex), GlslFlavour::OpenGl) if !is_from_zero(global) => {
+            _ if has_plain_w && is_fragment_position(builder.program, expr) => {
+                let whole = Expr { span: Span::default(), ..expr.clone() };
+                let (one, w) = (builder.number(1, TypeId::F32), builder.part(whole.clone(), 3));
+                let xyz =
+                    whole.swizzle(vec![0, 1, 2], builder.program.types.vector(Scalar::F32, 3));
+                expr.kind =
+                    ExprKind::Construct(vec![xyz, builder.binary(BinaryOp::Divide, one, w)]);
+            }
+            (Some(BuiltIn::InstanceIndex), GlslFlavour::OpenGl)
+                if !from_zero && global.name != "gl_InstanceID" =>
+            {
                 let io = Io { builtin: Some(BuiltIn::BaseInstance), ..Io::default() };
                 let made = Global { io, name: "gl_BaseInstance".into(), ..global.clone() };
                 let base = *base.get_or_insert_with(|| builder.program.add_global(made));
@@ -68,6 +93,12 @@ fn count_instances(program: &mut Program, flavour: GlslFlavour) {
             _ => {}
         }
     });
+}
+
+/// Its `w` is the reciprocal of that of `SV_Position`.
+fn is_fragment_position(program: &Program, expr: &Expr) -> bool {
+    matches!(expr.kind, ExprKind::Global(id) if program[id].storage == Storage::Input
+        && matches!(program[id].io.builtin, Some(BuiltIn::Position { .. })))
 }
 
 /// ES 3.00 has no `in` and `out` blocks, so each member becomes a variable, named after the block.
@@ -110,10 +141,13 @@ fn split_blocks(program: &mut Program) -> Result<(), Diagnostic> {
 fn locations(program: &Program, ty: TypeId) -> u32 {
     match program.types[ty] {
         Type::Matrix { outer, .. } => outer.into(),
-        Type::Array(element, Length::Fixed(length)) => length.saturating_mul(locations(program, element)),
-        Type::Struct(id) => {
-            program.types[id].members.iter().fold(0, |sum, it| locations(program, it.ty).saturating_add(sum))
+        Type::Array(element, Length::Fixed(length)) => {
+            length.saturating_mul(locations(program, element))
         }
+        Type::Struct(id) => program.types[id]
+            .members
+            .iter()
+            .fold(0, |sum, it| locations(program, it.ty).saturating_add(sum)),
         _ => 1,
     }
 }

@@ -64,14 +64,16 @@ fn buffer_as_texture(program: &Program, expr: &mut Expr) {
         ExprKind::Contents(buffer) if is_texel_buffer(program, buffer) => Some(buffer.take()),
         _ => None,
     };
-    match &mut expr.kind {
-        ExprKind::Index(contents, index) if let Some(buffer) = buffer(contents) => {
-            expr.kind = ExprKind::Texel { texture: buffer.into(), coordinate: index.take().into() }
+    let replaced = match &mut expr.kind {
+        ExprKind::Index(contents, index) => buffer(contents)
+            .map(|it| ExprKind::Texel { texture: it.into(), coordinate: index.take().into() }),
+        ExprKind::Op(Op::ArrayLength, list) => {
+            buffer(&mut list[0]).map(|it| ExprKind::Op(Op::TextureSize, vec![it]))
         }
-        ExprKind::Op(Op::ArrayLength, list) if let Some(buffer) = buffer(&mut list[0]) => {
-            expr.kind = ExprKind::Op(Op::TextureSize, vec![buffer])
-        }
-        _ => {}
+        _ => None,
+    };
+    if let Some(kind) = replaced {
+        expr.kind = kind;
     }
 }
 
@@ -118,7 +120,8 @@ fn query(builder: &mut Builder, expr: &mut Expr) {
         (Op::TextureSize, dimension) => {
             arguments.resize_with(1 + usize::from(has_mips), || Expr::int(0, Span::default()));
             arguments[1..].iter_mut().for_each(|level| give_scalar(builder, level, Scalar::I32));
-            let axes = 1 + u8::from(dimension != Dimension::D1) + u8::from(dimension == Dimension::D3);
+            let axes =
+                1 + u8::from(dimension != Dimension::D1) + u8::from(dimension == Dimension::D3);
             axes + u8::from(texture.arrayed)
         }
         _ => return *expr = builder.number(1, expr.ty),
@@ -151,7 +154,8 @@ impl Textures {
 
     fn store(&mut self, builder: &mut Builder, expr: &mut Expr) {
         let is_atomic = matches!(expr.kind, ExprKind::Op(..));
-        let Some(Expr { kind: ExprKind::Texel { texture, coordinate }, ty, .. }) = written_texel(expr)
+        let Some(Expr { kind: ExprKind::Texel { texture, coordinate }, ty, .. }) =
+            written_texel(expr)
         else {
             return;
         };
@@ -194,7 +198,8 @@ impl Textures {
                 || how.level == Level::Exact && arguments.last().is_some_and(is_zero);
             self.fault = self.fault.or((!is_base || texture.arrayed).then_some(shift.span));
             let level = Expr::int(0, Span::default());
-            let size = Expr::op(Op::TextureSize, vec![arguments[0].clone(), level], shift.ty, shift.span);
+            let size =
+                Expr::op(Op::TextureSize, vec![arguments[0].clone(), level], shift.ty, shift.span);
             let [shift, size] = [shift, size].map(|it| builder.convert(it, Scalar::F32));
             let distance = builder.binary(BinaryOp::Divide, shift, size);
             arguments[1] = builder.binary(BinaryOp::Add, arguments[1].take(), distance);
@@ -203,7 +208,8 @@ impl Textures {
 
         // These two have gradients in every version, but a level only by an extension.
         let is_cube = texture.dimension == Dimension::Cube;
-        let lacks_level = how.compare && (is_cube != texture.arrayed) && texture.dimension != Dimension::D1;
+        let lacks_level =
+            how.compare && (is_cube != texture.arrayed) && texture.dimension != Dimension::D1;
         match how.level {
             _ if how.gather.is_some() => {}
             Level::Zero if lacks_level => {
@@ -227,7 +233,9 @@ impl Textures {
     /// The offset as a constant expression, or else as it was.
     fn constant(&self, program: &mut Program, offset: Expr) -> Result<Expr, Expr> {
         // What the source had as a constant, GLSL does too.
-        if program.language == Language::Glsl || self.constness.known(program, &offset) == Known::AtOnce {
+        if program.language == Language::Glsl
+            || self.constness.known(program, &offset) == Known::AtOnce
+        {
             return Ok(offset);
         }
         match Evaluator::new(program, &self.constants).evaluate(&offset) {
@@ -256,7 +264,8 @@ impl Textures {
             Some(ty) => types.scalar_of(ty).zip(types.components(ty)),
             None => self.atomic.contains(&id).then(|| (texel_scalar(types, ty), 1)),
         };
-        let is_unnamed = |it: &TexelFormat| *it == TexelFormat::Bgra8Unorm && flavour == GlslFlavour::Vulkan;
+        let is_unnamed =
+            |it: &TexelFormat| *it == TexelFormat::Bgra8Unorm && flavour == GlslFlavour::Vulkan;
         let format = stated.or(fitting.map(|(scalar, count)| fitting_format(scalar, count)));
         let global = &mut program[id];
         global.format = format.filter(|it| !is_unnamed(it));

@@ -43,9 +43,9 @@ pub fn run(program: &mut Program) {
                         block.push(stmt);
                         found
                     }
-                    StmtKind::Expr(Expr { kind: ExprKind::Assign { place, value, .. }, .. })
-                        if is_cleared(value) =>
-                    {
+                    StmtKind::Expr(Expr {
+                        kind: ExprKind::Assign { place, value, .. }, ..
+                    }) if is_cleared(value) => {
                         builder.pin(block, place);
                         (stmt.span, place.take())
                     }
@@ -72,7 +72,9 @@ fn clear(builder: &mut Builder, place: Expr) -> Stmt {
         Type::Array(_, Length::Override(id)) => {
             Expr::new(ExprKind::Global(id), builder.program[id].ty, NOWHERE).convert(TypeId::I32)
         }
-        _ => return Stmt::expr(Expr::assign(place, Expr::new(ExprKind::Zero, ty, NOWHERE), NOWHERE)),
+        _ => {
+            return Stmt::expr(Expr::assign(place, Expr::new(ExprKind::Zero, ty, NOWHERE), NOWHERE));
+        }
     };
     let mut block = Vec::new();
     let index = builder.declare(&mut block, "i", TypeId::I32, Some(Expr::int(0, NOWHERE)));
@@ -119,7 +121,8 @@ fn constructor(builder: &mut Builder, helpers: &mut Helpers<TypeId>, ty: TypeId)
         Type::Array(element, Length::Fixed(length)) => vec![element; length as usize],
         _ => types.members(ty).iter().map(|member| member.ty).collect(),
     };
-    let mut parts: Vec<_> = parts.iter().map(|&ty| Expr::new(ExprKind::Zero, ty, NOWHERE)).collect();
+    let mut parts: Vec<_> =
+        parts.iter().map(|&ty| Expr::new(ExprKind::Zero, ty, NOWHERE)).collect();
     parts.iter_mut().for_each(|part| spell(builder, helpers, part));
     Expr::new(ExprKind::Construct(parts), ty, NOWHERE)
 }

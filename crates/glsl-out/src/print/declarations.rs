@@ -62,7 +62,9 @@ impl<'a> Glsl<'a> {
         let (global, name) = (&self.program[id], self.global_name(id));
         let declarator = self.declarator(&name, global.ty, &global.lengths, global.qualifiers);
         let (precise, value) = (self.precise(global.qualifiers), self.value(global.init.as_ref()));
-        self.printer.page.declaration(&format!("{precise}{before}{declarator}{value};"), global.span);
+        self.printer
+            .page
+            .declaration(&format!("{precise}{before}{declarator}{value};"), global.span);
     }
 
     fn value(&mut self, value: Option<&'a Expr>) -> String {

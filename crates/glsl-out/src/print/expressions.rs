@@ -19,7 +19,9 @@ impl<'a> Glsl<'a> {
             ExprKind::Convert(inner) if inner.ty == expr.ty || types.is_resource(expr.ty) => {
                 self.expr(inner)
             }
-            ExprKind::Convert(inner) if types.components(inner.ty) == Some(1) && is_vector(expr) => {
+            ExprKind::Convert(inner)
+                if types.components(inner.ty) == Some(1) && is_vector(expr) =>
+            {
                 self.construct(expr.ty, std::slice::from_ref(inner))
             }
             ExprKind::Convert(inner) => Code::call(&self.type_name(expr.ty), &[self.expr(inner)]),
@@ -28,7 +30,8 @@ impl<'a> Glsl<'a> {
                 Code::call("not", &[self.expr(operand)])
             }
             ExprKind::Unary(UnaryOp::Not, operand)
- if matches!(operand.kind, ExprKind::Op(Op::Equal, _)) => {
+                if matches!(operand.kind, ExprKind::Op(Op::Equal, _)) =>
+            {
                 self.equality(BinaryOp::NotEqual, operand)
             }
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right, expr),

@@ -22,8 +22,8 @@ use shaderlens_model::{Diagnostic, Language, Stage};
 use shaderlens_print::{self as print, Code, Names, Printer, Syntax};
 use shaderlens_raise::{Item, Reach};
 use shaderlens_tree::{
-    BinaryOp, Case, Expr, GlobalId, Hint, Literal, LocalId, Program, Stmt, StmtKind, StructId, Type,
-    TypeId,
+    BinaryOp, Case, Expr, GlobalId, Hint, Literal, LocalId, Program, Stmt, StmtKind, StructId,
+    Type, TypeId,
 };
 
 struct Glsl<'a> {

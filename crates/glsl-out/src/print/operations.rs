@@ -166,7 +166,9 @@ impl<'a> Glsl<'a> {
             (Op::IsNan, ..) => "isnan",
             (Op::IsInf, ..) => "isinf",
             (Op::NonUniform, ..) => "nonuniformEXT",
-            (Op::Bitcast, [value], _) if let Some(name) = bitcast_name(types, value.ty, whole.ty) => {
+            (Op::Bitcast, [value], _)
+                if let Some(name) = bitcast_name(types, value.ty, whole.ty) =>
+            {
                 return self.call(&name, arguments, whole);
             }
             (&Op::Derivative(axis, control), ..) => {
@@ -283,7 +285,8 @@ impl<'a> Glsl<'a> {
 
 /// The operands go after the tensor, its coordinates and its data.
 fn tensor_access(name: &str, mut list: Vec<Code>, operands: u32) -> Code {
-    let flags = [(1, "gl_TensorOperandsNonTemporalARM"), (2, "gl_TensorOperandsOutOfBoundsValueARM")];
+    let flags =
+        [(1, "gl_TensorOperandsNonTemporalARM"), (2, "gl_TensorOperandsOutOfBoundsValueARM")];
     let flags = flags.into_iter().filter(|flag| operands & flag.0 != 0).map(|it| Code::atom(it.1));
     if let Some(flags) = flags.reduce(|a, b| print::binary(BinaryOp::Or, a, b)) {
         list.insert(3, flags);

@@ -5,7 +5,7 @@ use super::types::{layout, numbered, when};
 use crate::types::{block_struct, innermost};
 use shaderlens_model::options::GlslFlavour;
 use shaderlens_model::reflection::Access;
-use shaderlens_model::{ChannelKind, TexelFormat};
+use shaderlens_model::texel::{ChannelKind, TexelFormat};
 use shaderlens_tree::{
     BufferKind, BufferType, Global, GlobalId, Layout, Length, Major, Member, Memory, Storage,
     StructId, Type,
@@ -135,7 +135,8 @@ impl Glsl<'_> {
     ) {
         let global = &self.program[id];
         let head = format!("{before} {}", self.block_name(id, members));
-        let instance = format!(" {}{}", self.global_name(id), self.lengths(global.ty, &global.lengths));
+        let instance =
+            format!(" {}{}", self.global_name(id), self.lengths(global.ty, &global.lengths));
         let own = self.program.types[members].span;
         let span = if own.end > own.start { own } else { global.span };
         self.braces(&head, members, when(!global.anonymous, &instance), span, qualify);
@@ -150,9 +151,11 @@ impl Glsl<'_> {
 
     /// What a host asks OpenGL for.
     pub(super) fn host_name(&self, id: GlobalId) -> Option<String> {
-        (self.program[id].storage == Storage::Uniform).then(|| match block_struct(self.program, id) {
-            Some(members) => self.block_name(id, members).into(),
-            None => self.printer.names.global(id).into(),
+        (self.program[id].storage == Storage::Uniform).then(|| {
+            match block_struct(self.program, id) {
+                Some(members) => self.block_name(id, members).into(),
+                None => self.printer.names.global(id).into(),
+            }
         })
     }
 }

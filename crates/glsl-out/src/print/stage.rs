@@ -90,9 +90,8 @@ impl<'a> Glsl<'a> {
         }
         let before = self.stage_qualifiers(&global.io) + direction;
         match block_struct(self.program, id) {
-            Some(members) => {
-                self.interface_block(&before, id, members, &|this, it| this.stage_qualifiers(&it.io))
-            }
+            Some(members) => self
+                .interface_block(&before, id, members, &|this, it| this.stage_qualifiers(&it.io)),
             None => self.variable(&(before + " "), id),
         }
     }

@@ -49,7 +49,8 @@ fn has(list: &str, name: &str) -> bool {
 fn is_keyword(name: &str) -> bool {
     let starts = ["gl_", "GL_", "webgl_", "_webgl_", "ENTRY_POINT_", "spirv_"];
     let ends = ["EXT", "ARB", "ARM", "NV", "AMD", "KHR"];
-    let has_vendor = name.starts_with(char::is_lowercase) && ends.iter().any(|it| name.ends_with(it));
+    let has_vendor =
+        name.starts_with(char::is_lowercase) && ends.iter().any(|it| name.ends_with(it));
     starts.iter().any(|start| name.starts_with(start))
         || name.contains("__")
         || has_vendor

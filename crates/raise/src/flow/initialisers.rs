@@ -83,7 +83,7 @@ pub(crate) fn own_entry_functions(program: &mut Program) {
 }
 
 /// Leaves the bare number for each length, label and workgroup size whose spelling has such a part.
-pub(super) fn forget_written(program: &mut Program, has: &dyn Fn(&Program, &Expr) -> bool) {
+pub fn forget_written(program: &mut Program, has: &dyn Fn(&Program, &Expr) -> bool) {
     let forget = |program: &Program, written: &mut Option<Expr>| {
         written.take_if(|expr| expr.contains(&|part| has(program, part)));
     };

@@ -23,7 +23,7 @@ pub(crate) use effects::{Analysis, Use};
 pub use fall_through::remove_fall_through;
 pub use hoist::{Grammar, Position, hoist};
 pub(crate) use initialisers::own_entry_functions;
-pub use initialisers::run_initialisers;
+pub use initialisers::{forget_written, run_initialisers};
 pub use labels::remove_labels;
 pub use overrides::{fix_overrides, set_overrides};
 pub use references::{Pointers, remove_references};
