@@ -1,7 +1,6 @@
 //! What goes with the text: commands, the binding table, and what the host must do.
 
 use crate::passes::visit_all;
-use crate::print::format_name;
 use crate::raise::Raised;
 use crate::types::innermost;
 use naga::{BuiltIn, Interpolation};
@@ -10,6 +9,7 @@ use shaderlens_interface::opengl::{self, Point};
 use shaderlens_model::options::GlslFlavour;
 use shaderlens_model::output::OutputBinding;
 use shaderlens_model::{Language, Stage, TexelFormat};
+use shaderlens_print::format_name;
 use shaderlens_raise::Reach;
 use shaderlens_tree::{
     BufferKind, EntryPoint, ExprKind, Global, GlobalId, Layout, Op, Program, Storage, Type,

@@ -56,10 +56,12 @@ pub fn raise(source: &Program, options: &WriteOptions) -> Result<Raised, Diagnos
     changes.extend(overrides::run(tree, flavour)?);
     constants::fold(tree, &|program, expr| functions::lacks(program, expr, flavour));
     flow::run_initialisers(tree, &|_, init| operators::is_inert(init));
-    changes.extend(guards::guard(tree, Target::Glsl, options.safety));
+    let guard = if flavour == GlslFlavour::Es { guards::guard_but_texels } else { guards::guard };
+    changes.extend(guard(tree, Target::Glsl, options.safety));
     stage::run(tree, flavour)?;
     let demotes = discards::run(tree, flavour);
     raise_memory(tree, flavour)?;
+    guards::guard_buffers(tree, Target::Glsl, options.safety);
     raise_values(tree, flavour)?;
     raise_statements(tree, flavour);
     if flavour == GlslFlavour::Es {

@@ -73,7 +73,11 @@ fn clear(builder: &mut Builder, place: Expr) -> Stmt {
             Expr::new(ExprKind::Global(id), builder.program[id].ty, NOWHERE).convert(TypeId::I32)
         }
         _ => {
-            return Stmt::expr(Expr::assign(place, Expr::new(ExprKind::Zero, ty, NOWHERE), NOWHERE));
+            return Stmt::expr(Expr::assign(
+                place,
+                Expr::new(ExprKind::Zero, ty, NOWHERE),
+                NOWHERE,
+            ));
         }
     };
     let mut block = Vec::new();

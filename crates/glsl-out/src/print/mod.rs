@@ -11,7 +11,6 @@ mod types;
 mod words;
 
 pub use operations::{MATH, bitcast_name, math_name};
-pub use resources::format_name;
 pub use stage::built_in_name;
 
 use crate::raise::Raised;

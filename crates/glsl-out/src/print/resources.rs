@@ -5,28 +5,11 @@ use super::types::{layout, numbered, when};
 use crate::types::{block_struct, innermost};
 use shaderlens_model::options::GlslFlavour;
 use shaderlens_model::reflection::Access;
-use shaderlens_model::texel::{ChannelKind, TexelFormat};
+use shaderlens_print::format_name;
 use shaderlens_tree::{
     BufferKind, BufferType, Global, GlobalId, Layout, Length, Major, Member, Memory, Storage,
     StructId, Type,
 };
-
-/// As a layout qualifier.
-pub fn format_name(format: TexelFormat) -> String {
-    let channels = &"rgba"[..format.channels() as usize];
-    let kind = match format.kind() {
-        ChannelKind::Unorm => "",
-        ChannelKind::Snorm => "_snorm",
-        ChannelKind::Uint => "ui",
-        ChannelKind::Sint => "i",
-        ChannelKind::Float | ChannelKind::Ufloat => "f",
-    };
-    match format.channel_bits()[0] {
-        10 => format!("rgb10_a2{kind}"),
-        11 => "r11f_g11f_b10f".into(),
-        bits => format!("{channels}{bits}{kind}"),
-    }
-}
 
 fn memory(memory: Memory) -> String {
     [
