@@ -10,7 +10,6 @@ pub use translation::Translation;
 
 use crate::stock::write_as_wgpu;
 use shaderlens_ir::Lowered;
-use shaderlens_ir::passes::validate;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::options::{Target, WriteOptions};
 use shaderlens_model::output::Output;
@@ -58,7 +57,7 @@ pub const fn writer(target: Target) -> Writer {
         Target::Msl => text!(Msl, msl::write),
         Target::Glsl => from_tree!(shaderlens_glsl_out::write, text!(Glsl, glsl::write)),
         Target::Wgsl => from_tree!(shaderlens_wgsl_out::write, text!(Wgsl, wgsl::write)),
-        Target::Spirv => |lowered, options| spirv(lowered, options, shaderlens_spirv::write),
+        Target::Spirv => from_tree!(shaderlens_spirv::write, stock_spirv),
         Target::Reflection => {
             |lowered, options| reflection(lowered, options).map_err(|error| vec![error])
         }
@@ -67,39 +66,25 @@ pub const fn writer(target: Target) -> Writer {
 
 /// SPIR-V without its disassembly.
 pub fn write_spirv_binary(lowered: &Lowered, options: &WriteOptions) -> Written {
-    let binary: Writer = |lowered, options| spirv(lowered, options, shaderlens_spirv::write_binary);
-    match options.safety.as_wgpu {
-        true => write_as_wgpu(binary, lowered, options),
-        false => binary(lowered, options),
+    match &lowered.program {
+        _ if options.safety.as_wgpu => write_as_wgpu(stock_spirv, lowered, options),
+        Some(program) => {
+            traced(lowered, shaderlens_spirv::write_binary(program, options).map_err(|it| vec![it]))
+        }
+        None => stock_spirv(lowered, options),
     }
 }
 
-fn spirv(
-    lowered: &Lowered,
-    options: &WriteOptions,
-    writer: fn(naga::Module, shaderlens_spirv::Input, &WriteOptions) -> Written,
-) -> Written {
-    let prepare = || {
+fn stock_spirv(lowered: &Lowered, options: &WriteOptions) -> Written {
+    let write = || {
         let mut translation = Translation::new(lowered, Target::Spirv, options)?;
-        // Dropping what is unused keeps a module valid. The values of overrides may not.
-        if !translation.module.overrides.is_empty() {
-            let notes = shaderlens_spirv::keep_overrides(&mut translation.module);
-            translation.notes.extend(notes);
-            translation.resolve_overrides()?;
-            validate(&translation.module)?;
-        }
-        debug_assert!(validate(&translation.module).is_ok());
-        Ok(translation)
+        translation.resolve_overrides()?;
+        let Lowered { reflection, sources, .. } = lowered;
+        let output =
+            shaderlens_spirv::stock::write(&translation.module, reflection, sources, options)?;
+        Ok(Output { notes: translation.notes, ..output })
     };
-
-    let input =
-        shaderlens_spirv::Input { reflection: &lowered.reflection, sources: &lowered.sources };
-    let write = |Translation { module, notes, .. }| {
-        let mut output = writer(module, input, options)?;
-        output.notes.extend(notes);
-        Ok(output)
-    };
-    traced(lowered, prepare().map_err(|error| vec![error]).and_then(write))
+    traced(lowered, write().map_err(|error| vec![error]))
 }
 
 fn traced(lowered: &Lowered, mut written: Written) -> Written {

@@ -1,13 +1,16 @@
 //! Numbers as `spirv-dis` prints them.
 
-use crate::grammar::Op;
-use crate::module::{Instruction, Module};
+use crate::grammar::{Op, encoding};
+use crate::module::{Id, Module};
 
-pub fn literal(module: &Module, constant: &Instruction) -> String {
-    let bits = u64::from(constant.word(0)) | u64::from(constant.word(1)) << 32;
-    let Some(ty) = module.globals.get(constant.ty) else { return bits.to_string() };
+pub fn literal(module: &Module, ty: Id, words: &[u32]) -> String {
+    let bits = words.iter().rev().fold(0, |bits, &word| bits << 32 | u64::from(word));
+    let Some(ty) = module.globals.get(ty) else { return bits.to_string() };
     let (single, double) = (f32::from_bits(bits as u32), f64::from_bits(bits));
     match (ty.op, ty.word(0)) {
+        (Op::TypeFloat, 8) if ty.word(1) == encoding::E4M3 => hex_float(bits, 4, 3),
+        (Op::TypeFloat, 8) => hex_float(bits, 5, 2),
+        (Op::TypeFloat, 16) if ty.words.len() > 1 => hex_float(bits, 8, 7),
         (Op::TypeFloat, 16) => hex_float(bits, 5, 10),
         (Op::TypeFloat, 32) if single.is_normal() || single == 0.0 => decimal(single.into(), 9),
         (Op::TypeFloat, 32) => hex_float(bits, 8, 23),

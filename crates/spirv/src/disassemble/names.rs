@@ -1,7 +1,7 @@
 //! The names that `spirv-dis` gives to ids.
 
 use super::literals::literal;
-use crate::grammar::{Op, decoration, encoding, enumerants};
+use crate::grammar::{Op, encoding, enumerants, word};
 use crate::module::{Id, Instruction, Module};
 use rustc_hash::FxHashMap;
 
@@ -24,7 +24,7 @@ impl Names {
             names.assign(id, name);
         }
         for it in module.annotations.iter().filter(|it| it.op == Op::Decorate) {
-            if it.word(1) == decoration::BUILT_IN
+            if it.word(1) == word!(DECORATION, BuiltIn)
                 && let Some(name) = built_in_name(it.word(2))
             {
                 names.assign(it.word(0), name);
@@ -32,7 +32,7 @@ impl Names {
         }
         for global in module.globals.iter() {
             if global.op.signature() == b"trc" {
-                names.literals.insert(global.id, literal(module, global));
+                names.literals.insert(global.id, literal(module, global.ty, &global.words));
             }
             names.assign(global.id, names.wish(global));
         }

@@ -1,8 +1,9 @@
 //! The instructions that we write, and the kinds of their operands.
 
 /// In a signature, `t` is the result type, `r` the result, `i` an id, `n` a number, `s` a string, `c` a
-/// value of the result type and `x` an extended instruction. A capital is one of
-/// [`enumerants`](super::enumerants). What follows `*` repeats, and operands may end early.
+/// value of the result type, `w` the cases of a switch, `o` an opcode with its own operands after it
+/// and `x` an extended instruction. A capital is one of [`enumerants`](super::enumerants). What
+/// follows `*` repeats, and operands may end early.
 macro_rules! opcodes {
     ($($name:ident $number:literal $signature:literal,)*) => {
         #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -71,9 +72,12 @@ const fn leading_ids(signature: &[u8]) -> u8 {
 }
 
 opcodes! {
+    SourceContinued 2 "s",
+    Source 3 "Lnis",
     Name 5 "is",
     MemberName 6 "ins",
     String 7 "rs",
+    Line 8 "inn",
     Extension 10 "s",
     ExtInstImport 11 "rs",
     ExtInst 12 "trix*i",
@@ -103,6 +107,8 @@ opcodes! {
     SpecConstantTrue 48 "tr",
     SpecConstantFalse 49 "tr",
     SpecConstant 50 "trc",
+    SpecConstantComposite 51 "tr*i",
+    SpecConstantOp 52 "tro*i",
     Function 54 "trKi",
     FunctionParameter 55 "tr",
     FunctionEnd 56 "",
@@ -131,6 +137,7 @@ opcodes! {
     ImageDrefGather 97 "triiiI*i",
     ImageRead 98 "triiI*i",
     ImageWrite 99 "iiiI*i",
+    Image 100 "tri",
     ImageQuerySizeLod 103 "trii",
     ImageQuerySize 104 "tri",
     ImageQueryLevels 106 "tri",
@@ -157,7 +164,9 @@ opcodes! {
     FDiv 136 "trii",
     UMod 137 "trii",
     SRem 138 "trii",
+    SMod 139 "trii",
     FRem 140 "trii",
+    FMod 141 "trii",
     VectorTimesScalar 142 "trii",
     MatrixTimesScalar 143 "trii",
     VectorTimesMatrix 144 "trii",
@@ -165,7 +174,10 @@ opcodes! {
     MatrixTimesMatrix 146 "trii",
     OuterProduct 147 "trii",
     Dot 148 "trii",
+    IAddCarry 149 "trii",
+    ISubBorrow 150 "trii",
     UMulExtended 151 "trii",
+    SMulExtended 152 "trii",
     Any 154 "tri",
     All 155 "tri",
     IsNan 156 "tri",
@@ -230,21 +242,28 @@ opcodes! {
     AtomicOr 241 "triiii",
     AtomicXor 242 "triiii",
     Phi 245 "tr*ii",
-    LoopMerge 246 "iiK",
-    SelectionMerge 247 "iK",
+    LoopMerge 246 "iiJ",
+    SelectionMerge 247 "iH",
     Label 248 "r",
     Branch 249 "i",
     BranchConditional 250 "iii*n",
-    Switch 251 "ii*ni",
+    Switch 251 "iiw",
     Kill 252 "",
     Return 253 "",
     ReturnValue 254 "i",
     Unreachable 255 "",
+    NoLine 317 "",
+    ExecutionModeId 331 "iE*i",
     GroupNonUniformElect 333 "tri",
     GroupNonUniformAll 334 "trii",
     GroupNonUniformAny 335 "trii",
+    GroupNonUniformAllEqual 336 "trii",
+    GroupNonUniformBroadcast 337 "triii",
     GroupNonUniformBroadcastFirst 338 "trii",
     GroupNonUniformBallot 339 "trii",
+    GroupNonUniformInverseBallot 340 "trii",
+    GroupNonUniformBallotBitExtract 341 "triii",
+    GroupNonUniformBallotBitCount 342 "triGi",
     GroupNonUniformBallotFindLSB 343 "trii",
     GroupNonUniformBallotFindMSB 344 "trii",
     GroupNonUniformShuffle 345 "triii",
@@ -274,6 +293,7 @@ opcodes! {
     TensorReadARM 4164 "triiT*i",
     TensorWriteARM 4165 "iiiT*i",
     TensorQuerySizeARM 4166 "trii",
+    TerminateInvocation 4416 "",
     TraceRayKHR 4445 "iiiiiiiiiii",
     SDot 4450 "triiV",
     UDot 4451 "triiV",
@@ -313,6 +333,9 @@ opcodes! {
     HitObjectIsEmptyEXT 5350 "tri",
     HitObjectIsHitEXT 5351 "tri",
     HitObjectIsMissEXT 5352 "tri",
+    DemoteToHelperInvocation 5380 "",
+    AtomicFMinEXT 5614 "triiii",
+    AtomicFMaxEXT 5615 "triiii",
     RayQueryGetRayTMinKHR 6016 "tri",
     RayQueryGetRayFlagsKHR 6017 "tri",
     RayQueryGetIntersectionTKHR 6018 "trii",

@@ -1,5 +1,7 @@
-use crate::{assert_reads_like_spirv_dis, kernels, try_wgsl, wgsl};
+use crate::{assert_has, assert_reads_like_spirv_dis, kernels, try_wgsl, validate, wgsl};
 use shaderlens_explain::spirv::Reference;
+use shaderlens_model::Language;
+use shaderlens_model::options::{ReadOptions, WriteOptions};
 use shaderlens_model::output::LineOrigin;
 
 #[test]
@@ -34,7 +36,7 @@ fn halve(x: u32, y: u32) -> u32 {
             third * y;
         if total > 9u { break; }
     }
-    return x / y;
+    return extractBits(x, y, y);
 }
 @compute @workgroup_size(1) fn main() { halve(1u, 2u); }";
 
@@ -46,6 +48,7 @@ fn instructions_know_their_source_lines() {
         output.lines[output.text.lines().position(|line| line.contains(text)).expect(text)]
     };
     for (text, line) in [
+        ("OpName %total", 2),
         ("%total = OpVariable", 2),
         ("%halve = OpFunction", 3),
         ("%third = OpUDiv %uint %x %uint_3", 4),
@@ -53,12 +56,12 @@ fn instructions_know_their_source_lines() {
         ("OpStore %total", 6),
         ("OpIMul", 7),
         ("OpUGreaterThan", 8),
-        ("OpFunctionCall %uint %naga_div", 10),
+        ("OpReturnValue", 10),
         ("OpFunctionCall %uint %halve", 12),
     ] {
         assert_eq!(origin(text), LineOrigin::Source(line), "{text}");
     }
-    assert_eq!(origin("%naga_div = OpFunction"), LineOrigin::Generated);
+    assert!(output.lines.contains(&LineOrigin::Generated), "the field of bits has a helper");
     assert_eq!(origin("OpCapability"), LineOrigin::None);
 }
 
@@ -83,6 +86,37 @@ fn the_line_map_changes_nothing_else() {
     let (mapped, plain) = (wgsl(LINES), try_wgsl(LINES, &Default::default()).unwrap());
     assert_eq!((mapped.text, mapped.binary), (plain.text.clone(), plain.binary));
     assert!(plain.lines.is_empty() && !plain.text.contains("NonSemantic"));
+}
+
+#[test]
+fn debug_information_holds_every_file_and_changes_no_code() {
+    let includes = |_: &str, _: Option<&str>| {
+        Ok(("half.h".into(), "\nfloat halve(float x) {\n return x / 2; }".into()))
+    };
+    let source = "#include \"half.h\"\nRWStructuredBuffer<float> o;
+        [numthreads(1, 1, 1)] void main() {
+            o[0] = o[1] > 0 ? halve(o[0]) : 1; }";
+    let options = ReadOptions { language: Language::Hlsl, ..Default::default() };
+    let program = shaderlens_front::read(source, &options, Some(&includes)).program.unwrap();
+    let write = |debug_info| {
+        let options = WriteOptions { debug_info, line_map: true, ..Default::default() };
+        shaderlens_spirv::write(&program, &options).unwrap()
+    };
+    let (plain, debug) = (write(false), write(true));
+    validate(&debug);
+    assert_reads_like_spirv_dis(&debug);
+    assert_eq!(debug.text.lines().count(), debug.lines.len());
+    let file =
+        debug.text.lines().find_map(|line| line.strip_suffix(" = OpString \"half.h\"")).unwrap();
+    assert_has(
+        &debug,
+        &[&format!("OpLine {file} 3 0"), "return x / 2; }", "OpString \"shader.hlsl\""],
+    );
+    let code = |text: &str| -> Vec<String> {
+        let lines = text.lines().skip_while(|line| !line.starts_with("; Annotations"));
+        lines.filter(|line| !line.contains("Line")).map(String::from).collect()
+    };
+    assert_eq!(code(&plain.text), code(&debug.text));
 }
 
 #[test]

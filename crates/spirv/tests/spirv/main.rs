@@ -1,47 +1,81 @@
 //! These tests need `spirv-val`, `spirv-dis` and `spirv-as`, which `cargo xtask test` installs.
 
+mod code;
+mod constants;
+mod interface;
 mod listing;
 mod native;
+mod stock;
 mod validity;
 
-use naga::back::pipeline_constants::process_overrides;
-use shaderlens_ir::passes::validate;
-use shaderlens_model::options::WriteOptions;
+use shaderlens_model::options::{ReadOptions, Version, WriteOptions};
 use shaderlens_model::output::Output;
-use shaderlens_model::{Diagnostic, Reflection};
-use shaderlens_spirv::Input;
+use shaderlens_model::{Diagnostic, Language, Stage};
+use shaderlens_tree::Program;
 
-fn try_module(
-    module: &naga::Module,
-    reflection: &Reflection,
-    source: &str,
-    options: &WriteOptions,
-) -> Result<Output, Vec<Diagnostic>> {
-    validate(module).unwrap();
-    let output = shaderlens_spirv::write(
-        module.clone(),
-        Input { reflection, sources: &shaderlens_model::SourceMap::new(source) },
-        options,
-    )?;
-    // The command that the pane shows names the oldest Vulkan that should take this version.
-    for environment in [output.commands[0].split(' ').nth(2).unwrap(), "vulkan1.3"] {
-        tool("spirv-val", &["--target-env", environment], &output);
+/// `name` gives the language, and the stage of a `main`.
+fn read(name: &str, source: &str) -> Program {
+    let (language, stage) = (Language::from_path(name).unwrap(), Stage::from_path(name));
+    if language == Language::Wgsl {
+        let reading = shaderlens_wgsl::read(source);
+        let shaderlens_wgsl::Outcome::Valid(program) = reading.outcome else {
+            panic!("{:?}", reading.diagnostics)
+        };
+        return program;
     }
+    let options = ReadOptions { language, stage, ..Default::default() };
+    let reading = shaderlens_front::read(source, &options, None);
+    reading.program.unwrap_or_else(|| panic!("{:?}", reading.diagnostics))
+}
+
+/// Checked by `spirv-val`, under the command that the pane shows.
+fn try_write(name: &str, source: &str, options: &WriteOptions) -> Result<Output, Diagnostic> {
+    let output = shaderlens_spirv::write(&read(name, source), options)?;
+    validate(&output);
     Ok(output)
 }
 
-fn try_wgsl(source: &str, options: &WriteOptions) -> Result<Output, Vec<Diagnostic>> {
-    let mut module = naga::front::wgsl::parse_str(source).unwrap();
-    let notes = shaderlens_spirv::keep_overrides(&mut module);
-    let info = validate(&module).unwrap();
-    let (module, _) = process_overrides(&module, &info, None, &Default::default()).unwrap();
-    let output = try_module(&module, &Reflection::default(), source, options)?;
-    Ok(Output { notes: [output.notes, notes].concat(), ..output })
+fn validate(output: &Output) {
+    let words: Vec<_> = output.commands[0].split(' ').collect();
+    tool(words[0], &words[1..words.len() - 1], output);
 }
 
-/// Checked by `spirv-val`.
+fn write(name: &str, source: &str) -> Output {
+    try_write(name, source, &WriteOptions { line_map: true, ..Default::default() }).unwrap()
+}
+
+fn try_wgsl(source: &str, options: &WriteOptions) -> Result<Output, Diagnostic> {
+    try_write("a.wgsl", source, options)
+}
+
 fn wgsl(source: &str) -> Output {
-    try_wgsl(source, &WriteOptions { line_map: true, ..Default::default() }).unwrap()
+    write("a.wgsl", source)
+}
+
+fn version(minor: u8) -> WriteOptions {
+    WriteOptions { spirv_version: Some(Version(1, minor)), ..Default::default() }
+}
+
+/// Each part is in the listing, or with `!` before it, is not.
+#[track_caller]
+fn assert_has(output: &Output, parts: &[&str]) {
+    for part in parts {
+        let (is_wanted, part) = part.strip_prefix('!').map_or((true, *part), |part| (false, part));
+        assert_eq!(output.text.contains(part), is_wanted, "{part}\n{}", output.text);
+    }
+}
+
+/// The instructions whose results have this decoration.
+fn decorated(output: &Output, decoration: &str) -> Vec<String> {
+    let targets = output.text.lines().filter_map(|line| {
+        line.strip_prefix("OpDecorate ")?.strip_suffix(decoration)?.strip_suffix(' ')
+    });
+    let opcode = |id: &str| {
+        let mut lines = output.text.lines();
+        let rest = lines.find_map(|line| line.trim().strip_prefix(id)?.strip_prefix(" = "));
+        rest.unwrap().split(' ').next().unwrap().to_owned()
+    };
+    targets.map(opcode).collect()
 }
 
 fn tool(name: &str, arguments: &[&str], output: &Output) -> String {
@@ -64,9 +98,14 @@ fn assert_reads_like_spirv_dis(output: &Output) {
     assert_eq!(ours.len(), theirs.len());
 }
 
+const SHADERS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/shaders");
+
 fn kernels() -> impl Iterator<Item = String> {
-    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/shaders/kernels");
-    std::fs::read_dir(folder).unwrap().map(|file| {
-        std::fs::read_to_string(file.unwrap().path()).unwrap().replace("enable subgroups;", "")
-    })
+    let files = std::fs::read_dir(format!("{SHADERS}/kernels")).unwrap();
+    files.map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap())
+}
+
+/// `path` is under `tests/shaders`.
+fn trap(path: &str) -> Output {
+    write(path, &std::fs::read_to_string(format!("{SHADERS}/{path}")).unwrap())
 }

@@ -1,117 +1,134 @@
-use crate::{assert_reads_like_spirv_dis, try_module};
-use naga::{Expression, Span, Statement};
-use shaderlens_ir::intrinsics::tensor::TensorVariable;
-use shaderlens_ir::intrinsics::{Intrinsic, Intrinsics};
-use shaderlens_model::reflection::{Access, Binding, Resource, ResourceKind, Tensor};
-use shaderlens_model::{Reflection, Scalar, Scalar::*};
+use crate::{assert_has, assert_reads_like_spirv_dis, decorated, write};
 
-struct Shader {
-    module: naga::Module,
-    reflection: Reflection,
-    intrinsics: Intrinsics,
-}
-
-impl Shader {
-    fn new() -> Self {
-        let module = naga::front::wgsl::parse_str("@compute @workgroup_size(1) fn main() {}");
-        Self {
-            module: module.unwrap(),
-            reflection: Default::default(),
-            intrinsics: Default::default(),
-        }
-    }
-
-    /// With zeros for arguments.
-    fn call(&mut self, intrinsic: Intrinsic) {
-        let function = self.intrinsics.function(&mut self.module, intrinsic).unwrap();
-        let (callee, main) =
-            (&self.module.functions[function], &mut self.module.entry_points[0].function);
-        let mut add = |expression| main.expressions.append(expression, Span::UNDEFINED);
-        let arguments =
-            callee.arguments.iter().map(|it| add(Expression::ZeroValue(it.ty))).collect();
-        let result = callee.result.as_ref().map(|_| add(Expression::CallResult(function)));
-        main.body.splice(
-            0..0,
-            naga::Block::from_vec(vec![Statement::Call { function, arguments, result }]),
-        );
-    }
-
-    fn tensor(&mut self, element: Scalar, count: Option<u32>) -> TensorVariable {
-        let binding = Binding { group: 0, binding: self.reflection.resources.len() as u32 };
-        let (name, tensor) = (
-            format!("t{}", binding.binding),
-            Tensor { element, rank: 2, access: Access::ReadWrite },
-        );
-        let variable = TensorVariable::declare(
-            &mut self.module,
-            &name,
-            binding,
-            &tensor,
-            count.is_some(),
-            Span::UNDEFINED,
-        );
-        self.reflection.resources.push(Resource {
-            name,
-            block_name: None,
-            binding: Some(binding),
-            count,
-            kind: ResourceKind::Tensor(tensor),
-            type_name: String::new(),
-            attributes: Vec::new(),
-            span: Default::default(),
-        });
-        variable
-    }
-
-    fn text(&self) -> String {
-        let output = try_module(&self.module, &self.reflection, "", &Default::default()).unwrap();
-        assert_reads_like_spirv_dis(&output);
-        assert!(!output.text.contains("OpFunctionCall") && !output.text.contains("StorageBuffer"));
-        output.text
-    }
-}
+const HEAD: &str = "#version 460
+    #extension GL_ARM_tensors : enable
+    #extension GL_EXT_shader_explicit_arithmetic_types : enable
+    #extension GL_EXT_bfloat16 : enable
+    #extension GL_EXT_float_e4m3 : enable
+    #extension GL_EXT_float_e5m2 : enable\n";
 
 #[test]
 fn tensors_of_every_element_type_are_native() {
-    let mut shader = Shader::new();
-    let elements = [Bool, I8, U8, I16, U16, I32, U32, I64, U64, E4M3, E5M2, BF16, F16, F32, F64];
-    for (index, element) in elements.into_iter().enumerate() {
-        let tensor = shader.tensor(element, (index % 2 == 1).then_some(3));
-        for (length, flag) in [(None, false), (Some(4), true)] {
-            shader.call(Intrinsic::TensorRead {
-                tensor,
-                length,
-                fallback: flag,
-                non_temporal: flag,
-            });
-            shader.call(Intrinsic::TensorWrite { tensor, length, non_temporal: flag });
-        }
+    let elements = "bool int8_t uint8_t int16_t uint16_t int uint int64_t uint64_t floate4m3_t \
+                    floate5m2_t bfloat16_t float16_t float double";
+    let (mut declarations, mut body) = (String::new(), String::new());
+    for (index, element) in elements.split(' ').enumerate() {
+        let (count, pick) = if index % 2 == 1 { ("[3]", "[at[0]]") } else { ("", "") };
+        declarations += &format!(
+            "layout(binding = {index}) uniform tensorARM<{element}, 2> t{index}{count};\n"
+        );
+        body += &format!(
+            "{{ {element} one, four[4];
+                tensorReadARM(t{index}{pick}, at, one);
+                tensorReadARM(t{index}{pick}, at, four,
+                    gl_TensorOperandsNonTemporalARM | gl_TensorOperandsOutOfBoundsValueARM, one);
+                tensorWriteARM(t{index}{pick}, at, one);
+                tensorWriteARM(t{index}{pick}, at, four, gl_TensorOperandsNonTemporalARM); }}\n"
+        );
     }
-    let text = shader.text();
-    assert_eq!(text.matches("OpTypeTensorARM").count(), 15);
-    assert_eq!(text.matches("OpTensorWriteARM").count(), 30);
-    assert_eq!(text.matches("NontemporalARM|OutOfBoundsValueARM").count(), 15);
-    assert!(text.contains("OpTypeTensorARM %fp8e4m3 %uint_2"));
+    let source = format!(
+        "{HEAD}{declarations}void main() {{ uint at[2] = uint[](tensorSizeARM(t0, 1), 0);\n{body}}}"
+    );
+    let output = write("a.comp", &source);
+    assert_reads_like_spirv_dis(&output);
+    assert_eq!(output.text.matches("OpTypeTensorARM").count(), 15);
+    assert_eq!(output.text.matches("OpTensorWriteARM").count(), 30);
+    assert_eq!(output.text.matches("NontemporalARM|OutOfBoundsValueARM").count(), 15);
+    assert_has(
+        &output,
+        &[
+            "OpTypeTensorARM %fp8e4m3 %uint_2",
+            "OpTensorQuerySizeARM %uint",
+            "StorageTensorArrayDynamicIndexingARM",
+            "!OpFunctionCall",
+            "!StorageBuffer",
+        ],
+    );
 }
 
 #[test]
-fn a_size_query_is_native() {
-    let mut shader = Shader::new();
-    let tensor = shader.tensor(F32, None);
-    shader.call(Intrinsic::TensorSize { tensor });
-    assert!(shader.text().contains("OpTensorQuerySizeARM %uint"));
+fn small_floats_are_converted_and_stored_natively() {
+    let output = write(
+        "a.comp",
+        &format!(
+            "{HEAD}layout(binding = 0) buffer B {{ bfloat16_t b[4]; fe5m2vec3 e; floate4m3_t f[3]; ivec3 i; double d; }};
+             void main() {{
+                 b[0] = bfloat16_t(d); b[1] = bfloat16_t(-1.5); b[2] = bfloat16_t(f[0]);
+                 e = fe5m2vec3(i); f[1] = floate4m3_t(448.0); e.x = floate5m2_t(0.00002);
+                 saturatedConvertEXT(f[2], float(b[3]));
+             }}"
+        ),
+    );
+    assert_reads_like_spirv_dis(&output);
+    assert_has(&output, &["OpFConvert %bfloat16", "OpConvertSToF %v3fp8e5m2", "!OpFunctionCall"]);
+    assert_eq!(decorated(&output, "SaturatedToLargestFloat8NormalConversionEXT"), ["OpFConvert"]);
 }
 
 #[test]
-fn small_float_conversions_are_native() {
-    let mut shader = Shader::new();
-    for to in [BF16, E5M2, E4M3] {
-        for (from, components) in [(F32, 1), (F64, 2), (I32, 3), (U64, 1)] {
-            shader.call(Intrinsic::Encode { from, to, components, saturate: to == E4M3 });
-            shader.call(Intrinsic::Decode { from: to, components });
-        }
-    }
-    let text = shader.text();
-    assert!(text.contains("OpFConvert %bfloat16") && text.contains("OpConvertSToF %v3fp8e5m2"));
-    assert_eq!(text.matches("SaturatedToLargestFloat8NormalConversionEXT").count(), 4);
+fn built_ins_with_an_instruction_use_it() {
+    let output = write(
+        "a.comp",
+        "#version 460
+         #extension GL_KHR_shader_subgroup_ballot : enable
+         #extension GL_KHR_shader_subgroup_vote : enable
+         layout(binding = 0) buffer B { uvec2 u, v; int i, j; vec2 f; };
+         void main() {
+             u = uaddCarry(u, v, v); imulExtended(i, j, i, j); i %= j; f = mod(f, 2.0);
+             if (subgroupAllEqual(f)) u.x = subgroupBallotExclusiveBitCount(subgroupBallot(i > 0));
+         }",
+    );
+    assert_reads_like_spirv_dis(&output);
+    let parts = ["OpIAddCarry", "OpSMulExtended", "OpSMod", "OpFMod", "AllEqual", "ExclusiveScan"];
+    assert_has(&output, &parts);
+}
+
+#[test]
+fn atomics_are_native_where_spirv_has_them_and_on_words_elsewhere() {
+    let output = write(
+        "a.comp",
+        "#version 460
+         #extension GL_EXT_shader_atomic_float2 : enable
+         #extension GL_EXT_shader_atomic_float : enable
+         #extension GL_EXT_shader_atomic_int64 : enable
+         #extension GL_EXT_shader_explicit_arithmetic_types : enable
+         layout(binding = 0) buffer B { float f; int64_t wide; };
+         layout(binding = 1, r32i) uniform iimage2D image;
+         shared uint total;
+         void main() {
+             atomicAdd(f, 1.0); atomicMin(f, 2.0); atomicMax(wide, 3l); atomicCompSwap(total, 4u, 5u);
+             f = float(imageAtomicExchange(image, ivec2(0), 6));
+         }",
+    );
+    let exchange = "OpAtomicCompareExchange %uint %total %uint_2 %uint_0 %uint_0 %uint_5 %uint_4";
+    assert_has(&output, &["OpAtomicFAddEXT", "OpAtomicFMinEXT", "OpAtomicSMax %long", exchange]);
+    assert_has(&output, &["OpImageTexelPointer", "!OpLoopMerge"]);
+    let output = write(
+        "a.hlsl",
+        "groupshared float cell;
+         [numthreads(1, 1, 1)] void main() { InterlockedCompareStoreFloatBitwise(cell, 1.0, 2.0); }",
+    );
+    assert_has(&output, &["OpAtomicCompareExchange %uint"]);
+}
+
+#[test]
+fn each_barrier_has_its_languages_scopes() {
+    let barriers = |name: &str, source: &str| -> Vec<String> {
+        let text = write(name, source).text.replace("%uint_", "");
+        text.lines().filter_map(|line| Some(line.split_once("Barrier ")?.1.into())).collect()
+    };
+    let glsl = "#version 460
+        #extension GL_KHR_shader_subgroup_basic : enable
+        void main() { barrier(); memoryBarrier(); groupMemoryBarrier(); memoryBarrierBuffer();
+                      subgroupBarrier(); subgroupMemoryBarrierImage(); }";
+    assert_eq!(
+        barriers("a.comp", glsl),
+        ["2 2 264", "1 2376", "2 2376", "1 72", "3 3 2376", "3 2056"]
+    );
+    let hlsl = "[numthreads(8, 1, 1)] void main() { GroupMemoryBarrier(); DeviceMemoryBarrier();
+        GroupMemoryBarrierWithGroupSync(); AllMemoryBarrierWithGroupSync(); }";
+    assert_eq!(barriers("a.hlsl", hlsl), ["2 264", "1 2120", "2 2 264", "2 1 2376"]);
+    let wgsl = "@group(0) @binding(0) var<storage, read_write> o: u32;
+        @compute @workgroup_size(8) fn main() { o = 1; storageBarrier(); textureBarrier(); }";
+    assert_eq!(barriers("a.wgsl", wgsl), ["2 2 72", "2 2 2056"]);
+    assert_has(&write("a.wgsl", wgsl), &["%o Coherent"]);
 }

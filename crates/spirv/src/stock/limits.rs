@@ -1,4 +1,4 @@
-//! Refuses what no SPIR-V module may hold. naga panics on an instruction of over 65,535 words.
+//! Refuses what no SPIR-V module may hold, since naga panics on an instruction of over 65,535 words.
 
 use naga::{AddressSpace, ArraySize, Expression, Module, Span, Statement, TypeInner, VectorSize};
 use shaderlens_ir::from_naga_span;
