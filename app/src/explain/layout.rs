@@ -3,9 +3,10 @@
 use crate::state::{Outdated, OutdatedLabel, State};
 use crate::ui::{Icon, Notices, Select, counted, icons};
 use leptos::prelude::*;
-use shaderlens_explain::layout::{Cell, Content, Diagram, Field, Host, Row, Rules, host_code};
+use shaderlens_explain::layout::{
+    Cell, Content, Diagram, Field, Host, Row, Rules, host_code, layouts_of,
+};
 use shaderlens_model::Type;
-use shaderlens_model::reflection::ResourceKind;
 
 const COLOURS: usize = 8;
 
@@ -22,13 +23,12 @@ pub fn LayoutTab() -> impl IntoView {
     let buffers = Memo::new(move |_| {
         let compiled = state.declared.get();
         let resources = compiled.iter().flat_map(|it| &it.reflection().resources);
-        let buffers = resources.filter_map(|resource| match &resource.kind {
-            ResourceKind::Buffer(buffer) => Some(Buffer {
-                name: resource.name.clone(),
+        let buffers = resources.flat_map(|resource| {
+            layouts_of(resource).into_iter().map(|(name, ty)| Buffer {
+                name,
                 type_name: resource.type_name.clone(),
-                ty: buffer.ty.clone(),
-            }),
-            _ => None,
+                ty: ty.clone(),
+            })
         });
         let structs = compiled.iter().flat_map(|it| &it.reflection().structs).map(|ty| Buffer {
             name: ty.name.clone(),

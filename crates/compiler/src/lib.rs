@@ -4,12 +4,14 @@
 
 mod passes;
 mod runnable;
+mod specialise;
 mod stock;
 mod targets;
 mod text;
 
 pub use runnable::{Consumer, Runnable, runnable_wgsl, wgsl_for_browser};
 pub use shaderlens_front::Includes;
+pub use specialise::specialise;
 pub use stock::write_as_wgpu;
 pub use targets::{Writer, Written, is_as_wgpu, write, write_spirv_binary, writer};
 

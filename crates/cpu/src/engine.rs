@@ -80,7 +80,9 @@ impl Run {
             return Ok(kernel.clone());
         }
         let job = &self.world.job;
-        let subgroup_size = job.settings.subgroup_size.unwrap_or(32);
+        let (entry, wanted) =
+            (job.lowered.reflection.entry_points.get(dispatch.entry), job.settings.subgroup_size);
+        let subgroup_size = entry.map_or(wanted, |entry| entry.subgroup_size(wanted)).unwrap_or(32);
         if !subgroup_size.is_power_of_two() || !(4..=128).contains(&subgroup_size) {
             let message = format!(
                 "the subgroup size must be a power of two from 4 to 128, not {subgroup_size}"
@@ -88,8 +90,7 @@ impl Run {
             return Err(Diagnostic::error(message, None));
         }
         let kernel = Rc::new(compile(&Request {
-            lowered: &job.lowered,
-
+            lowered: &*job.lowered_for(dispatch)?,
             entry: dispatch.entry,
             overrides: &dispatch.overrides,
             subgroup_size,

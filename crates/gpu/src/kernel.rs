@@ -54,8 +54,11 @@ impl Kernel {
         // WGSL that only the browser can read has declarations, and no module.
         let mut adapted = None;
         if !module.entry_points.is_empty() {
-            let values: Vec<_> = given().map(|(it, value)| (it.name.clone(), value)).collect();
-            let module = specialize(&job.lowered, Some(&entry.name), &values)?.module;
+            let open =
+                given().filter(|(it, _)| it.sizes < shaderlens_model::reflection::Sizes::Variables);
+            let values: Vec<_> = open.map(|(it, value)| (it.name.clone(), value)).collect();
+            let module =
+                specialize(&*job.lowered_for(dispatch)?, Some(&entry.name), &values)?.module;
             adapted =
                 Some(passes::adapt(gpu, module, reflection, declared.clone(), &dispatch.bindings)?);
         }

@@ -2,6 +2,7 @@
 
 use crate::Api;
 use rustc_hash::FxHashMap;
+use shaderlens_model::packing::{Packing, REGISTER};
 use shaderlens_model::{Diagnostic, Language, Scalar, Span};
 use shaderlens_tree::{
     BufferKind, BufferType, Constants, Evaluator, GlobalId, Layout, Length, Major, Program,
@@ -11,7 +12,6 @@ use std::rc::Rc;
 
 /// The largest type, in a language whose types may have to be padded or widened.
 pub const MAX_TYPE_BYTES: u32 = 1 << 30;
-const REGISTER: u32 = 16;
 
 /// A buffer's type with the rules that the language's own compiler applies for `api`. The tree has
 /// those of runs and reflection.
@@ -136,14 +136,9 @@ impl Laid {
         Self::leaf(ty, scalar.size(), scalar.size(), scalar.size())
     }
 
-    fn vector(scalar: Scalar, length: u8, layout: Layout) -> Self {
+    fn vector(scalar: Scalar, length: u8, packing: Packing) -> Self {
         let stride = scalar.size();
-        let align = match layout {
-            Layout::Std140 | Layout::Std430 | Layout::Wgsl => {
-                stride * u32::from(length).next_power_of_two()
-            }
-            Layout::Registers | Layout::Scalar => stride,
-        };
+        let align = packing.vector_align(scalar, length.into());
         let element = Self::scalar(Type::Scalar(scalar), scalar).into();
         let whole = Self::leaf(Type::Vector(scalar, length), 0, align, stride);
         Self {
@@ -197,20 +192,18 @@ impl Layouts {
         if let Some(laid) = self.known.get(&(ty, layout, major)) {
             return laid.clone();
         }
-        let whole = types[ty];
+        let (whole, packing) = (types[ty], self.packing(layout));
         let laid = Rc::new(match whole {
             Type::Scalar(scalar) | Type::Enum(_, scalar) | Type::Atomic(scalar) => {
                 Laid::scalar(whole, scalar)
             }
-            Type::Vector(scalar, length) => Laid::vector(scalar, length, layout),
+            Type::Vector(scalar, length) => Laid::vector(scalar, length, packing),
             Type::Matrix { scalar, outer, inner } => {
                 let (count, length) =
                     if major == Major::Outer { (outer, inner) } else { (inner, outer) };
-                let vector = Rc::new(Laid::vector(scalar, length, layout));
-                let mut laid = self.array(whole, vector.clone(), Some(count.into()), layout);
-                if layout == Layout::Registers && count == 1 {
-                    laid.align = vector.align;
-                }
+                let vector = Rc::new(Laid::vector(scalar, length, packing));
+                let mut laid = self.array(whole, vector.clone(), Some(count.into()), packing);
+                laid.align = packing.matrix_align(vector.align, count.into());
                 if major == Major::Inner {
                     let (size, element) = (scalar.size(), vector.part(0).1);
                     let parts = Parts::Elements { element, stride: laid.stride() };
@@ -223,7 +216,7 @@ impl Layouts {
             Type::Array(element, length) => {
                 let (element, length) =
                     (self.of(types, element, layout, major), self.length(length));
-                self.array(whole, element, length, layout)
+                self.array(whole, element, length, packing)
             }
             Type::Struct(id) => self.structure(types, ty, id, layout, major),
             _ => Laid::leaf(whole, 0, 1, 1),
@@ -278,21 +271,29 @@ impl Layouts {
         self.errors.push(Diagnostic::error(message, self.span));
     }
 
-    /// Whether what follows an array or a struct may stand in the padding at its end.
-    fn shares_padding(&self, layout: Layout) -> bool {
-        layout == Layout::Registers || layout == Layout::Scalar && self.language == Language::Glsl
+    fn packing(&self, layout: Layout) -> Packing {
+        match layout {
+            Layout::Std140 => Packing::Std140,
+            Layout::Std430 | Layout::Wgsl => Packing::Std430,
+            Layout::Scalar if self.language == Language::Glsl => Packing::Scalar,
+            Layout::Scalar => Packing::Structured,
+            Layout::Registers => Packing::Registers,
+        }
     }
 
-    fn array(&mut self, ty: Type, element: Rc<Laid>, length: Option<u32>, layout: Layout) -> Laid {
+    fn array(
+        &mut self,
+        ty: Type,
+        element: Rc<Laid>,
+        length: Option<u32>,
+        packing: Packing,
+    ) -> Laid {
         if element.is_unsized {
             self.error("an array cannot hold arrays without a length");
         }
-        let align = if element.is_empty() { 1 } else { aggregate_align(element.align, layout) };
+        let align = if element.is_empty() { 1 } else { packing.aggregate_align(element.align) };
         let stride = element.size.next_multiple_of(align);
-        let mut size = self.checked_size(u64::from(stride) * u64::from(length.unwrap_or(0)));
-        if self.shares_padding(layout) {
-            size = size.saturating_sub(stride - element.size);
-        }
+        let size = self.checked_size(packing.array_size(element.size, stride, length.unwrap_or(0)));
         let is_unsized = length.is_none() && stride > 0;
         let scalar_align = element.scalar_align;
         Laid {
@@ -317,7 +318,7 @@ impl Layouts {
             let name = &types[id].name;
             self.error(format!("a buffer cannot hold `{name}`, since an interface has no layout"));
         }
-        let members = &types[id].members;
+        let (members, packing) = (&types[id].members, self.packing(layout));
         let (mut next, mut size, mut align, mut is_unsized) = (0u32, 0, 1, false);
         let (mut placed, mut scalar_align) = (Vec::new(), 1);
         for member in members {
@@ -332,13 +333,8 @@ impl Layouts {
             }
             let wanted = laid.align.max(member.align.unwrap_or(1).min(MAX_TYPE_BYTES));
             let start = self.checked_size(member.offset.unwrap_or(next).into());
-            let mut offset = start.next_multiple_of(wanted);
-            let straddles = offset % REGISTER + laid.size > REGISTER;
-            if member.offset.is_some() && member.align.is_none() {
-                offset = start;
-            } else if layout == Layout::Registers && straddles {
-                offset = offset.next_multiple_of(REGISTER);
-            }
+            let is_stated = member.offset.is_some() && member.align.is_none();
+            let offset = if is_stated { start } else { packing.place(start, laid.size, wanted) };
             let least = laid.scalar_align;
             scalar_align = scalar_align.max(least);
             if offset % least != 0 {
@@ -366,17 +362,10 @@ impl Layouts {
                 self.errors.push(Diagnostic::error(message, second.span));
             }
         }
-        let align = if order.is_empty() { 1 } else { aggregate_align(align, layout) };
-        if !self.shares_padding(layout) && !is_unsized {
-            size = size.next_multiple_of(align);
+        let align = if order.is_empty() { 1 } else { packing.aggregate_align(align) };
+        if !is_unsized {
+            size = packing.struct_size(size, align);
         }
         Laid { ty: types[ty], size, align, scalar_align, parts: Parts::Members(placed), is_unsized }
-    }
-}
-
-fn aggregate_align(align: u32, layout: Layout) -> u32 {
-    match layout {
-        Layout::Registers | Layout::Std140 => align.max(REGISTER),
-        Layout::Std430 | Layout::Wgsl | Layout::Scalar => align,
     }
 }

@@ -7,6 +7,7 @@ use crate::{Lowerer, Value, identifier};
 use naga::{BuiltIn, CollectiveOperation, Expression, GatherMode, SubgroupOperation};
 use shaderlens_interface::held::Held;
 use shaderlens_interface::stage::{Direction, Leaf, builtin_type, signature};
+use shaderlens_model::reflection::Sizes;
 use shaderlens_model::{Scalar, Stage, reflection};
 use shaderlens_tree::{BinaryOp, EntryPoint, GlobalId, Mode, Storage, TypeId};
 
@@ -36,6 +37,8 @@ impl<'a> Lowerer<'a> {
                 let span = naga::Span::UNDEFINED;
                 self.module.global_expressions.append(Expression::Override(handle), span)
             });
+            let is_settable = overrides[axis].is_some();
+            self.note_size(global, if is_settable { Sizes::Workgroup } else { Sizes::Variables });
         }
         self.module.entry_points.push(naga::EntryPoint {
             name: name.clone(),

@@ -9,9 +9,11 @@ use naga::{AddressSpace, Expression, GlobalVariable, Handle, Statement, TypeInne
 use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_interface::held::HeldId;
 use shaderlens_ir::variables::Home;
-use shaderlens_model::reflection::Override;
+use shaderlens_model::reflection::{Override, Sizes};
 use shaderlens_model::{Diagnostic, Scalar};
-use shaderlens_tree::{Expr, Global, GlobalId, Length, Literal, Major, Storage, Type, TypeId};
+use shaderlens_tree::{
+    Expr, ExprKind, Global, GlobalId, Length, Literal, Major, Storage, Type, TypeId,
+};
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
@@ -25,8 +27,12 @@ pub(crate) struct Globals {
     /// The private copies of built-in inputs that functions read.
     pub builtins: Vec<(naga::BuiltIn, Handle<GlobalVariable>)>,
     in_progress: FxHashSet<GlobalId>,
-    /// The overrides that the length of an array of a fixed size rests on.
-    frozen: FxHashSet<GlobalId>,
+    /// What rests on each override.
+    sizes: FxHashMap<GlobalId, Sizes>,
+    /// What an array's length sizes at this point.
+    pub sizing: Sizes,
+    /// The overrides in reflection.
+    reflected: Vec<GlobalId>,
 }
 
 impl Lowerer<'_> {
@@ -71,36 +77,38 @@ impl Lowerer<'_> {
         self.convert(value, global.ty)
     }
 
-    /// The default of an override, which from now on cannot be changed.
+    /// The default of an override, as the length of an array. A run that sets what it rests on has
+    /// the shader lowered again.
     pub(crate) fn frozen_length(&mut self, id: GlobalId) -> u32 {
-        let Some((length, overrides)) = self.evaluator().default_length(id) else {
+        let Some((length, _)) = self.evaluator().default_length(id) else {
             let message = "the length of this array cannot be worked out from its defaults";
             self.report(Diagnostic::error(message, self.tree[id].span));
             return 1;
         };
-        self.globals.frozen.extend(overrides);
+        self.note_size(id, self.globals.sizing);
         self.types.fix_length(id, length);
         length
     }
 
-    /// Leaves no way to set the overrides that fixed lengths rest on.
-    pub(crate) fn withdraw_frozen_overrides(&mut self) {
-        for (id, global) in (0..).map(GlobalId).zip(&self.tree.globals) {
-            if !matches!(global.storage, Storage::Override { derived: false, .. })
-                || !self.globals.frozen.contains(&id)
-            {
-                continue;
-            }
-            let message = format!(
-                "`{}` sizes an array of a fixed length, so it keeps its default and cannot be specialised",
-                global.name
-            );
-            self.report(Diagnostic::warning(message, global.span));
-            if let Some(&Expression::Override(handle)) = self.globals.expressions.get(&id) {
-                self.module.overrides[handle].id = None;
-            }
-            let (name, span) = (identifier(&global.name), self.tree.sources.locate(global.span));
-            self.reflection.overrides.retain(|it| it.span != span || it.name != name);
+    /// Notes what an override decides, and so each that it rests on.
+    pub(crate) fn note_size(&mut self, id: GlobalId, sizes: Sizes) {
+        let known = self.globals.sizes.entry(id).or_default();
+        if *known >= sizes {
+            return;
+        }
+        *known = sizes;
+        let tree = self.tree;
+        tree[id].init.iter().for_each(|init| {
+            init.visit(&mut |part| match part.kind {
+                ExprKind::Global(inner) => self.note_size(inner, sizes),
+                _ => {}
+            })
+        });
+    }
+
+    pub(crate) fn reflect_sizes(&mut self) {
+        for (reflected, id) in self.reflection.overrides.iter_mut().zip(&self.globals.reflected) {
+            reflected.sizes = self.globals.sizes.get(id).copied().unwrap_or_default();
         }
     }
 
@@ -137,11 +145,17 @@ impl Lowerer<'_> {
                 scalar,
                 Scalar::I64 | Scalar::U64 | Scalar::BF16 | Scalar::E4M3 | Scalar::E5M2
             );
+        if !derived {
+            let (name, default) = (identifier(&global.name), self.default_of(id));
+            let (span, sizes) = (self.tree.sources.locate(global.span), Sizes::Nothing);
+            let reflected =
+                Override { name, id: number, scalar, has_default, default, sizes, span };
+            self.reflection.overrides.push(reflected);
+            self.globals.reflected.push(id);
+        }
         if !is_settable || init.is_none() {
             if !derived {
-                let message =
-                    format!("'{}' keeps its default: no target can specialise it", global.name);
-                self.report(Diagnostic::warning(message, global.span));
+                self.note_size(id, Sizes::Variables);
             }
             return self.declare_variable(id);
         }
@@ -152,12 +166,6 @@ impl Lowerer<'_> {
         let handle =
             self.module.overrides.append(naga::Override { name, id: number, ty, init }, span);
         self.globals.expressions.insert(id, Expression::Override(handle));
-        if !derived {
-            let (name, default) = (identifier(&global.name), self.default_of(id));
-            let span = self.tree.sources.locate(global.span);
-            let reflected = Override { name, id: number, scalar, has_default, default, span };
-            self.reflection.overrides.push(reflected);
-        }
     }
 
     /// Copies an expression to the module's own arena, if it is one that may be there.
@@ -263,6 +271,7 @@ impl Lowerer<'_> {
     fn store_in_workgroup(&mut self, key: MemoryKey, ty: TypeId) -> Rc<Stored> {
         let context = &mut Context::new(key, AddressSpace::WorkGroup);
         if let Type::Array(element, Length::Override(length)) = self.types[ty]
+            && self.evaluator().default_length(length).is_none_or(|(default, _)| default > 0)
             && let Some(length) = self.override_handle(length)
         {
             let element = self.store_freely(element, context);

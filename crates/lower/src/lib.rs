@@ -41,6 +41,7 @@ use shaderlens_interface::held::{HeldId, Holdings};
 use shaderlens_ir::Lowered;
 use shaderlens_ir::intrinsics::Intrinsics;
 use shaderlens_ir::variables::SourceVariables;
+use shaderlens_model::reflection::Sizes;
 use shaderlens_model::{Diagnostic, Reflection, Span};
 use shaderlens_tree::{self as tree, Constants, FunctionId, TypeId, Types};
 use std::rc::Rc;
@@ -64,7 +65,9 @@ pub fn lower(program: &tree::Program) -> Lowering {
     loop {
         let (known, mut types) = (facts.len(), program.types.clone());
         let mut lowerer = Lowerer::new(program, &mut types, &mut facts, &constants);
+        lowerer.globals.sizing = Sizes::Resources;
         lowerer.declare_resources();
+        lowerer.globals.sizing = Sizes::Variables;
         if lowerer.diagnostics.iter().any(Diagnostic::is_error) {
             return lowerer.finish();
         }
@@ -172,7 +175,7 @@ impl<'a> Lowerer<'a> {
 
     fn finish(mut self) -> Lowering {
         self.narrow_texture_access();
-        self.withdraw_frozen_overrides();
+        self.reflect_sizes();
         let Self { tree, module, reflection, variables, diagnostics, .. } = self;
         let succeeded = !diagnostics.iter().any(Diagnostic::is_error);
         Lowering {

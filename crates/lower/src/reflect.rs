@@ -3,11 +3,13 @@
 use crate::Lowerer;
 use naga::{Block, Expression, Function, GlobalVariable, Handle, Statement};
 use rustc_hash::FxHashSet;
-use shaderlens_interface::{Laid, Parts};
+use shaderlens_interface::{Api, Laid, Parts, buffer_for};
 use shaderlens_ir::variables::{Home, SourceVariable};
+use shaderlens_model::packing::REGISTER;
+use shaderlens_model::reflection::OtherLayout;
 use shaderlens_model::types::{self, Shape};
 use shaderlens_model::{Language, Scalar, Span};
-use shaderlens_tree::{Layout, Length, Major, Member, Struct, StructId, Type, TypeId};
+use shaderlens_tree::{BufferType, Layout, Length, Major, Member, Struct, StructId, Type, TypeId};
 
 impl Lowerer<'_> {
     pub(crate) fn reflect_type(&mut self, laid: &Laid) -> shaderlens_model::Type {
@@ -45,6 +47,31 @@ impl Lowerer<'_> {
         };
         let name = self.type_name(whole);
         shaderlens_model::Type { name, size: laid.size, align: laid.align, shape }
+    }
+
+    /// A buffer's type, and what it is for each API whose compiler lays it out otherwise. With
+    /// `is_padded`, it fills its last register.
+    pub(crate) fn reflect_buffer(
+        &mut self,
+        buffer: BufferType,
+        is_padded: bool,
+    ) -> (shaderlens_model::Type, Vec<OtherLayout>) {
+        let reflect = |this: &mut Self, laid: &Laid| {
+            let ty = this.reflect_type(laid);
+            let size = ty.size.next_multiple_of(if is_padded { REGISTER } else { 1 });
+            shaderlens_model::Type { size, ..ty }
+        };
+        let (own, mut others) =
+            (self.lay_out(buffer.contents, buffer.layout, buffer.major), Vec::new());
+        for (api, name) in [(Api::Direct3D, "Direct3D"), (Api::Vulkan, "Vulkan")] {
+            let laid =
+                self.layouts.of_buffer(self.types, buffer_for(api, self.tree.language, buffer));
+            // The target reports what it cannot lay out.
+            if self.layouts.check(self.span).is_ok() && !laid.same_bytes(&own) {
+                others.push(OtherLayout { api: name.into(), ty: reflect(self, &laid) });
+            }
+        }
+        (reflect(self, &own), others)
     }
 
     /// Lays out the user's structs that no buffer has, as the language's storage buffers would.

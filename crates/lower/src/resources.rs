@@ -253,13 +253,12 @@ impl Lowerer<'_> {
             self.resources[index].companion =
                 Some(self.bind(found, "_counter", read_write, count.ty, counter));
         }
-        let mut ty = self.reflect_type(&laid);
-        if reflected_space != BufferSpace::Storage && buffer.layout != Layout::Wgsl {
-            ty.size = ty.size.next_multiple_of(16);
-        }
         let access = if space == read_write { Access::ReadWrite } else { Access::Read };
+        let is_padded = reflected_space != BufferSpace::Storage && buffer.layout != Layout::Wgsl;
+        let (ty, other_layouts) = self.reflect_buffer(buffer, is_padded);
         let space = reflected_space;
-        Some(ResourceKind::Buffer(reflection::Buffer { space, access, ty, untyped, counter }))
+        let buffer = reflection::Buffer { space, access, ty, untyped, counter, other_layouts };
+        Some(ResourceKind::Buffer(buffer))
     }
 
     /// The resource that a value is, and its index if that is an array. Reports why there is none.

@@ -295,7 +295,10 @@ impl Lowerer<'_> {
         if (address.fixed, stride) == (0, cell) {
             return cells;
         }
-        let mut bytes = self.binary_with(B::Multiply, cells, cell.into());
+        let mut bytes = match cell == 4 && !(address.fixed | stride).is_multiple_of(4) {
+            true => self.intrinsic(Intrinsic::ByteLength, &[cells], TypeId::U32),
+            false => self.binary_with(B::Multiply, cells, cell.into()),
+        };
         if address.fixed > 0 {
             let start = self.uint(address.fixed);
             let end = self.naga_math(naga::MathFunction::Max, &[bytes, start], TypeId::U32);

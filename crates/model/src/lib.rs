@@ -10,6 +10,7 @@ pub mod messages;
 pub mod offsets;
 pub mod options;
 pub mod output;
+pub mod packing;
 pub mod pasted;
 pub mod printf;
 pub mod reflection;

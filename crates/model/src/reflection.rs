@@ -71,6 +71,16 @@ pub struct Buffer {
     pub untyped: bool,
     /// The hidden buffer of one `u32` behind `Append`, `Consume` and `IncrementCounter`.
     pub counter: Option<Binding>,
+    /// Where the language's own compiler gives an API other offsets or strides than `ty` has.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub other_layouts: Vec<OtherLayout>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OtherLayout {
+    /// `Direct3D` or `Vulkan`.
+    pub api: String,
+    pub ty: Type,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -155,7 +165,28 @@ pub struct Override {
     pub has_default: bool,
     /// The default, where it is a plain number.
     pub default: Option<f64>,
+    #[serde(default, skip_serializing_if = "Sizes::is_nothing")]
+    pub sizes: Sizes,
     pub span: Span,
+}
+
+/// The most that the value of an override decides, beyond what the shader computes.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Sizes {
+    #[default]
+    Nothing,
+    Workgroup,
+    /// The shader is compiled for each of its values, as for the length of a local array.
+    Variables,
+    /// The layout of a buffer, or the length of an array of resources.
+    Resources,
+}
+
+impl Sizes {
+    fn is_nothing(&self) -> bool {
+        *self == Self::Nothing
+    }
 }
 
 /// An attribute that matters to a run, such as Slang's `[playground::ZEROS(64)]`.
@@ -178,6 +209,25 @@ pub enum AttributeArgument {
     Text(String),
 }
 
+impl EntryPoint {
+    /// The lanes in a subgroup, as near to `wanted` as its `[WaveSize]` allows. With no wish, it is
+    /// the size that the attribute prefers, if there is one.
+    pub fn subgroup_size(&self, wanted: Option<u32>) -> Option<u32> {
+        let stated = self.attributes.iter().filter(|it| it.name.eq_ignore_ascii_case("WaveSize"));
+        let sizes = stated.flat_map(|it| &it.arguments).filter_map(|argument| match *argument {
+            AttributeArgument::Number(size) => Some(size as u32),
+            AttributeArgument::Text(_) => None,
+        });
+        match sizes.collect::<Vec<_>>()[..] {
+            [] => wanted,
+            [only] => Some(only),
+            [least, most, ref preferred @ ..] => {
+                Some(wanted.or(preferred.first().copied()).unwrap_or(32).min(most).max(least))
+            }
+        }
+    }
+}
+
 impl Reflection {
     /// Finds a resource by its variable's name, or else by its block's.
     pub fn resource_named(&self, name: &str) -> Option<usize> {
@@ -185,6 +235,15 @@ impl Reflection {
             |matches: &dyn Fn(&Resource) -> bool| self.resources.iter().position(matches);
         position(&|resource| resource.name == name)
             .or_else(|| position(&|resource| resource.block_name.as_deref() == Some(name)))
+    }
+
+    /// Whether two resources are blocks at one binding, and so views of one memory. WGSL's
+    /// resources are not, since no entry point uses both.
+    pub fn share_memory(&self, first: usize, second: usize) -> bool {
+        let binding = self.resources[first].binding;
+        self.language != Language::Wgsl
+            && binding.is_some()
+            && binding == self.resources[second].binding
     }
 
     pub fn entry_point_named(&self, name: &str) -> Option<&EntryPoint> {

@@ -1,8 +1,10 @@
 //! What the driver asks of an engine.
 
+use shaderlens_compiler::specialise;
 use shaderlens_ir::Lowered;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::debug::Observations;
+use shaderlens_model::reflection::Sizes;
 use shaderlens_model::results::{EngineInfo, Memory, MemoryId, Printed, RunSettings};
 use shaderlens_script::Dispatch;
 use std::any::Any;
@@ -27,6 +29,14 @@ pub struct Job {
     pub lowered: Rc<Lowered>,
     pub memories: Rc<[Memory]>,
     pub settings: RunSettings,
+}
+
+impl Job {
+    /// The shader for a dispatch. Each override that sizes its variables has its value as its default.
+    pub fn lowered_for(&self, dispatch: &Dispatch) -> Result<Rc<Lowered>, Diagnostic> {
+        let special = specialise(&self.lowered, &dispatch.overrides, Sizes::Variables)?;
+        Ok(special.map_or_else(|| self.lowered.clone(), Rc::new))
+    }
 }
 
 /// Runs dispatches over memories that it owns.

@@ -7,6 +7,7 @@ mod lane;
 mod plot;
 mod session;
 mod software;
+mod wave_size;
 
 pub use engine::{Advance, Engine, EngineError, EngineReport, Job, Pending, ready};
 pub use image::{Picture, SHADES, check_image_size};

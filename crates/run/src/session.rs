@@ -1,9 +1,11 @@
 //! A run, from the choice of engine to its last frame. It keeps the results.
 
 use crate::lane::{self, Halt, Lane};
-use crate::{Engine, EngineError, Host, Job, compare, software};
+use crate::{Engine, EngineError, Host, Job, compare, software, wave_size};
+use shaderlens_compiler::specialise;
 use shaderlens_ir::Lowered;
 use shaderlens_model::diagnostic::Origin;
+use shaderlens_model::reflection::Sizes;
 use shaderlens_model::results::{
     EngineChoice, Memory, MemoryId, PRINTED_LINES, RunSettings, Summary,
 };
@@ -59,8 +61,16 @@ impl Start {
         source: Rc<str>,
         lowered: Rc<Lowered>,
         settings: RunSettings,
-        options: PlanOptions,
+        mut options: PlanOptions,
     ) -> Result<Self, Vec<Diagnostic>> {
+        // Memories and their default sizes follow the constants that the script starts with.
+        let values = shaderlens_script::first_overrides(&source, &lowered.reflection, &options);
+        let special = specialise(&lowered, &values, Sizes::Workgroup);
+        let special = special.map_err(|error| vec![error.with_origin(Origin::Run)])?;
+        if special.is_some() {
+            options.declared.get_or_insert_with(|| lowered.reflection.overrides.clone());
+        }
+        let lowered = special.map_or(lowered, Rc::new);
         let planning = shaderlens_script::plan(&source, &lowered.reflection, &options);
         let Some(plan) = planning.plan else { return Err(planning.diagnostics) };
         let job = Job { source, lowered, memories: plan.memories.as_slice().into(), settings };
@@ -130,7 +140,12 @@ impl Session {
         if choice == EngineChoice::Auto {
             software::refuse(&*engine)?;
         }
+        let unfit = wave_size::unfit(&start.job.lowered.reflection, &*engine);
+        if let (Some(unfit), EngineChoice::Auto) = (&unfit, choice) {
+            return Err(unfit.clone().into());
+        }
         let mut session = Self::new(start, engine);
+        session.summary.diagnostics.extend(unfit);
         lane::load(&mut *session.main.engine, &session.job, &session.plan).await?;
         let mut outcome = session.run_script(host).await;
         if let Err(Halt::Failed(error)) = outcome {

@@ -17,7 +17,9 @@ mod slang;
 mod syntax;
 
 pub use assignment::Assignment;
-pub use expand::{FrameInputs, Passage, PlanOptions, Planner, Planning, check, plan};
+pub use expand::{
+    FrameInputs, Passage, PlanOptions, Planner, Planning, check, first_overrides, plan,
+};
 pub use expectation::Expectation;
 pub use form::{FieldKey, Form, FormField, TextEdit, edit, form};
 pub use input::{Contents, Data, Fitted, Input};

@@ -87,7 +87,7 @@ pub struct Dispatch {
     /// Any may be 0.
     pub groups: [u32; 3],
     /// One for each of the reflection's resources, used or not. A memory that the entry point can
-    /// write is bound to only one of the resources that it uses.
+    /// write is bound to only one of the resources that it uses, or to blocks that share a binding.
     pub bindings: Arc<[Bound]>,
     /// One for each of the reflection's overrides. `None` keeps the shader's default.
     pub overrides: Arc<[Option<f64>]>,

@@ -95,7 +95,14 @@ impl Reflector<'_> {
         };
         let buffer = |space, access| {
             let ty = self.layout(ty)?;
-            Some(ResourceKind::Buffer(Buffer { space, access, ty, untyped: false, counter: None }))
+            Some(ResourceKind::Buffer(Buffer {
+                space,
+                access,
+                ty,
+                untyped: false,
+                counter: None,
+                other_layouts: Vec::new(),
+            }))
         };
         let kind = match global.space {
             AddressSpace::Uniform => buffer(BufferSpace::Uniform, Access::Read)?,
@@ -158,6 +165,7 @@ impl Reflector<'_> {
     fn constant(&self, handle: Handle<naga::Override>) -> Option<Override> {
         let constant = &self.module.overrides[handle];
         Some(Override {
+            sizes: Default::default(),
             name: constant.name.clone()?,
             id: constant.id,
             scalar: scalar(self.module.types[constant.ty].inner.scalar()?)?,

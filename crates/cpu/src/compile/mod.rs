@@ -27,6 +27,7 @@ use rustc_hash::FxHashMap;
 use scopes::Survey;
 use shaderlens_ir::Lowered;
 use shaderlens_ir::passes::{Specialized, specialize};
+use shaderlens_model::reflection::Sizes;
 use shaderlens_model::{Diagnostic, Language, Span};
 use std::rc::Rc;
 
@@ -111,6 +112,7 @@ pub fn compile(request: &Request) -> Result<Kernel> {
 fn specialized(request: &Request) -> Result<Specialized> {
     let reflection = &request.lowered.reflection;
     let values: Vec<(String, f64)> = (reflection.overrides.iter().zip(request.overrides))
+        .filter(|(declared, _)| declared.sizes < Sizes::Variables)
         .filter_map(|(declared, value)| Some((declared.name.clone(), (*value)?)))
         .collect();
     let name = reflection.entry_points.get(request.entry).map_or("", |entry| &entry.name);

@@ -233,6 +233,17 @@ impl<'a> Builder<'a> {
         Ok(Num::new(self.runtime_bounds(pointer, stride).length, Scalar::U32))
     }
 
+    pub(super) fn byte_length(
+        &mut self,
+        call: &mut Call<'a>,
+        array: Handle<Expression>,
+    ) -> Result<Num> {
+        let pointer = self.pointer(call, array)?;
+        let ((slot, element), offset) = (pointer.resource(), pointer.offset);
+        let length = Op::Length { slot, offset, stride: 1 };
+        Ok(Num::new(self.compute(length, &[Reg::ZERO, Reg::ZERO, element]), Scalar::U32))
+    }
+
     /// `start + index * stride`. An index out of bounds, negative ones too, means the last element.
     fn scale_index(
         &mut self,

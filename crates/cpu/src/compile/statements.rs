@@ -8,7 +8,7 @@ use crate::limits;
 use naga::{
     Barrier, BinaryOperator, Block, Expression, Handle, Scalar, Statement, SwitchCase, SwitchValue,
 };
-use shaderlens_ir::intrinsics::texel;
+use shaderlens_ir::intrinsics::{is_byte_length, texel};
 
 impl<'a> Builder<'a> {
     pub(super) fn block(&mut self, call: &mut Call<'a>, block: &'a Block) -> Result<()> {
@@ -63,6 +63,16 @@ impl<'a> Builder<'a> {
             {
                 let before = self.texel_atomic(call, image, [coordinate, layer, value], how)?;
                 call.values[result.index()] = Some(Value::Data([before].into()));
+                Ok(())
+            }
+            Statement::Call { function, ref arguments, result: Some(result) }
+                if let &[words] = &arguments[..]
+                    && let naga::Expression::ArrayLength(array) =
+                        call.function.expressions[words]
+                    && is_byte_length(&self.module.functions[function]) =>
+            {
+                let bytes = self.byte_length(call, array)?;
+                call.values[result.index()] = Some(Value::Data([bytes].into()));
                 Ok(())
             }
             Statement::Call { function, ref arguments, result } => {

@@ -7,22 +7,35 @@ mod typescript;
 pub use diagram::{Cell, Content, Diagram, Field, Row};
 pub use host::{Host, host_code};
 
+use shaderlens_model::packing::{Packing, round_up};
+use shaderlens_model::reflection::{Resource, ResourceKind};
 use shaderlens_model::types::{Member, Shape};
 use shaderlens_model::{Scalar, Type};
+
+/// A buffer as runs lay it out, and then as each API does that differs, each with a name to show.
+pub fn layouts_of(resource: &Resource) -> Vec<(String, &Type)> {
+    let ResourceKind::Buffer(buffer) = &resource.kind else { return Vec::new() };
+    let others = buffer.other_layouts.iter();
+    let others = others.map(|other| (format!("{} on {}", resource.name, other.api), &other.ty));
+    [(resource.name.clone(), &buffer.ty)].into_iter().chain(others).collect()
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Rules {
     Wgsl,
     Std140,
     Std430,
-    /// Also how Direct3D packs structured buffers.
+    /// GLSL's.
     Scalar,
+    /// Direct3D's structured buffers.
+    Structured,
     /// Direct3D's constant buffers.
     D3d,
 }
 
 impl Rules {
-    pub const ALL: [Self; 5] = [Self::Wgsl, Self::Std140, Self::Std430, Self::Scalar, Self::D3d];
+    pub const ALL: [Self; 6] =
+        [Self::Wgsl, Self::Std140, Self::Std430, Self::Scalar, Self::Structured, Self::D3d];
 
     pub fn title(self) -> &'static str {
         match self {
@@ -30,6 +43,7 @@ impl Rules {
             Self::Std140 => "std140",
             Self::Std430 => "std430",
             Self::Scalar => "scalar",
+            Self::Structured => "structured",
             Self::D3d => "D3D",
         }
     }
@@ -43,7 +57,10 @@ impl Rules {
                 "Like std430, but arrays, matrix columns and structs align to 16 bytes."
             }
             Self::Scalar => {
-                "Everything aligns only to its scalar. Direct3D packs structured buffers this way too."
+                "Everything aligns only to its scalar, and what follows a struct may use the padding at its end."
+            }
+            Self::Structured => {
+                "In Direct3D's structured buffers everything aligns only to its scalar, and structs are padded as in C."
             }
             Self::D3d => {
                 "In a cbuffer no vector crosses a 16-byte row, and each struct and array element starts a new one."
@@ -62,11 +79,9 @@ impl Rules {
             &Shape::Matrix { scalar, outer, inner, outer_stride, inner_stride } => {
                 let by_outer = is_by_outer(inner, outer_stride, inner_stride);
                 let (count, length) = if by_outer { (outer, inner) } else { (inner, outer) };
-                let (size, mut align, stride) = self.array(self.vector(scalar, length), count);
-                // Direct3D packs a matrix of one register like a vector.
-                if self == Self::D3d && count == 1 {
-                    align = scalar.size();
-                }
+                let vector = self.vector(scalar, length);
+                let (size, _, stride) = self.array(vector, count);
+                let align = self.packing().matrix_align(vector.1, count);
                 let strides = (stride, scalar.size());
                 let (outer_stride, inner_stride) =
                     if by_outer { strides } else { (strides.1, strides.0) };
@@ -83,47 +98,40 @@ impl Rules {
         Type { name: ty.name.clone(), size, align, shape }
     }
 
+    fn packing(self) -> Packing {
+        match self {
+            Self::Wgsl | Self::Std430 => Packing::Std430,
+            Self::Std140 => Packing::Std140,
+            Self::Scalar => Packing::Scalar,
+            Self::Structured => Packing::Structured,
+            Self::D3d => Packing::Registers,
+        }
+    }
+
     fn vector(self, scalar: Scalar, length: u32) -> (u32, u32) {
-        let tight = matches!(self, Self::Scalar | Self::D3d);
-        (scalar.size() * length, scalar.size() * if tight { 1 } else { length.next_power_of_two() })
-    }
-
-    fn least_aggregate_alignment(self) -> u32 {
-        if matches!(self, Self::Std140 | Self::D3d) { 16 } else { 1 }
-    }
-
-    /// Whether what follows an array or struct may sit in the padding at its end.
-    fn reuses_tail(self) -> bool {
-        self == Self::D3d
+        (scalar.size() * length, self.packing().vector_align(scalar, length))
     }
 
     fn array(self, (size, align): (u32, u32), length: u32) -> (u32, u32, u32) {
-        let align = align.max(self.least_aggregate_alignment());
+        let align = self.packing().aggregate_align(align);
         let stride = round_up(size, align);
-        let tail = if self.reuses_tail() { stride - size } else { 0 };
-        (stride.saturating_mul(length).saturating_sub(tail), align, stride)
+        let size = self.packing().array_size(size, stride, length);
+        (size.try_into().unwrap_or(u32::MAX), align, stride)
     }
 
     fn structure(self, members: &[Member]) -> (u32, u32, Shape) {
-        let (mut end, mut align) = (0, self.least_aggregate_alignment());
+        let packing = self.packing();
+        let (mut end, mut align) = (0, packing.aggregate_align(1));
         let place = |member: &Member| {
             let ty = self.apply(&member.ty);
-            let mut offset = round_up(end, ty.align);
-            if self == Self::D3d && (offset % 16).saturating_add(ty.size) > 16 {
-                offset = round_up(offset, 16);
-            }
+            let offset = packing.place(end, ty.size, ty.align);
             (end, align) = (offset.saturating_add(ty.size), align.max(ty.align));
             Member { name: member.name.clone(), offset, ty }
         };
         let members: Vec<Member> = members.iter().map(place).collect();
         let open = members.last().is_some_and(|last| last.ty.runtime_array().is_some());
-        let size = if self.reuses_tail() || open { end } else { round_up(end, align) };
-        (size, align, Shape::Struct(members))
+        (if open { end } else { packing.struct_size(end, align) }, align, Shape::Struct(members))
     }
-}
-
-fn round_up(value: u32, align: u32) -> u32 {
-    value.checked_next_multiple_of(align.max(1)).unwrap_or(u32::MAX)
 }
 
 /// Whether each `m[i]` lies together. Equal strides mean that the stored vectors have one component.

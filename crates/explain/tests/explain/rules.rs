@@ -97,7 +97,7 @@ fn hlsl_agrees() {
     let buffers = "cbuffer A { S a; float end; }; StructuredBuffer<S> b;
         [numthreads(1, 1, 1)] void main() {}";
     let types = spell(&HLSL_TYPES, &["half", "float", "double"], 1);
-    check(Language::Hlsl, &types, HLSL_SMALL, buffers, &[Rules::D3d, Rules::Scalar]);
+    check(Language::Hlsl, &types, HLSL_SMALL, buffers, &[Rules::D3d, Rules::Structured]);
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn slang_agrees() {
         &types,
         HLSL_SMALL,
         buffers,
-        &[Rules::Std140, Rules::Std430, Rules::Scalar],
+        &[Rules::Std140, Rules::Std430, Rules::Structured],
     );
 }
 

@@ -12,9 +12,10 @@ impl Checker {
             return self.array_of(element, Length::Runtime, Span::default());
         };
         let value = self.expression(size);
+        // An array may be empty until the host specialises it.
         let is_valid = matches!(
             self.evaluator().default_literal(&value),
-            Some((Literal::Int(1..=0xffff_ffff), _))
+            Some((Literal::Int(0..=0xffff_ffff), _))
         );
         let specialised = if is_valid { self.as_override(&value) } else { None };
         let length = specialised

@@ -42,6 +42,9 @@ pub enum Intrinsic {
         buffer: Handle<GlobalVariable>,
         bytes: u32,
     },
+    /// `(words) -> u32`: the bytes in a buffer, given its `ArrayLength` as words. An engine that
+    /// knows of bytes after the last whole word counts those too.
+    ByteLength,
     /// `([array index,] coordinates: array<u32, rank> [, fallback]) -> element`, or an array of
     /// `length` elements along the innermost dimension. Without a fallback, zero lies out of bounds.
     TensorRead {
@@ -93,6 +96,9 @@ impl Intrinsics {
             Intrinsic::StoreNarrow { buffer, bytes } => {
                 (words::narrow_store(module, buffer, bytes), Some(buffer))
             }
+            Intrinsic::ByteLength => {
+                ("fn bytes_OF_buffer(words: u32) -> u32 { return words * 4u; }".into(), None)
+            }
             Intrinsic::TensorRead { tensor, length, fallback, non_temporal } => {
                 (tensor.reader(length, fallback, non_temporal), Some(tensor.global))
             }
@@ -126,6 +132,10 @@ pub fn carrier(scalar: Scalar) -> naga::Scalar {
 
 pub fn is_intrinsic(function: &Function) -> bool {
     function.name.as_deref().and_then(operation).is_some()
+}
+
+pub fn is_byte_length(function: &Function) -> bool {
+    function.name.as_deref().and_then(operation) == Some("bytes")
 }
 
 fn operation(name: &str) -> Option<&str> {

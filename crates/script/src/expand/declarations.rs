@@ -177,6 +177,15 @@ impl Planner {
             vec![name.clone()]
         };
         for name in names {
+            if let Some(&memory) =
+                self.by_name.get(&name).filter(|_| self.views.contains_key(&name))
+            {
+                let owner = &self.memories[memory].name;
+                let message = format!(
+                    "`{name}` shares the memory of `{owner}`, which is declared already; fill it with `set`"
+                );
+                return Err(error(message, *span));
+            }
             if self.by_name.contains_key(&name) {
                 return Err(error(format!("`{name}` is declared twice"), *span));
             }
@@ -198,7 +207,7 @@ impl Planner {
         let reflection = self.reflection.clone();
         let Some(index) = index_of(name) else { return Ok(()) };
         let resource = &reflection.resources[index];
-        let declares_it = |statement: &Statement| matches!(&statement.command, Command::Declare(it) if index_of(&it.name.text) == Some(index));
+        let declares_it = |statement: &Statement| matches!(&statement.command, Command::Declare(it) if index_of(&it.name.text).is_some_and(|it| it == index || reflection.share_memory(it, index)));
         if resource.count.is_some()
             || layout::kind(resource).is_none()
             || self.by_name.contains_key(&resource.name)
@@ -250,9 +259,36 @@ impl Planner {
                         == Some(index)
                     && resource.count.is_none()
         };
+        let is_named = |input: &Input| {
+            let named = self.resource_of(&input.name).or_else(|| self.block_holding(&input.name));
+            named.is_some_and(|named| self.reflection.share_memory(named, index))
+        };
+        let is_open = request.sizes.is_empty()
+            && (request.bytes, request.listed) == (None, None)
+            && !sources.inputs.iter().any(is_named);
         if let Some(input) = sources.inputs.iter().rfind(is_for_this) {
             let is_member = !names.contains(&input.name);
             files::size(input, is_member, resource, sources.defaults, &mut request)?;
+        }
+        // What the script leaves open, or a file outranks, suits every block at the binding.
+        for sharer in self.sharers(index).into_iter().filter(|_| is_own) {
+            let is_for_sharer = |it: &&Input| {
+                self.resource_of(&it.name).or_else(|| self.block_holding(&it.name)) == Some(sharer)
+            };
+            let (other, mut wish) = (&self.reflection.resources[sharer], Request::default());
+            match sources.inputs.iter().rfind(is_for_sharer) {
+                Some(input) => {
+                    let is_member = self.resource_of(&input.name).is_none();
+                    files::size(input, is_member, other, sources.defaults, &mut wish)?;
+                }
+                None if is_open => {}
+                None => continue,
+            }
+            let size = |resource, request| {
+                layout::layout(resource, request, sources.defaults).map(|it| it.1).ok()
+            };
+            let own = size(resource, &request).filter(|_| is_open || request.bytes.is_some());
+            request.bytes = size(other, &wish).max(own);
         }
         let (layout, size) = layout::layout(resource, &request, sources.defaults)
             .map_err(|fault| error(format!("`{name}` {fault}"), span))?;
@@ -291,6 +327,7 @@ impl Planner {
         self.by_name.extend(names.into_iter().map(|name| (name, id)));
         self.templates.push(index);
         self.memories.push(memory.clone());
+        self.share(id);
         if has_counter {
             let (name, layout) = (
                 memory.name + ".counter",
@@ -462,7 +499,7 @@ fn measured_by(statement: &Statement) -> Vec<&str> {
 }
 
 /// `unsized_length` is for an array whose length the source does not give.
-fn element_names(resource: &Resource, unsized_length: u32) -> Vec<String> {
+pub(super) fn element_names(resource: &Resource, unsized_length: u32) -> Vec<String> {
     let Some(count) = resource.count else { return vec![resource.name.clone()] };
     // One past the limit is enough to be refused.
     let count = if count == 0 { unsized_length } else { count }.min(limits::MEMORIES as u32 + 1);

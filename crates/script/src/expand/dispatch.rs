@@ -115,6 +115,13 @@ impl Planner {
     pub(super) fn dispatch(&self, run: &Run, span: Span) -> Result<Dispatch> {
         let (index, mut groups) = self.extent(run)?;
         let entry = &self.reflection.entry_points[index];
+        if let Some(declared) = super::resized(&self.reflection, &self.overrides) {
+            let message = format!(
+                "`{}` sizes a resource, so it can be set only once, before the first `run`",
+                declared.name
+            );
+            return Err(error(message, span));
+        }
         let mut bindings = self.bindings.clone();
         for (resource, memory) in &run.rebindings {
             self.rebind(Arc::make_mut(&mut bindings), resource, memory)?;
@@ -167,7 +174,9 @@ impl Planner {
                 memory.span,
             ));
         }
-        bindings[index].memories[element] = other;
+        for index in self.sharers(index).into_iter().chain([index]) {
+            bindings[index].memories.iter_mut().skip(element).take(1).for_each(|it| *it = other);
+        }
         let counter = self.by_name.get(&format!("{}.counter", self.memories[other].name));
         if let Some((slot, &counter)) = bindings[index].counters.get_mut(element).zip(counter) {
             *slot = counter;
@@ -181,7 +190,9 @@ impl Planner {
         for &index in &entry.resources {
             let resource = &self.reflection.resources[index];
             for &memory in &bindings[index].memories {
-                if let Some(earlier) = users[memory].replace(resource)
+                if let Some(earlier) = users[memory].replace(index)
+                    && (earlier == index || !self.reflection.share_memory(earlier, index))
+                    && let earlier = &self.reflection.resources[earlier]
                     && (layout::is_writable(earlier) || layout::is_writable(resource))
                 {
                     let name = &self.memories[memory].name;

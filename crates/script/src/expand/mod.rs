@@ -6,6 +6,7 @@ mod files;
 mod layout;
 mod names;
 mod outside;
+mod sharing;
 mod steps;
 mod views;
 
@@ -16,7 +17,7 @@ use crate::syntax::{
     Command, Comment, Statement, comments, parse, parse_file, parse_generated, walk,
 };
 use crate::{Bound, Fill, Input, Plan, Result, Step, error, limits, slang, warning};
-use shaderlens_model::reflection::{Attribute, AttributeArgument};
+use shaderlens_model::reflection::{Attribute, AttributeArgument, Override, Sizes};
 use shaderlens_model::results::{Memory, MemoryId, SliderPosition, Verdict};
 use shaderlens_model::{Diagnostic, Reflection};
 use std::collections::{BTreeMap, BTreeSet};
@@ -43,6 +44,15 @@ pub struct PlanOptions {
     pub settings: Vec<Passage>,
     /// The macros that the shader was read with, which a Slang test's checks may depend on.
     pub defines: Vec<(String, String)>,
+    /// The overrides as the source declares them, once the shader has been compiled with other
+    /// defaults. See [`first_overrides`].
+    pub declared: Option<Vec<Override>>,
+}
+
+impl PlanOptions {
+    fn declared<'a>(&'a self, reflection: &'a Reflection) -> &'a [Override] {
+        self.declared.as_ref().unwrap_or(&reflection.overrides)
+    }
 }
 
 /// There is a plan exactly when no diagnostic is an error.
@@ -66,8 +76,41 @@ pub fn plan(source: &str, reflection: &Reflection, options: &PlanOptions) -> Pla
     plan_comments(&comments(source, reflection.language), reflection, options)
 }
 
+/// The value that the script gives each override before its first step. A shader whose sizes rest
+/// on these is compiled with them, and then planned.
+pub fn first_overrides(
+    source: &str,
+    reflection: &Reflection,
+    options: &PlanOptions,
+) -> Vec<Option<f64>> {
+    if reflection.overrides.iter().all(|declared| declared.sizes == Sizes::Nothing) {
+        return Vec::new();
+    }
+    let comments = comments(source, reflection.language);
+    let read = statements(&comments, reflection, options, &mut Vec::new());
+    read.map_or(Vec::new(), |(statements, _)| {
+        Planner::new(reflection).preview_overrides(statements, options)
+    })
+}
+
 fn plan_comments(comments: &[Comment], reflection: &Reflection, options: &PlanOptions) -> Planning {
     let mut diagnostics = Vec::new();
+    let plan = statements(comments, reflection, options, &mut diagnostics).and_then(
+        |(statements, test)| {
+            let plan = expand(statements, &test, reflection, options, &mut diagnostics);
+            plan.map_err(|error| diagnostics.push(*error)).ok()
+        },
+    );
+    Planning { plan, diagnostics }
+}
+
+/// The script with all that is added from outside it. `None` when it has an error.
+fn statements(
+    comments: &[Comment],
+    reflection: &Reflection,
+    options: &PlanOptions,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<(Vec<Statement>, slang::Test)> {
     let is_script =
         |comment: &&Comment| comment.text.starts_with('!') || comment.text.contains("TEST_INPUT");
     let file = options.script.as_ref().map(Passage::lines);
@@ -75,28 +118,26 @@ fn plan_comments(comments: &[Comment], reflection: &Reflection, options: &PlanOp
     if let Some(line) = lines.nth(limits::LINES) {
         let too_long =
             error(format!("the script is past the limit of {} lines", limits::LINES), line.span());
-        return Planning { plan: None, diagnostics: vec![*too_long] };
+        diagnostics.push(*too_long);
+        return None;
     }
     let mut statements = match &file {
-        Some(lines) => parse_file(lines, &mut diagnostics),
-        None => parse(comments, &mut diagnostics),
+        Some(lines) => parse_file(lines, diagnostics),
+        None => parse(comments, diagnostics),
     };
     diagnostics.extend(dispatch::unused_entry(&statements, options));
-    let test =
-        slang::add_statements(comments, reflection, options, &mut statements, &mut diagnostics);
+    let test = slang::add_statements(comments, reflection, options, &mut statements, diagnostics);
     for setting in &options.settings {
         diagnostics.extend(
             outside::impose(setting, &mut statements, reflection).err().map(|error| *error),
         );
     }
     if diagnostics.iter().any(Diagnostic::is_error) {
-        return Planning { plan: None, diagnostics };
+        return None;
     }
     give_uniforms_initial_values(&mut statements, reflection, &options.inputs);
-    diagnostics.extend(give_overrides_values(&mut statements, reflection));
-    let plan = expand(statements, &test, reflection, options, &mut diagnostics);
-    let plan = plan.map_err(|error| diagnostics.push(*error));
-    Planning { plan: plan.ok(), diagnostics }
+    diagnostics.extend(give_overrides_values(&mut statements, options.declared(reflection)));
+    Some((statements, test))
 }
 
 /// GLSL's uniforms start with their initialisers, unless their memory is filled some other way.
@@ -130,7 +171,7 @@ fn give_uniforms_initial_values(
 /// An override with no default and no `set` line is 1, which also suits a size.
 fn give_overrides_values(
     statements: &mut Vec<Statement>,
-    reflection: &Reflection,
+    overrides: &[Override],
 ) -> Vec<Diagnostic> {
     let mut given = BTreeSet::new();
     walk(statements, &mut |statement| {
@@ -138,8 +179,7 @@ fn give_overrides_values(
             given.insert(target.text.clone());
         }
     });
-    let missing = reflection
-        .overrides
+    let missing = overrides
         .iter()
         .filter(|declared| !declared.has_default && !given.contains(&declared.name));
     let lines: Vec<_> =
@@ -162,13 +202,28 @@ pub fn check(source: &str, reflection: &Reflection) -> Vec<Diagnostic> {
     if lines.is_empty() {
         return Vec::new();
     }
-    let mut diagnostics = plan_comments(&lines, reflection, &PlanOptions::default()).diagnostics;
+    let (options, mut diagnostics) = (PlanOptions::default(), Vec::new());
+    let values = first_overrides(source, reflection, &options);
+    // Only a run has the compiler, which can lay the buffers out again.
+    match resized(reflection, &values) {
+        Some(_) => drop(statements(&lines, reflection, &options, &mut diagnostics)),
+        None => diagnostics = plan_comments(&lines, reflection, &options).diagnostics,
+    }
     let in_comment = |at: u32| {
         let line = lines.get(lines.partition_point(|line| line.span().end < at));
         line.is_some_and(|line| line.span().start <= at)
     };
     diagnostics.retain(|diagnostic| diagnostic.span.is_some_and(|span| in_comment(span.start)));
     diagnostics
+}
+
+/// An override on which resources rest, and whose value is not the one that they were laid out for.
+fn resized<'a>(reflection: &'a Reflection, values: &[Option<f64>]) -> Option<&'a Override> {
+    let mut given = reflection.overrides.iter().zip(values);
+    let differs = |(it, value): &(&Override, &Option<f64>)| {
+        it.sizes == Sizes::Resources && value.is_some() && **value != it.default
+    };
+    Some(given.find(differs)?.0)
 }
 
 /// The state of a script as it is carried out.
@@ -179,6 +234,8 @@ pub struct Planner {
     /// For each memory, the resource that gave it its type.
     templates: Vec<usize>,
     by_name: BTreeMap<String, MemoryId>,
+    /// The resource whose type a name has, where that shares the memory of another.
+    views: BTreeMap<String, usize>,
     bindings: Arc<[Bound]>,
     overrides: Arc<[Option<f64>]>,
     /// Names from `let`, `for` and `slider`.
@@ -200,21 +257,7 @@ fn expand(
     options: &PlanOptions,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Result<Plan> {
-    let mut planner = Planner {
-        reflection: Rc::new(reflection.clone()),
-        memories: Vec::new(),
-        templates: Vec::new(),
-        by_name: BTreeMap::new(),
-        bindings: Arc::new([]),
-        overrides: vec![None; reflection.overrides.len()].into(),
-        variables: BTreeMap::new(),
-        known: BTreeMap::new(),
-        inputs: FrameInputs::default(),
-        picture: None,
-        frame: None,
-        sliders: Vec::new(),
-        spent: steps::Spent::default(),
-    };
+    let mut planner = Planner::new(reflection);
     views::give_sliders_their_starts(&mut statements)?;
     let written = statements.clone();
     dispatch::ensure_a_run(&mut statements, reflection, options)?;
@@ -284,6 +327,25 @@ fn expand(
 }
 
 impl Planner {
+    fn new(reflection: &Reflection) -> Self {
+        Self {
+            reflection: Rc::new(reflection.clone()),
+            memories: Vec::new(),
+            templates: Vec::new(),
+            by_name: BTreeMap::new(),
+            views: BTreeMap::new(),
+            bindings: Arc::new([]),
+            overrides: vec![None; reflection.overrides.len()].into(),
+            variables: BTreeMap::new(),
+            known: BTreeMap::new(),
+            inputs: FrameInputs::default(),
+            picture: None,
+            frame: None,
+            sliders: Vec::new(),
+            spent: steps::Spent::default(),
+        }
+    }
+
     /// Whether the script has a `frame` block.
     pub fn is_animated(&self) -> bool {
         self.frame.is_some()

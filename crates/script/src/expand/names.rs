@@ -5,9 +5,10 @@ use crate::formula::{Formula, Function, Number, Position};
 use crate::selection::{Element, Selection};
 use crate::syntax::{Accessor, Expression, Name, Node, Path};
 use crate::{FUNCTIONS, Part, Result, VARIABLES, error, unknown};
-use shaderlens_model::Span;
+use shaderlens_model::reflection::{Buffer, Resource, ResourceKind};
 use shaderlens_model::results::{Layout, Memory, MemoryId};
 use shaderlens_model::types::Shape;
+use shaderlens_model::{Span, Type};
 use std::ops::RangeInclusive;
 
 /// What an expression may mention, beyond the script's numbers.
@@ -143,8 +144,12 @@ impl Planner {
     /// What a declaration's length counts and its fill covers: the array sized at run time, where
     /// the buffer has one.
     pub(super) fn elements_of(&self, memory: MemoryId) -> Selection {
-        let mut selection = Selection::whole(memory, &self.memories[memory]);
-        if super::layout::has_runtime_array(&self.reflection.resources[self.templates[memory]]) {
+        self.elements_seen_as(self.templates[memory], memory)
+    }
+
+    fn elements_seen_as(&self, resource: usize, memory: MemoryId) -> Selection {
+        let mut selection = Selection::whole(memory, &self.seen_as(resource, memory));
+        if super::layout::has_runtime_array(&self.reflection.resources[resource]) {
             while let Some(Shape::Struct(members)) = selection.shape()
                 && let Some(last) = members.last()
             {
@@ -171,7 +176,10 @@ impl Planner {
         let misuse = || error(format!("expected `{}`", entry.usage), name.span);
         let [Expression { node: Node::Path(path), .. }] = arguments else { return Err(misuse()) };
         let selection = match self.by_name.get(&path.text) {
-            Some(&memory) => self.elements_of(memory),
+            Some(&memory) => {
+                let resource = self.views.get(&path.text).unwrap_or(&self.templates[memory]);
+                self.elements_seen_as(*resource, memory)
+            }
             None => self.select(path)?.finished(),
         };
         let size = match (entry.name, &self.memories[selection.memory].layout) {
@@ -197,7 +205,7 @@ impl Planner {
         // A resource's own name may hold fields and indices.
         let (mut name, mut found) = (path.root.clone(), None);
         for taken in 0..=path.accessors.len() {
-            found = self.by_name.get(&name).map(|&memory| (memory, taken)).or(found);
+            found = self.by_name.get_key_value(&name).map(|named| (named, taken)).or(found);
             match path.accessors.get(taken) {
                 Some(Accessor::Field(field)) => name = format!("{name}.{}", field.text),
                 Some(Accessor::Index(index)) => match self.whole(index) {
@@ -208,32 +216,40 @@ impl Planner {
             }
         }
         match found {
-            Some((memory, taken)) => {
-                Some((Selection::whole(memory, &self.memories[memory]), &path.accessors[taken..]))
-            }
+            Some(((name, &memory), taken)) => Some((
+                Selection::whole(memory, &self.seen_by(name, memory)),
+                &path.accessors[taken..],
+            )),
             None => Some((self.member_of_a_block(&path.root)?, &path.accessors)),
         }
     }
 
     /// Members of a `cbuffer` or of a block without a variable are known by their own names.
     fn member_of_a_block(&self, name: &str) -> Option<Selection> {
-        let is_struct = |layout: &Layout| matches!(layout, Layout::Buffer { ty, .. } if matches!(ty.shape, Shape::Struct(_)));
-        let own = self.bindings.iter().filter_map(|bound| bound.memories.first().copied());
-        let mut owners = own.filter(|&id| is_struct(&self.memories[id].layout)).filter_map(|id| {
-            let mut selection = Selection::whole(id, &self.memories[id]);
-            selection.enter(name).then_some(selection)
-        });
+        let has_it = |resource: &Resource| {
+            matches!(&resource.kind, ResourceKind::Buffer(Buffer { ty: Type { shape: Shape::Struct(members), .. }, .. })
+                if members.iter().any(|member| member.name == name))
+        };
+        let blocks = self.reflection.resources.iter().zip(&*self.bindings).enumerate();
+        let mut owners =
+            blocks.filter(|(_, (it, _))| has_it(it)).filter_map(|(index, (_, bound))| {
+                let id = *bound.memories.first()?;
+                let mut selection = Selection::whole(id, &self.seen_as(index, id));
+                selection.enter(name).then_some(selection)
+            });
         owners.next().filter(|_| owners.next().is_none())
     }
 
     pub(crate) fn locate(&self, name: &str) -> Option<Part> {
         if let Some(&memory) = self.by_name.get(name) {
-            return Some(Part { memory, offset: 0, described: self.memories[memory].clone() });
+            return Some(Part { memory, offset: 0, described: self.seen_by(name, memory) });
         }
         let member = self.member_of_a_block(name)?;
         let (memory, offset, block) = (member.memory, member.offset, &self.memories[member.memory]);
         let Element::Typed(ty) = member.element.clone() else { return None };
-        let takes_the_rest = self.block_holding(name) == Some(self.templates[memory]);
+        let takes_the_rest = self
+            .block_holding(name)
+            .is_some_and(|index| self.bindings[index].memories.first() == Some(&memory));
         let end = if takes_the_rest { block.size } else { member.finished().bytes().end };
         let described = Memory {
             name: name.to_owned(),

@@ -53,6 +53,34 @@ impl Planner {
         }
     }
 
+    /// Faults in these lines are reported when the script is planned.
+    pub(super) fn preview_overrides(
+        mut self,
+        mut statements: Vec<Statement>,
+        options: &PlanOptions,
+    ) -> Vec<Option<f64>> {
+        _ = give_sliders_their_starts(&mut statements);
+        let mut scratch = self.clone();
+        for statement in &statements {
+            scratch.preview_let(statement);
+            if let Ok(Some(slider)) = scratch.slider(statement, options) {
+                self.sliders = vec![statement.clone()];
+                _ = self.move_slider(0, slider.value);
+            }
+        }
+        for statement in &statements {
+            self.preview_let(statement);
+            match &statement.command {
+                Command::Set { target, values } if self.override_named(&target.text).is_some() => {
+                    _ = self.set(target, values);
+                }
+                Command::Run(_) | Command::For { .. } | Command::Frame(_) => break,
+                _ => {}
+            }
+        }
+        self.overrides.to_vec()
+    }
+
     fn preview_let(&mut self, statement: &Statement) {
         if let Command::Let { name, value } = &statement.command {
             self.variables.extend(self.number(value).map(|number| (name.text.clone(), number)));
@@ -91,8 +119,9 @@ impl Planner {
                 statement.span,
             ));
         }
-        let declared =
-            self.override_named(&target.text).map(|index| &self.reflection.overrides[index]);
+        let declared = self
+            .override_named(&target.text)
+            .map(|index| &options.declared(&self.reflection)[index]);
         let scalar = declared
             .map(|declared| declared.scalar)
             .or_else(|| self.select(target).ok()?.scalar(0));
