@@ -11,6 +11,7 @@ mod form;
 mod glsl;
 mod hlsl;
 mod includes;
+mod interface;
 mod intrinsics;
 mod kernels;
 mod language;
