@@ -19,6 +19,7 @@ mod limits;
 mod lowering;
 mod mutations;
 mod outside;
+mod random_programs;
 mod results;
 mod script;
 mod session;
