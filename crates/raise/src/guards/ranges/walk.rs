@@ -281,6 +281,10 @@ impl Walk<'_, '_> {
     fn statement(&mut self, builder: &mut Builder, stmt: &mut Stmt) {
         const VALUE: Site = Site::Operand(Use::Value);
         match &mut stmt.kind {
+            StmtKind::Expr(Expr { kind: ExprKind::Sequence(block, last), .. }) => {
+                block.iter_mut().for_each(|stmt| self.statement(builder, stmt));
+                self.outermost(builder, last, Site::Statement);
+            }
             StmtKind::Expr(expr) => {
                 self.outermost(builder, expr, Site::Statement);
                 if let ExprKind::Assign { place, value, .. } = &expr.kind
