@@ -168,7 +168,7 @@ fn workgroup_memory_is_zeroed_by_all_invocations() {
     );
     has(
         &for_spirv(variables, "atomicAdd(&count, each[1]);"),
-        "each[local_index] = zero; if (local_index == 0) { Atomic(count, zero); } ControlBarrier();",
+        "each[local_index] = zero; if (local_index == 0) { count = zero; } ControlBarrier();",
     );
     lacks(&for_spirv(variables, "row[l.x] = 1; workgroupBarrier(); n = row[3];"), "zero");
     for body in [
@@ -184,8 +184,8 @@ fn workgroup_memory_is_zeroed_by_all_invocations() {
         Target::Hlsl,
         Safety { unguarded: true, ..Safety::default() },
     );
-    has(&unguarded, "Atomic(count, zero);");
-    lacks(&unguarded, "= zero");
+    has(&unguarded, "count = zero;");
+    lacks(&unguarded, "] = zero");
 }
 
 #[test]

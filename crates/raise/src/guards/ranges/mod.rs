@@ -8,7 +8,7 @@ pub(super) use walk::{Site, rewrite_with_ranges};
 
 use crate::flow::effects::{Analysis, Set, origin};
 use naga::{BuiltIn, MathFunction};
-use shaderlens_model::{Scalar, Stage};
+use shaderlens_model::{Language, Scalar, Stage};
 use shaderlens_tree::semantics::{Meaning, meaning};
 use shaderlens_tree::{
     BinaryOp, Constants, Evaluator, Expr, ExprKind, Io, Literal, Op, Program, Storage, Type,
@@ -33,6 +33,7 @@ struct Fact {
 
 enum Claim {
     Within(Range),
+    Each(Components),
     /// It is less than the length of this array.
     Below(Expr),
     LengthOf(Expr),
@@ -159,14 +160,20 @@ impl Ranges {
             return range;
         }
         *effort -= 1;
+        let count = program.types.components(expr.ty).unwrap_or(1).min(4) as usize;
         let computed = self.compute(program, expr, scalar, pick, effort);
         if scalar.is_float() || computed.fits(scalar) {
             range = computed;
         }
         for claim in self.claims(expr) {
-            if let Claim::Within(known) = claim {
-                range = range.both(*known);
-            }
+            range = range.both(match (claim, pick) {
+                (Claim::Within(known), _) => *known,
+                (Claim::Each(known), Some(pick)) => known[usize::from(pick)],
+                (Claim::Each(known), None) => {
+                    known[..count].iter().fold(known[0], |all, it| all.either(*it))
+                }
+                _ => Range::ALL,
+            });
         }
         // Code that cannot be reached keeps its guards.
         if range.least <= range.most { range } else { Range::of(scalar) }
@@ -250,6 +257,11 @@ impl Ranges {
                 }),
                 (Op::NonUniform, [value]) => Some(inner(value, pick)),
                 (Op::Input(builtin), _) => chosen(&self.input(Some(*builtin))),
+                (Op::TextureSize, [_]) | (Op::TextureLevels | Op::TextureSamples, _)
+                    if program.language == Language::Wgsl =>
+                {
+                    Some(Range::new(1.0, i32::MAX.into()))
+                }
                 (Op::ArrayLength, [array]) => {
                     Some(Range::new(if is_view(array) { 0.0 } else { 1.0 }, i32::MAX.into()))
                 }
@@ -266,6 +278,8 @@ impl Ranges {
             Some(BuiltIn::LocalInvocationId) => self.workgroup.map(below),
             Some(BuiltIn::LocalInvocationIndex) => [below(self.workgroup[3]); 4],
             Some(BuiltIn::SubgroupInvocationId) => [below(128.0); 4],
+            // No render target is nearly this wide.
+            Some(BuiltIn::Position { .. }) => [below(1e7), below(1e7), Range::ALL, Range::ALL],
             Some(BuiltIn::SubgroupSize) => [Range::new(1.0, 128.0); 4],
             Some(BuiltIn::NumWorkGroups | BuiltIn::NumSubgroups) => {
                 [Range::new(1.0, u32::MAX.into()); 4]

@@ -10,7 +10,7 @@ use crate::{Builder, Reach};
 use shaderlens_model::{Span, Stage};
 use shaderlens_tree::{
     BinaryOp, Block, Constants, Expr, ExprKind, FunctionId, LocalId, Mode, Program, Stmt, StmtKind,
-    Type, TypeId, UnaryOp, visit_exprs,
+    Type, UnaryOp, visit_exprs,
 };
 
 /// The most nodes in an expression that a fact is about.
@@ -120,14 +120,8 @@ impl Walk<'_, '_> {
                     whole.clone().member(at, member.ty),
                     self.ranges.input(builtin_of(&member.io)),
                 );
-                match program.types[member.ty] {
-                    _ if ranges[0] == Range::ALL => {}
-                    // Every built-in vector of a compute shader is of `uint`s.
-                    Type::Vector(_, count) => (0..count).for_each(|pick| {
-                        let component = part.clone().swizzle(vec![pick], TypeId::U32);
-                        self.claim(program, &component, Claim::Within(ranges[usize::from(pick)]))
-                    }),
-                    _ => self.claim(program, &part, Claim::Within(ranges[0])),
+                if ranges[0] != Range::ALL {
+                    self.claim(program, &part, Claim::Each(ranges));
                 }
             }
         }
@@ -157,7 +151,7 @@ impl Walk<'_, '_> {
 
     fn claim(&mut self, program: &Program, subject: &Expr, claim: Claim) {
         let array = match &claim {
-            Claim::Within(_) => Some(0),
+            Claim::Within(_) | Claim::Each(_) => Some(0),
             Claim::Below(array) | Claim::LengthOf(array) => self.stable(program, array, Use::Name),
         };
         if let Some((own, array)) = self.stable(program, subject, Use::Value).zip(array) {

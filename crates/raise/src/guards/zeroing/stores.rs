@@ -4,8 +4,8 @@ use super::NOWHERE;
 use crate::Builder;
 use crate::flow::control::{branch, store};
 use shaderlens_tree::{
-    AtomicOp, BinaryOp, Block, EntryPoint, Expr, ExprKind, GlobalId, Length, Op, Program, Stmt,
-    StmtKind, Type, TypeId,
+    BinaryOp, Block, EntryPoint, Expr, ExprKind, GlobalId, Length, Program, Stmt, StmtKind, Type,
+    TypeId,
 };
 
 /// Beyond this many stores, what is left is assigned whole.
@@ -150,16 +150,9 @@ fn store_zero(builder: &mut Builder, Leaf(place, lengths): &Leaf, index: &Expr) 
             *part = builder.binary(BinaryOp::Remainder, part.take(), own);
         }
     });
-    match builder.program.types[place.ty] {
-        Type::Atomic(scalar) => {
-            let zero = Expr::new(ExprKind::Zero, builder.program.types.scalar(scalar), NOWHERE);
-            Stmt::expr(Expr::op(
-                Op::Atomic(AtomicOp::Store),
-                vec![place, zero],
-                TypeId::VOID,
-                NOWHERE,
-            ))
-        }
-        _ => store(place.clone(), Expr::new(ExprKind::Zero, place.ty, NOWHERE)),
+    // A barrier follows, so even an atomic takes a plain store.
+    if let Type::Atomic(scalar) = builder.program.types[place.ty] {
+        place.ty = builder.program.types.scalar(scalar);
     }
+    store(place.clone(), Expr::new(ExprKind::Zero, place.ty, NOWHERE))
 }
