@@ -9,6 +9,7 @@ mod differential;
 mod engines;
 mod form;
 mod glsl;
+mod guards;
 mod hlsl;
 mod includes;
 mod interface;

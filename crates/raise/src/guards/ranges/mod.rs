@@ -1,5 +1,6 @@
 //! What is known of each number where it is used, so that an idle guard can be left out.
 
+mod facts;
 mod interval;
 mod walk;
 
@@ -56,6 +57,8 @@ pub(super) struct Ranges {
     facts: Vec<Fact>,
     /// Of `ExprKind::Current`, which is known only while the step of a loop is tried.
     current: Range,
+    /// What the expression that is being walked writes. Nothing is learnt about that.
+    written: Set,
 }
 
 impl Ranges {

@@ -1,20 +1,14 @@
 //! Goes through each function in the order in which it runs, and gathers what is known on the way.
 
-use super::{
-    Claim, Components, EFFORT, Fact, Fixed, RECENT_FACTS, Range, Ranges, builtin_of, is_word,
-};
-use crate::flow::control::{ends, opposite};
-use crate::flow::effects::{Analysis, Effects, SHARED, Set, Use};
-use crate::flow::saving::is_small;
+use super::{Claim, Components, EFFORT, Fixed, Range, Ranges, builtin_of, is_word};
+use crate::flow::control::ends;
+use crate::flow::effects::{Analysis, Effects, Use};
 use crate::{Builder, Reach};
 use shaderlens_model::{Span, Stage};
 use shaderlens_tree::{
     BinaryOp, Block, Constants, Expr, ExprKind, FunctionId, LocalId, Mode, Program, Stmt, StmtKind,
-    Type, UnaryOp, visit_exprs,
+    Type, visit_exprs,
 };
-
-/// The most nodes in an expression that a fact is about.
-const SUBJECT_NODES: u32 = 12;
 
 /// How an expression is used.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -47,9 +41,9 @@ pub(in crate::guards) fn rewrite_with_ranges(
         locals: Vec::new(),
         facts: Vec::new(),
         current: Range::ALL,
+        written: 0,
     };
-    let mut walk =
-        Walk { ranges, applies, rewrite, passed: vec![None; program.functions.len()], written: 0 };
+    let mut walk = Walk { ranges, applies, rewrite, passed: vec![None; program.functions.len()] };
     // What initialisers pass is not looked at.
     for init in program.globals.iter().filter_map(|global| global.init.as_ref()) {
         init.visit(&mut |expr| {
@@ -86,8 +80,6 @@ struct Walk<'a, 'r> {
     rewrite: Rewrite<'r>,
     /// For each function, what its callers give it. A parameter that is missing may be anything.
     passed: Vec<Option<Vec<Components>>>,
-    /// What the expression that is being walked writes. Nothing is learnt about that.
-    written: Set,
 }
 
 impl Walk<'_, '_> {
@@ -121,7 +113,7 @@ impl Walk<'_, '_> {
                     self.ranges.input(builtin_of(&member.io)),
                 );
                 if ranges[0] != Range::ALL {
-                    self.claim(program, &part, Claim::Each(ranges));
+                    self.ranges.claim(program, &part, Claim::Each(ranges));
                 }
             }
         }
@@ -141,97 +133,6 @@ impl Walk<'_, '_> {
         }
     }
 
-    /// What it reads, if it is short, and only this invocation can change that.
-    fn stable(&self, program: &Program, expr: &Expr, how: Use) -> Option<Set> {
-        let effects = is_small(expr, SUBJECT_NODES)
-            .then(|| self.ranges.analysis.evaluating(program, expr, how))?;
-        (effects.writes == 0 && effects.reads & (SHARED | self.written) == 0)
-            .then_some(effects.reads)
-    }
-
-    fn claim(&mut self, program: &Program, subject: &Expr, claim: Claim) {
-        let array = match &claim {
-            Claim::Within(_) | Claim::Each(_) => Some(0),
-            Claim::Below(array) | Claim::LengthOf(array) => self.stable(program, array, Use::Name),
-        };
-        if let Some((own, array)) = self.stable(program, subject, Use::Value).zip(array) {
-            let facts = &mut self.ranges.facts;
-            // What is too old to be forgotten must not count again when later facts go.
-            if let Some(old) = facts.len().checked_sub(RECENT_FACTS) {
-                facts[old].is_alive &= facts[old].reads == 0;
-            }
-            facts.push(Fact {
-                subject: subject.clone(),
-                reads: own | array,
-                is_alive: true,
-                claim,
-            });
-        }
-    }
-
-    fn forget(&mut self, effects: Effects) {
-        for fact in self.ranges.facts.iter_mut().rev().take(RECENT_FACTS) {
-            fact.is_alive &= fact.reads & effects.writes == 0;
-        }
-    }
-
-    /// Learns from a condition that has this value.
-    fn assume(&mut self, program: &Program, condition: &Expr, truth: bool, depth: u32) {
-        use BinaryOp::*;
-        match (&condition.kind, truth) {
-            _ if depth > 8 => {}
-            (ExprKind::Unary(UnaryOp::Not, inner), _) => {
-                self.assume(program, inner, !truth, depth + 1)
-            }
-            (ExprKind::And(left, right) | ExprKind::Binary(And, left, right), true)
-            | (ExprKind::Or(left, right) | ExprKind::Binary(Or, left, right), false) => {
-                self.assume(program, left, truth, depth + 1);
-                self.assume(program, right, truth, depth + 1);
-            }
-            (ExprKind::Binary(op, left, right), _) if op.is_comparison() && is_word(left) => {
-                let op = if truth { *op } else { opposite(*op) };
-                let mirrored = match op {
-                    Less => Greater,
-                    LessEqual => GreaterEqual,
-                    Greater => Less,
-                    GreaterEqual => LessEqual,
-                    same => same,
-                };
-                self.compare(program, left, op, right);
-                self.compare(program, right, mirrored, left);
-            }
-            _ => {}
-        }
-    }
-
-    fn compare(&mut self, program: &Program, subject: &Expr, op: BinaryOp, bound: &Expr) {
-        if matches!(subject.kind, ExprKind::Literal(_)) {
-            return;
-        }
-        let (own, other) = (self.ranges.of(program, subject), self.ranges.of(program, bound));
-        let is_edge = op == BinaryOp::NotEqual && other.is_within(own.least, own.least);
-        let known = Range::such_that(if is_edge { BinaryOp::Greater } else { op }, other);
-        if known.both(own) != own {
-            self.claim(program, subject, Claim::Within(known));
-        }
-        // As a `uint`, an `int` that is small enough is not negative.
-        let unsigned = match &subject.kind {
-            ExprKind::Convert(inner) if is_word(inner) && own.least >= 0.0 => Some(&**inner),
-            _ => None,
-        };
-        if let Some(inner) = unsigned.filter(|_| known.most <= i32::MAX.into()) {
-            self.claim(program, inner, Claim::Within(known.both(own)));
-        }
-        if let Some(array) = self
-            .ranges
-            .measured(bound)
-            .filter(|_| op == BinaryOp::Less && own.least >= 0.0)
-            .cloned()
-        {
-            self.claim(program, unsigned.unwrap_or(subject), Claim::Below(array));
-        }
-    }
-
     fn block(&mut self, builder: &mut Builder, block: &mut Block) {
         let known = self.ranges.facts.len();
         block.iter_mut().for_each(|stmt| self.statement(builder, stmt));
@@ -247,7 +148,7 @@ impl Walk<'_, '_> {
         block: &mut Block,
     ) {
         let known = self.ranges.facts.len();
-        condition.iter().for_each(|it| self.assume(builder.program, it, truth, 0));
+        condition.iter().for_each(|it| self.ranges.assume(builder.program, it, truth, 0));
         self.block(builder, block);
         self.ranges.facts.truncate(known);
     }
@@ -263,12 +164,12 @@ impl Walk<'_, '_> {
             }
             _ => whole,
         };
-        self.forget(before);
-        let outer = self.written;
-        self.written |= before.writes;
+        self.ranges.forget(before);
+        let outer = self.ranges.written;
+        self.ranges.written |= before.writes;
         self.expr(builder, expr, site);
-        self.written = outer;
-        self.forget(whole);
+        self.ranges.written = outer;
+        self.ranges.forget(whole);
         whole.writes == 0
     }
 
@@ -284,20 +185,20 @@ impl Walk<'_, '_> {
                 if let ExprKind::Assign { place, value, .. } = &expr.kind
                     && matches!(place.kind, ExprKind::Local(_))
                 {
-                    self.stored(builder.program, place, value);
+                    self.ranges.stored(builder.program, place, value);
                 }
             }
             StmtKind::Declare(local, Some(value)) => {
                 self.outermost(builder, value, VALUE);
                 let program = &*builder.program;
                 if self.is_fixed(builder.function, *local) {
-                    let is_name =
-                        self.stable(program, value, Use::Value) == Some(0) && !value.has_effects();
+                    let is_name = self.ranges.stable(program, value, Use::Value) == Some(0)
+                        && !value.has_effects();
                     let name = is_name.then(|| self.ranges.resolved(value).clone());
                     let fixed = Fixed { components: self.components(program, value), value: name };
                     self.ranges.locals[local.index()] = Some(fixed);
                 } else {
-                    self.stored(
+                    self.ranges.stored(
                         program,
                         &Expr::new(ExprKind::Local(*local), value.ty, stmt.span),
                         value,
@@ -316,7 +217,7 @@ impl Walk<'_, '_> {
                         if ends(accept) { (false, reject) } else { (true, accept) };
                     let written = self.ranges.analysis.block(builder.program, taken).writes;
                     if self.ranges.analysis.value(builder.program, condition).reads & written == 0 {
-                        self.assume(builder.program, condition, truth, 0);
+                        self.ranges.assume(builder.program, condition, truth, 0);
                     }
                 }
             }
@@ -325,16 +226,6 @@ impl Walk<'_, '_> {
                 stmt.for_each_expr_mut(&mut |expr| _ = self.outermost(builder, expr, VALUE));
                 stmt.for_each_block_mut(&mut |inner| self.block(builder, inner));
             }
-        }
-    }
-
-    fn stored(&mut self, program: &Program, place: &Expr, value: &Expr) {
-        if let Some(array) = self.ranges.measured(value).cloned() {
-            self.claim(program, place, Claim::LengthOf(array));
-        }
-        let range = self.ranges.of(program, value);
-        if is_word(place) && range != self.ranges.of(program, place) {
-            self.claim(program, place, Claim::Within(range));
         }
     }
 
@@ -350,7 +241,7 @@ impl Walk<'_, '_> {
             }
             _ => None,
         };
-        self.forget(whole);
+        self.ranges.forget(whole);
         let mut test = condition.as_mut().filter(|_| *test_first);
         if let Some((place, value, first)) = counter {
             self.count(program, (place, value, first), test.as_deref(), body);
@@ -385,15 +276,15 @@ impl Walk<'_, '_> {
         }
         for bound in [BinaryOp::GreaterEqual, BinaryOp::LessEqual] {
             let (guess, known) = (Range::such_that(bound, first), self.ranges.facts.len());
-            self.claim(program, place, Claim::Within(guess));
-            test.iter().for_each(|test| self.assume(program, test, true, 0));
-            self.forget(inside);
+            self.ranges.claim(program, place, Claim::Within(guess));
+            test.iter().for_each(|test| self.ranges.assume(program, test, true, 0));
+            self.ranges.forget(inside);
             self.ranges.current = self.ranges.of(program, place);
             let is_kept = self.ranges.of(program, next).is_within(guess.least, guess.most);
             self.ranges.current = Range::ALL;
             self.ranges.facts.truncate(known);
             if is_kept {
-                self.claim(program, place, Claim::Within(guess));
+                self.ranges.claim(program, place, Claim::Within(guess));
             }
         }
     }
@@ -411,13 +302,13 @@ impl Walk<'_, '_> {
             }
             ExprKind::And(left, right) | ExprKind::Or(left, right) => {
                 self.expr(builder, left, VALUE);
-                self.assume(builder.program, left, !is_or, 0);
+                self.ranges.assume(builder.program, left, !is_or, 0);
                 self.expr(builder, right, VALUE);
             }
             ExprKind::Conditional(condition, accept, reject) => {
                 self.expr(builder, condition, VALUE);
                 for (arm, truth) in [(accept, true), (reject, false)] {
-                    self.assume(builder.program, condition, truth, 0);
+                    self.ranges.assume(builder.program, condition, truth, 0);
                     self.expr(builder, arm, VALUE);
                     self.ranges.facts.truncate(known);
                 }
