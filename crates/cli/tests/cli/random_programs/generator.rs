@@ -134,7 +134,7 @@ impl Generator {
 
     pub fn fresh(&mut self, stem: &str) -> String {
         self.names += 1;
-        format!("{stem}{}", self.names)
+        format!("{stem}_{}", self.names)
     }
 
     pub fn add(&mut self, name: &str, ty: Ty, kind: Kind) {

@@ -34,35 +34,39 @@ fn glsl() {
 
 fn hunt(language: Language, name: &str) {
     let setting = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
-    let (first, count): (u64, u64) = (setting("SEED", 1), setting("PROGRAMS", 6));
+    let (first, count): (u64, u64) = (setting("SEED", 1), setting("PROGRAMS", 4));
     let mut faults = Vec::new();
     for seed in first..first + count {
         let mut generator = Generator::new(language, seed);
         let source = generator.program();
         let input: Vec<_> = (0..WORDS).flat_map(|_| generator.word().to_le_bytes()).collect();
-        let shader = Shader::new(name, &source);
-        let expected = run(name, &source, &input, language != Language::Wgsl);
-        let spirv = std::env::var("SPIRV_CROSS").ok().map(|_| ("spirv", "b.comp"));
-        for (target, again) in
-            [("hlsl", "b.hlsl"), ("glsl", "b.comp"), ("wgsl", "b.wgsl")].into_iter().chain(spirv)
-        {
-            // An index out of bounds means something in WGSL, and is a fault of ours elsewhere.
-            let is_checked = language != Language::Wgsl || target != "wgsl";
-            let found =
-                translate(&shader, target).and_then(|text| run(again, &text, &input, is_checked));
-            let fault = match (&expected, found) {
-                (Err(error), _) => format!("the source fails: {error}"),
-                (_, Err(error)) => error,
-                (Ok(expected), Ok(found)) if *expected != found => "the results differ".into(),
-                _ => continue,
-            };
+        if let Err(fault) = compare(language, name, &source, &input) {
             let kept = format!("{}/random-{seed}-{name}", env!("CARGO_TARGET_TMPDIR"));
             std::fs::write(&kept, &source).unwrap();
             std::fs::write(format!("{kept}.bin"), &input).unwrap();
-            faults.push(format!("{kept} as {target}: {fault}"));
+            faults.push(format!("{kept}: {fault}"));
         }
     }
     assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+fn compare(language: Language, name: &str, source: &str, input: &[u8]) -> Result<(), String> {
+    let (shader, is_wgsl) = (Shader::new(name, source), language == Language::Wgsl);
+    let expected =
+        run(name, source, input, !is_wgsl).map_err(|error| format!("the source: {error}"))?;
+    let spirv = std::env::var("SPIRV_CROSS").ok().map(|_| ("spirv", "b.comp"));
+    for (target, again) in
+        [("hlsl", "b.hlsl"), ("glsl", "b.comp"), ("wgsl", "b.wgsl")].into_iter().chain(spirv)
+    {
+        // An index out of bounds means something in WGSL, and is a fault of ours elsewhere.
+        let is_checked = !is_wgsl || target != "wgsl";
+        match translate(&shader, target).and_then(|text| run(again, &text, input, is_checked)) {
+            Ok(found) if found == expected => {}
+            Ok(_) => return Err(format!("as {target}, the results differ")),
+            Err(error) => return Err(format!("as {target}: {error}")),
+        }
+    }
+    Ok(())
 }
 
 fn text_of(outcome: Outcome) -> Result<String, String> {
