@@ -70,13 +70,13 @@ pub(super) fn run_after_changes(runner: Runner) {
             if is_example && !prefers_stillness() {
                 runner.run_and_play()
             } else {
-                runner.run()
+                runner.run_unasked()
             }
             return None;
         }
         Some(Timeout::new(PAUSE_MS, move || {
             if !runner.has_run(Product::Demo) {
-                runner.run();
+                runner.run_unasked();
             }
         }))
     });

@@ -14,7 +14,7 @@ use shaderlens_model::diagnostic::Origin;
 use shaderlens_model::messages::run::{
     FrameStatus, InputFile, LiveCommand, RunJob, RunRequest, RunResponse,
 };
-use shaderlens_model::results::{SliderPosition, Summary};
+use shaderlens_model::results::{RunSettings, SliderPosition, Summary};
 use shaderlens_model::sources::LineIndex;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -94,6 +94,15 @@ impl Runner {
 
     /// Runs the open document. A demo that is playing goes on with it.
     pub fn run(self) {
+        self.start(false);
+    }
+
+    /// The same, when nobody has asked for it.
+    pub(super) fn run_unasked(self) {
+        self.start(true);
+    }
+
+    fn start(self, is_automatic: bool) {
         let document = self.state.document.now();
         self.state.waits_for_run.set(false);
         let continues = self.state.activity.get_untracked() == Activity::Playing;
@@ -102,7 +111,7 @@ impl Runner {
         let job = RunJob {
             source: document.source.to_string(),
             read: document.read.clone(),
-            settings: document.run_settings(),
+            settings: RunSettings { is_automatic, ..document.run_settings() },
             inputs,
             sliders: document.sliders.clone(),
             keep_state: continues,
@@ -113,7 +122,7 @@ impl Runner {
         }
         self.take_turn(RunRequest::Run(job), blobs, document, continues);
         if follows_slow {
-            self.end_worker_if_deaf(Self::run);
+            self.end_worker_if_deaf(if is_automatic { Self::run_unasked } else { Self::run });
         }
     }
 
@@ -125,7 +134,7 @@ impl Runner {
 
     /// Runs the open document, and plays it if it is a demo.
     pub(super) fn run_and_play(self) {
-        self.run();
+        self.run_unasked();
         self.turn.write_value().plays_after = true;
     }
 

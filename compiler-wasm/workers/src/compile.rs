@@ -3,7 +3,6 @@
 use crate::{parts, port};
 use js_sys::{Int32Array, Uint8Array};
 use shaderlens_core::Program;
-use shaderlens_core::parts::AsWgpu;
 use shaderlens_model::messages::compile::{Request, Response};
 use shaderlens_model::output::{LineOrigin, Output};
 use std::mem::take;
@@ -18,8 +17,7 @@ pub fn receive(json: &str, _: Vec<JsValue>) {
 }
 
 async fn answer(request: Request) {
-    let mut reading =
-        parts::reader(request.read.language).await.read(&request.source, &request.read, None);
+    let mut reading = parts::read(&request.source, &request.read).await;
     let [reflection, declarations] =
         [reading.program.as_ref().map(Program::reflection), reading.declarations()]
             .map(|found| serde_json::to_string(found?).ok());
@@ -27,11 +25,7 @@ async fn answer(request: Request) {
     port::post(&Response::Read { diagnostics, reflection, declarations }, &[]);
     let Some(program) = reading.program else { return };
     for &target in &request.targets {
-        let (writer, options) = (parts::writer(target).await, &request.write);
-        let mut result = match AsWgpu::is_needed(target, options) {
-            true => parts::as_wgpu().await.write(writer, &program, options),
-            false => writer.write(&program, options),
-        };
+        let mut result = parts::write(&program, target, &request.write).await;
         let attachments = result.as_mut().map(detach).unwrap_or_default();
         port::post(&Response::Written(result), &attachments);
     }

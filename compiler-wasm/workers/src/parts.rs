@@ -4,9 +4,10 @@
 //! not split.
 
 use crate::{Receiver, port};
-use shaderlens_core::parts::{AsWgpu, Reader, Writer};
+use shaderlens_core::parts::{Naga, Reader, Writer};
+use shaderlens_core::{Program, Reading, Written};
 use shaderlens_model::Language;
-use shaderlens_model::options::Target;
+use shaderlens_model::options::{ReadOptions, Target, WriteOptions};
 use std::cell::Cell;
 use std::sync::OnceLock;
 use wasm_split_helpers::SplitLoaderError;
@@ -32,25 +33,34 @@ macro_rules! part {
 part!(wgsl: Reader = const { Reader::of(Language::Wgsl) });
 part!(c_family: Reader = const { Reader::of(Language::Hlsl) });
 part!(more_targets: fn(Target) -> Writer = Writer::of);
-part!(pub as_wgpu: AsWgpu = AsWgpu::NAGA);
+part!(as_wgpu: Naga = Naga::STOCK);
 part!(pub engines: Receiver = crate::run::receive);
 part!(pub data: crate::run::Formats = crate::run::Formats::new());
 part!(pub diff: Receiver = crate::diff::receive);
 part!(pub assist: Receiver = crate::assist::receive);
 
-pub async fn reader(language: Language) -> Reader {
-    match language {
+pub async fn read(source: &str, options: &ReadOptions) -> Reading {
+    let reader = match options.language {
         Language::Wgsl => wgsl().await,
         Language::Hlsl | Language::Slang | Language::Glsl => c_family().await,
+    };
+    let mut reading = reader.read(source, options, None);
+    if Naga::must_read(&reading) {
+        as_wgpu().await.read(&mut reading);
     }
+    reading
 }
 
-pub async fn writer(target: Target) -> Writer {
-    match target {
+pub async fn write(program: &Program, target: Target, options: &WriteOptions) -> Written {
+    let writer = match target {
+        _ if Naga::must_write(program, target, options) => {
+            return as_wgpu().await.write(program, target, options);
+        }
         Target::Hlsl => const { Writer::of(Target::Hlsl) },
         Target::Spirv => const { Writer::of(Target::Spirv) },
         _ => more_targets().await(target),
-    }
+    };
+    writer.write(program, options)
 }
 
 thread_local! {

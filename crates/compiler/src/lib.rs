@@ -2,18 +2,16 @@
 //!
 //! Call it on a stack of `shaderlens_model::limits::STACK_BYTES`.
 
-mod passes;
-mod runnable;
+mod long_chains;
+mod msl;
 mod specialise;
 mod stock;
 mod targets;
-mod text;
+mod translation;
 
-pub use runnable::{Consumer, Runnable, runnable_wgsl, wgsl_for_browser};
 pub use shaderlens_front::Includes;
 pub use specialise::specialise;
-pub use stock::write_as_wgpu;
-pub use targets::{Writer, Written, is_as_wgpu, write, write_spirv_binary, writer};
+pub use targets::{Writer, Written, is_for_naga, write, write_by_naga, write_spirv_binary, writer};
 
 use shaderlens_ir::Lowered;
 use shaderlens_ir::passes::validate;
@@ -36,6 +34,8 @@ pub struct Reading {
     pub declarations: Option<Reflection>,
     /// WGSL whose only errors are of uniformity. See [`Reading::take_runnable`].
     non_uniform: Option<Lowered>,
+    /// WGSL with an extension of wgpu's that the tree cannot hold. See [`Reading::finish_by_naga`].
+    for_naga: Option<String>,
 }
 
 impl Reading {
@@ -46,7 +46,7 @@ impl Reading {
         let Some(mut lowered) = lowering.lowered else {
             return Self { diagnostics, ..Self::default() };
         };
-        passes::long_chains::run(&mut lowered.module);
+        long_chains::run(&mut lowered.module);
         if let Err(mut error) = validate(&lowered.module) {
             error.message = format!("this could not be translated: {}", error.message);
             diagnostics.push(lowered.sources.trace(error));
@@ -68,6 +68,18 @@ impl Reading {
         self.lowered.take()
     }
 
+    /// Whether a [`Reader`] left the source to naga.
+    pub fn is_for_naga(&self) -> bool {
+        self.for_naga.is_some()
+    }
+
+    /// Has naga read what a [`Reader`] left to it.
+    pub fn finish_by_naga(&mut self) {
+        if let Some(text) = self.for_naga.take() {
+            self.lowered = stock::read(&text).map_err(|error| self.diagnostics.push(error)).ok();
+        }
+    }
+
     fn failed(error: Diagnostic) -> Self {
         Self { diagnostics: vec![error], ..Self::default() }
     }
@@ -75,12 +87,14 @@ impl Reading {
 
 /// Reads `source` exactly as it was pasted, in the language that `options` names.
 pub fn read(source: &str, options: &ReadOptions, includes: Option<Includes>) -> Reading {
-    reader(options.language)(source, options, includes)
+    let mut reading = reader(options.language)(source, options, includes);
+    reading.finish_by_naga();
+    reading
 }
 
 pub type Reader = fn(&str, &ReadOptions, Option<Includes>) -> Reading;
 
-/// [`read`] for one language. Called in a constant, it links in that language's code alone.
+/// [`read`] for one language, but for what it leaves to naga. Called in a constant, it links in that language's code alone.
 pub const fn reader(language: Language) -> Reader {
     match language {
         Language::Wgsl => |source, _, _| within_limit(source, |pasted| read_wgsl(&pasted.text)),
@@ -102,7 +116,7 @@ fn within_limit(source: &str, read: impl FnOnce(&Pasted) -> Reading) -> Reading 
 }
 
 fn read_wgsl(text: &str) -> Reading {
-    let shaderlens_wgsl::Reading { outcome, mut diagnostics } = shaderlens_wgsl::read(text);
+    let shaderlens_wgsl::Reading { outcome, diagnostics } = shaderlens_wgsl::read(text);
     let (program, is_uniform) = match outcome {
         Outcome::Valid(program) => (program, true),
         Outcome::NonUniform(program) => (program, false),
@@ -115,8 +129,7 @@ fn read_wgsl(text: &str) -> Reading {
         }
         Outcome::Invalid => return Reading { diagnostics, ..Reading::default() },
         Outcome::ForNaga => {
-            let lowered = stock::read(text).map_err(|error| diagnostics.push(error)).ok();
-            return Reading { lowered, diagnostics, ..Reading::default() };
+            return Reading { for_naga: Some(text.into()), diagnostics, ..Reading::default() };
         }
     };
     let program = Arc::new(program);
@@ -146,10 +159,4 @@ fn read_c_family(pasted: &Pasted, options: &ReadOptions, includes: Option<Includ
     };
     shaderlens_interface::link_stages(&mut program);
     Reading::of(&Arc::new(program), read.diagnostics)
-}
-
-/// The value 1 for each override without a default, so that there is something to show.
-fn placeholder_values(module: &naga::Module) -> Vec<(String, f64)> {
-    let unset = module.overrides.iter().filter(|(_, constant)| constant.init.is_none());
-    unset.filter_map(|(_, constant)| Some((constant.name.clone()?, 1.0))).collect()
 }

@@ -16,15 +16,20 @@ pub struct Reader(compiler::Reader);
 #[derive(Clone, Copy)]
 pub struct Writer(compiler::Writer);
 
-/// Stock naga, which stands in for a writer under `Safety::as_wgpu`.
+/// Stock naga, which stands in for a writer under `Safety::as_wgpu`, and for both reader and writer
+/// where WGSL has an extension that only wgpu knows.
 #[derive(Clone, Copy)]
-pub struct AsWgpu(fn(compiler::Writer, &Lowered, &WriteOptions) -> Written);
+pub struct Naga {
+    read: fn(&mut compiler::Reading),
+    write: fn(&Lowered, Target, &WriteOptions) -> Written,
+}
 
 impl Reader {
     pub const fn of(language: Language) -> Self {
         Self(compiler::reader(language))
     }
 
+    /// Ask [`Naga::must_read`] of what it gives.
     pub fn read(self, source: &str, options: &ReadOptions, includes: Option<Includes>) -> Reading {
         Reading::new(self.0(source, options, includes), source, options)
     }
@@ -35,20 +40,30 @@ impl Writer {
         Self(compiler::writer(target))
     }
 
-    /// Unless [`AsWgpu::is_needed`].
+    /// Unless [`Naga::must_write`].
     pub fn write(self, program: &Program, options: &WriteOptions) -> Written {
         self.0(&program.0, options)
     }
 }
 
-impl AsWgpu {
-    pub const NAGA: Self = Self(compiler::write_as_wgpu);
+impl Naga {
+    pub const STOCK: Self =
+        Self { read: compiler::Reading::finish_by_naga, write: compiler::write_by_naga };
 
-    pub fn is_needed(target: Target, options: &WriteOptions) -> bool {
-        compiler::is_as_wgpu(target, options)
+    pub fn must_read(reading: &Reading) -> bool {
+        reading.rest.is_for_naga()
     }
 
-    pub fn write(self, writer: Writer, program: &Program, options: &WriteOptions) -> Written {
-        self.0(writer.0, &program.0, options)
+    pub fn read(self, reading: &mut Reading) {
+        (self.read)(&mut reading.rest);
+        reading.take_results();
+    }
+
+    pub fn must_write(program: &Program, target: Target, options: &WriteOptions) -> bool {
+        compiler::is_for_naga(&program.0, target, options)
+    }
+
+    pub fn write(self, program: &Program, target: Target, options: &WriteOptions) -> Written {
+        (self.write)(&program.0, target, options)
     }
 }

@@ -1,6 +1,5 @@
 //! From source text to a program, or to a run.
 
-use crate::parts::Reader;
 use crate::program::Program;
 use shaderlens_compiler::Includes;
 use shaderlens_ir::Lowered;
@@ -19,29 +18,36 @@ pub struct Reading {
     source: Rc<str>,
     options: ReadOptions,
     /// What can be had of a shader with errors.
-    rest: shaderlens_compiler::Reading,
+    pub(crate) rest: shaderlens_compiler::Reading,
     is_left_to_browser: bool,
 }
 
 /// Reads `source` exactly as it was pasted, in the language that `options` names.
 pub fn read(source: &str, options: &ReadOptions, includes: Option<Includes>) -> Reading {
-    Reader::of(options.language).read(source, options, includes)
+    Reading::new(shaderlens_compiler::read(source, options, includes), source, options)
 }
 
 impl Reading {
     pub(crate) fn new(
-        mut rest: shaderlens_compiler::Reading,
+        rest: shaderlens_compiler::Reading,
         source: &str,
         options: &ReadOptions,
     ) -> Self {
-        Self {
-            program: rest.lowered.take().map(Program),
-            diagnostics: std::mem::take(&mut rest.diagnostics),
+        let mut reading = Self {
+            program: None,
+            diagnostics: Vec::new(),
             source: source.into(),
             options: options.clone(),
             rest,
             is_left_to_browser: false,
-        }
+        };
+        reading.take_results();
+        reading
+    }
+
+    pub(crate) fn take_results(&mut self) {
+        self.program = self.rest.lowered.take().map(Program).or(self.program.take());
+        self.diagnostics.append(&mut self.rest.diagnostics);
     }
 
     /// What a shader with no program declares, where its errors lie elsewhere.

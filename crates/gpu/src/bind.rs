@@ -3,10 +3,11 @@
 use crate::device::Gpu;
 use crate::kernel::Kernel;
 use crate::memory::Store;
+use crate::passes::pack::pack_offsets;
+use crate::passes::textures::{TEXTURE_HEADER_BYTES, texture_header};
 use crate::slots::{Role, Source};
 use crate::{Result, formats};
 use shaderlens_ir::intrinsics::tensor::TensorLayout;
-use shaderlens_ir::intrinsics::webgpu::{TEXTURE_HEADER_BYTES, pack_offsets, texture_header};
 use shaderlens_model::Diagnostic;
 use shaderlens_model::reflection::{Access, ResourceKind};
 use shaderlens_model::results::{Layout, MemoryId};
@@ -19,6 +20,7 @@ pub struct Binder<'a> {
     pub job: &'a Job,
     pub dispatch: &'a Dispatch,
     pub stores: &'a mut [Store],
+    pub cut: &'a mut Option<Buffer>,
     pub copies: Vec<StagedCopy>,
 }
 
@@ -83,6 +85,10 @@ impl Binder<'_> {
                     self.gpu,
                     state.ok_or_else(|| EngineError::new("a sampler has no settings"))?,
                 )
+            }
+            Role::Cut => {
+                let buffer = self.cut.get_or_insert_with(|| self.gpu.working_buffer(4));
+                (storage(true), Bound::Buffer(buffer.clone(), 4))
             }
             Role::Printed => {
                 let (printer, buffer) =

@@ -5,6 +5,7 @@ use crate::bind::Binder;
 use crate::device::Gpu;
 use crate::kernel::Kernel;
 use crate::memory::Store;
+use crate::passes::turns;
 use crate::timer::{BATCH, Timer};
 use shaderlens_model::diagnostic::Origin;
 use shaderlens_model::results::{EngineInfo, EngineKind, MemoryId};
@@ -16,8 +17,8 @@ use std::sync::Arc;
 
 const KEPT_KERNELS: usize = 16;
 
-/// An entry point, and the values of the overrides.
-type KernelKey = (usize, Arc<[Option<f64>]>);
+/// An entry point, the values of the overrides, and the bound on loops.
+type KernelKey = (usize, Arc<[Option<f64>]>, Option<u32>);
 
 /// Runs compute shaders on a GPU.
 pub struct GpuEngine {
@@ -30,6 +31,8 @@ pub struct GpuEngine {
     dispatches: u32,
     /// Dispatches that have been submitted and not waited for.
     in_flight: u32,
+    /// Where the job's loops say that they were cut off, once a kernel has such loops.
+    cut: Option<wgpu::Buffer>,
     report: EngineReport,
     #[cfg(target_arch = "wasm32")]
     pub(crate) painter: Option<crate::picture::Painter>,
@@ -60,6 +63,7 @@ impl GpuEngine {
             kernels: Vec::new(),
             dispatches: 0,
             in_flight: 0,
+            cut: None,
             report: EngineReport::default(),
             #[cfg(target_arch = "wasm32")]
             painter: None,
@@ -78,7 +82,7 @@ impl GpuEngine {
         }
         self.job = Some(job.clone());
         self.stores = contents.into_iter().map(Store::new).collect();
-        (self.dispatches, self.report) = (0, EngineReport::default());
+        (self.dispatches, self.cut, self.report) = (0, None, EngineReport::default());
         Ok(())
     }
 
@@ -90,11 +94,13 @@ impl GpuEngine {
             &*self.gpu,
             self.job.as_ref().ok_or_else(|| EngineError::new("nothing has been loaded"))?,
         );
-        let key = (dispatch.entry, dispatch.overrides.clone());
+        let size = job.lowered.reflection.entry_points[dispatch.entry].workgroup_size;
+        let turns = job.settings.is_automatic.then(|| turns::budget(gpu, dispatch.groups, size));
+        let key = (dispatch.entry, dispatch.overrides.clone(), turns);
         let known = self.kernels.iter().position(|(known, _)| *known == key);
         let kernel = match known {
             Some(index) => self.kernels.remove(index).1,
-            None => Kernel::compile(gpu, job, dispatch).await?,
+            None => Kernel::compile(gpu, job, dispatch, turns).await?,
         };
         self.kernels.truncate(KEPT_KERNELS - 1);
         self.kernels.insert(0, (key, kernel));
@@ -105,8 +111,14 @@ impl GpuEngine {
             }
         }
 
-        let mut binder =
-            Binder { gpu, job, dispatch, stores: &mut self.stores, copies: Vec::new() };
+        let mut binder = Binder {
+            gpu,
+            job,
+            dispatch,
+            stores: &mut self.stores,
+            cut: &mut self.cut,
+            copies: Vec::new(),
+        };
         let (mut layout, mut bound) = (Vec::new(), Vec::new());
         for slot in &kernel.slots {
             let (ty, resource) = binder.bind(kernel, &slot.role).await?;
@@ -226,7 +238,13 @@ impl Engine for GpuEngine {
     }
 
     fn report(&mut self) -> Pending<'_, EngineReport> {
-        pending(async { self.settle().await.map(|()| std::mem::take(&mut self.report)) })
+        pending(async {
+            self.settle().await?;
+            if let Some(cut) = self.cut.take() {
+                turns::check(&self.gpu, &cut).await?;
+            }
+            Ok(std::mem::take(&mut self.report))
+        })
     }
 }
 

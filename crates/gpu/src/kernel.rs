@@ -1,16 +1,17 @@
 //! An entry point, with values for its overrides, compiled for the adapter.
 
 use crate::device::{Gpu, IN_BROWSER};
-use crate::passes::{self, Adapted, IMMEDIATES};
-use crate::printf::Printer;
+use crate::passes::printf::Printer;
+use crate::passes::{self, Adapted, IMMEDIATES, needs, turns};
 use crate::slots::{self, Role, Slot};
 use crate::{Result, shader};
-use shaderlens_compiler::{Consumer, runnable_wgsl, wgsl_for_browser};
-use shaderlens_ir::Lowered;
-use shaderlens_ir::passes::{specialize, visit};
-use shaderlens_model::{Diagnostic, Language, Reflection};
+use shaderlens_model::options::Safety;
+use shaderlens_model::{Diagnostic, Language, pasted};
+use shaderlens_raise::Reach;
 use shaderlens_run::{EngineError, Job};
 use shaderlens_script::Dispatch;
+use shaderlens_tree::{ExprKind, Op, visit_exprs};
+use shaderlens_wgsl_out::{Consumer, Environment};
 use wgpu::{BindGroupLayout, BindGroupLayoutEntry, ComputePipeline};
 
 pub struct Kernel {
@@ -36,95 +37,106 @@ pub struct Pipeline {
 }
 
 impl Kernel {
-    pub async fn compile(gpu: &Gpu, job: &Job, dispatch: &Dispatch) -> Result<Self> {
-        let Lowered { module, reflection, .. } = &*job.lowered;
-        let entry = &reflection.entry_points[dispatch.entry];
-        let given = || {
-            reflection
-                .overrides
-                .iter()
-                .zip(&*dispatch.overrides)
-                .filter_map(|(it, value)| Some((it, (*value)?)))
-        };
+    /// With `turns`, the loops of an invocation may take that many.
+    pub async fn compile(
+        gpu: &Gpu,
+        job: &Job,
+        dispatch: &Dispatch,
+        turns: Option<u32>,
+    ) -> Result<Self> {
+        let reflection = &job.lowered.reflection;
         let mut declared = Vec::new();
-        for &index in &entry.resources {
+        for &index in &reflection.entry_points[dispatch.entry].resources {
             declared.extend(slots::declared(index, &reflection.resources[index], IMMEDIATES)?);
         }
-
-        // WGSL that only the browser can read has declarations, and no module.
-        let mut adapted = None;
-        if !module.entry_points.is_empty() {
-            let open =
-                given().filter(|(it, _)| it.sizes < shaderlens_model::reflection::Sizes::Variables);
-            let values: Vec<_> = open.map(|(it, value)| (it.name.clone(), value)).collect();
-            let module =
-                specialize(&*job.lowered_for(dispatch)?, Some(&entry.name), &values)?.module;
-            adapted =
-                Some(passes::adapt(gpu, module, reflection, declared.clone(), &dispatch.bindings)?);
-        }
+        // WGSL that only the browser or naga can read has no tree.
+        let Some(program) = &job.lowered.program else {
+            return Self::as_written(gpu, job, dispatch, declared).await;
+        };
+        let mut adapted = passes::adapt(gpu, program, reflection, declared.clone(), dispatch)?;
         let unchanged = |slot: &Slot| {
             declared.contains(slot) && slot.binding.group < gpu.limits.max_bind_groups
         };
-        let runs_as_written = IN_BROWSER
+        let suits_browser = IN_BROWSER
             && reflection.language == Language::Wgsl
-            && !enables_native_extension(&job.source);
-        if let Some(adapted) =
-            adapted.filter(|it| !(runs_as_written && it.slots.iter().all(unchanged)))
-        {
-            return Self::generate(gpu, adapted, &entry.name, reflection.language).await;
+            && !enables_native_extension(&job.source)
+            && adapted.slots.iter().all(unchanged);
+        let turns = turns
+            .filter(|_| turns::has_loops(&adapted.program) && adapted.room_for_buffers(gpu) > 0);
+        let mut remarks = Vec::new();
+        if suits_browser {
+            let written = Self::as_written(gpu, job, dispatch, declared).await?;
+            match turns {
+                Some(_) => remarks = written.remarks,
+                None => return Ok(written),
+            }
         }
-        let (module, remarks) = shader::as_written(gpu, &wgsl_for_browser(&job.source)).await?;
-        let constants = given()
-            .map(|(it, value)| (it.id.map_or(it.name.clone(), |id| id.to_string()), value))
-            .collect();
+        if let Some(turns) = turns {
+            turns::limit(&mut adapted, turns);
+        }
+        Ok(Self { remarks, ..Self::generate(gpu, adapted).await? })
+    }
+
+    async fn as_written(
+        gpu: &Gpu,
+        job: &Job,
+        dispatch: &Dispatch,
+        slots: Vec<Slot>,
+    ) -> Result<Self> {
+        let reflection = &job.lowered.reflection;
+        // Only pasted lines and retired directives are blanked, so the byte offsets are the user's.
+        let text = shaderlens_wgsl::for_browser(&pasted::clean(&job.source).text);
+        let (module, remarks) = shader::as_written(gpu, &text).await?;
+        let given = reflection.overrides.iter().zip(&*dispatch.overrides);
+        let constants = given.filter_map(|(it, value)| {
+            Some((it.id.map_or(it.name.clone(), |id| id.to_string()), (*value)?))
+        });
         Ok(Self {
-            slots: declared,
+            slots,
             printer: None,
             remarks,
             measures_arrays: job.source.contains("arrayLength"),
             module,
-            entry: entry.name.clone(),
-            constants,
+            entry: reflection.entry_points[dispatch.entry].name.clone(),
+            constants: constants.collect(),
             pipelines: Vec::new(),
         })
     }
 
-    async fn generate(
-        gpu: &Gpu,
-        adapted: Adapted,
-        entry: &str,
-        language: Language,
-    ) -> Result<Self> {
-        let Adapted { mut module, mut slots, printer } = adapted;
-        passes::renumber(&mut module, &mut slots);
-        let is_length = |it: &naga::Expression| matches!(it, naga::Expression::ArrayLength(_));
-        let measures_arrays =
-            visit::functions(&module).any(|function| visit::any_expression(function, is_length));
-        if !IN_BROWSER {
-            passes::native::run(&mut module, language);
+    async fn generate(gpu: &Gpu, mut adapted: Adapted) -> Result<Self> {
+        adapted.renumber();
+        let program = std::mem::take(&mut adapted.program);
+        let mut measures_arrays = false;
+        for id in Reach::of(&program).functions {
+            visit_exprs(program[id].body.as_deref().unwrap_or_default(), &mut |expr| {
+                measures_arrays |= matches!(expr.kind, ExprKind::Op(Op::ArrayLength, _));
+            });
         }
-        let consumer = if IN_BROWSER { Consumer::Browser } else { Consumer::Native };
-        // The language decides what an access past the end of a buffer does.
-        let reflection = Reflection { language, ..Reflection::default() };
-        let runnable = runnable_wgsl(
-            &Lowered { module, reflection, ..Lowered::default() },
-            entry,
-            &[],
-            consumer,
-        );
-        let runnable = runnable.map_err(|diagnostics| EngineError { diagnostics })?;
-        let module = shader::generated(gpu, &runnable.wgsl).await?;
-        let printer = printer.map(|printer| {
+        let is_wgsl = program.language == Language::Wgsl;
+        let environment = Environment {
+            consumer: if IN_BROWSER { Consumer::Browser } else { Consumer::Naga },
+            // WGSL that enables f16 asks for the adapter's own.
+            has_f16: is_wgsl || gpu.features.contains(wgpu::Features::SHADER_F16),
+            // As on the CPU engine. A browser clamps WGSL by itself, and wgpu leaves that to the driver.
+            safety: Safety { clamp_indices: !(is_wgsl && IN_BROWSER), ..Safety::default() },
+            line_map: false,
+        };
+        let mut written =
+            shaderlens_wgsl_out::write_for(program, &mut adapted.bindings, &environment)?;
+        needs::check(&written.needs, gpu.features)?;
+        adapted.program = written.program;
+        adapted.keep_used();
+        let printer = adapted.printer.map(|printer| {
             let buffer = gpu.working_buffer(printer.buffer_size());
             (printer, buffer)
         });
         Ok(Self {
-            slots,
+            slots: adapted.slots,
             printer,
             remarks: Vec::new(),
             measures_arrays,
-            module,
-            entry: runnable.entry,
+            module: shader::generated(gpu, &written.output.text).await?,
+            entry: written.entries.remove(0),
             constants: Vec::new(),
             pipelines: Vec::new(),
         })

@@ -12,7 +12,6 @@ mod memory;
 mod passes;
 #[cfg(target_arch = "wasm32")]
 mod picture;
-mod printf;
 mod shader;
 mod slots;
 mod timer;

@@ -28,6 +28,8 @@ pub enum Role {
         writable: bool,
     },
     Printed,
+    /// One word, which a loop sets when it runs out of turns.
+    Cut,
 }
 
 /// One of the memories that a dispatch binds to a resource.
@@ -49,18 +51,20 @@ impl Source {
 
 impl Slot {
     pub fn is_storage_buffer(&self) -> bool {
-        matches!(self.role, Role::Storage { .. } | Role::Staged { .. } | Role::Printed)
+        matches!(self.role, Role::Storage { .. } | Role::Staged { .. } | Role::Printed | Role::Cut)
     }
+}
 
-    /// The slot of another element of the same array.
-    pub fn for_element(&self, element: usize, binding: Binding) -> Self {
-        let mut role = self.role.clone();
-        if let Role::Uniform(source) | Role::Storage { source, .. } | Role::Texture(source) =
+impl Role {
+    /// For another element of the same array.
+    pub fn for_element(&self, element: usize) -> Self {
+        let mut role = self.clone();
+        if let Self::Uniform(source) | Self::Storage { source, .. } | Self::Texture(source) =
             &mut role
         {
             source.element = element;
         }
-        Self { binding, role }
+        role
     }
 }
 

@@ -58,6 +58,8 @@ pub struct RunSettings {
     pub heat_map: bool,
     /// Frames of a `frame` block to run at once.
     pub frames: u32,
+    /// Nobody asked for this run, so a GPU cuts long loops off.
+    pub is_automatic: bool,
 }
 
 impl Default for RunSettings {
@@ -69,6 +71,7 @@ impl Default for RunSettings {
             checks: false,
             heat_map: false,
             frames: 1,
+            is_automatic: false,
         }
     }
 }

@@ -131,7 +131,7 @@ impl Runner {
             positions: job.sliders,
             ..PlanOptions::default()
         };
-        let reading = parts::reader(job.read.language).await.read(&job.source, &job.read, None);
+        let reading = parts::read(&job.source, &job.read).await;
         let started = reading.leaving_wgsl_to_browser().run(job.settings, options, host).await;
         match (started, &mut previous) {
             (Ok(mut session), Some(old)) if session.summary().animated => {

@@ -1,10 +1,7 @@
-//! Runs the portable bodies of intrinsics, and the rewrites that lift WebGPU's limits.
+//! Runs what neither engine has an instruction for: small floats, tensors and WebGPU's missing textures.
 
 use crate::support::{ENGINES, Shader, words};
 use shaderlens_ir::intrinsics::small_float::{decode, encode};
-use shaderlens_ir::intrinsics::webgpu::{texture_header, textures_to_buffers, widen};
-use shaderlens_ir::passes::testing::after;
-use shaderlens_model::reflection::{Access, Binding};
 use shaderlens_model::{Scalar, TexelFormat};
 
 fn bytes(words: &[u32]) -> Vec<u8> {
@@ -147,8 +144,7 @@ fn textures_in_buffers_convert_every_format_exactly() {
              }}",
             format.name()
         );
-        let textures = [(Binding { group: 0, binding: 0 }, format, Access::ReadWrite)];
-        let source = after(&source, |module| textures_to_buffers(module, &textures).unwrap());
+        let source = format!("//! texture image 8 8\n{source}");
         let scrambled = |n: u32| n.wrapping_mul(0x9e37_79b9);
         let value = |n: u32| match special.get(n as usize / 4) {
             Some(special) => special.to_bits(),
@@ -158,9 +154,9 @@ fn textures_in_buffers_convert_every_format_exactly() {
         let values: Vec<u32> = (0..4 * TEXELS).map(value).collect();
         let stored = bytes(&(0..TEXELS * format.size() / 4).map(scrambled).collect::<Vec<_>>());
         let shader = Shader::new("a.wgsl", &source)
-            .with_file("image", [texture_header([8, 8, 1]), stored.clone()].concat())
+            .with_file("image", &stored)
             .with_file("data", bytes(&values));
-        shader.command("run --engine cpu --input image=image --input data=data --output image=written --output data=read").succeeds();
+        shader.command("run --engine gpu --input image=image --input data=data --output image=written --output data=read").succeeds();
 
         let (size, read, written) =
             (format.size() as usize, words(&shader.file("read")), shader.file("written"));
@@ -176,12 +172,7 @@ fn textures_in_buffers_convert_every_format_exactly() {
             );
             let mut expected = vec![0; size];
             format.encode([0, 1, 2, 3].map(|it| values[4 * at + it].into()), &mut expected);
-            assert_eq!(
-                written[16 + at * size..][..size],
-                expected,
-                "writing {} at {at}",
-                format.name()
-            );
+            assert_eq!(written[at * size..][..size], expected, "writing {} at {at}", format.name());
         }
     }
 }
@@ -205,10 +196,10 @@ fn sixteen_bit_values_carried_in_32_bits_give_the_same_bytes() {
     let input = bytes(&(0..64 * 6).map(|n: u32| n.wrapping_mul(0x9e37_79b9)).collect::<Vec<_>>());
     let expected = run("a.wgsl", source, "cpu", 1, &input);
     assert_ne!(expected, input);
-    for keep_f16 in [false, true] {
-        let wide = after(source, |module| widen(module, keep_f16).unwrap());
-        assert_eq!(words(&run("a.wgsl", &wide, "cpu", 1, &input)), words(&expected), "{keep_f16}");
-    }
+    let shader = Shader::new("a.wgsl", source);
+    let wide = shader.command("compile --target wgsl").succeeds().stdout;
+    assert!(!wide.contains("i16"), "{wide}");
+    assert_eq!(words(&run("a.wgsl", &wide, "cpu", 1, &input)), words(&expected));
 }
 
 #[test]

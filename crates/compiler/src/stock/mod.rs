@@ -1,16 +1,17 @@
-//! WGSL as naga itself reads it: for output that is to be what wgpu emits, and for the extensions of
+//! naga's own reading and writing: for output that is to be what wgpu emits, and for the extensions of
 //! wgpu's that the typed tree cannot hold.
 
 mod reflect;
+mod writers;
 
-use crate::Consumer;
-use crate::targets::{Translation, Writer, Written, wgsl};
+use crate::translation::Translation;
 use naga::front::wgsl::ParseError;
 use shaderlens_ir::passes::{sentence, validate};
 use shaderlens_ir::{Lowered, from_naga_span};
 use shaderlens_model::options::{Target, WriteOptions};
 use shaderlens_model::output::{LineOrigin, Output};
 use shaderlens_model::{Diagnostic, Language, SourceMap};
+use shaderlens_wgsl_out::Consumer;
 
 /// The text must be within our own reader's limits, which keep naga's inside the stack.
 pub fn read(text: &str) -> Result<Lowered, Diagnostic> {
@@ -30,28 +31,35 @@ fn describe(error: &ParseError) -> Diagnostic {
     error.notes().fold(diagnostic, |diagnostic, note| diagnostic.with_note(sentence(note), None))
 }
 
-/// Has `writer` write what wgpu would make of the shader, or gives wgpu's reason for refusing it.
-/// Other languages reach wgpu as the WGSL that we write for them.
-pub fn write_as_wgpu(writer: Writer, lowered: &Lowered, options: &WriteOptions) -> Written {
-    let refused = |subject: &str, error: Diagnostic| {
-        vec![Diagnostic { message: format!("wgpu refuses {subject}: {}", error.message), ..error }]
+/// Writes what wgpu would make of the shader, or gives wgpu's reason for refusing it. Other languages
+/// reach wgpu as the WGSL that we write for them.
+pub fn write(
+    lowered: &Lowered,
+    target: Target,
+    options: &WriteOptions,
+) -> Result<Output, Diagnostic> {
+    let write = |stock: &Lowered, options: &WriteOptions| {
+        writers::write(Translation::new(stock, target, options)?)
     };
-    if lowered.reflection.language == Language::Wgsl {
-        let stock =
-            read(&lowered.sources.files()[0].text).map_err(|error| refused("this", error))?;
-        return writer(&Lowered { reflection: lowered.reflection.clone(), ..stock }, options);
+    let refused = |subject: &str, error: Diagnostic| Diagnostic {
+        message: format!("wgpu refuses {subject}: {}", error.message),
+        ..error
+    };
+    let Some(program) = &lowered.program else { return write(lowered, options) };
+    if program.language == Language::Wgsl {
+        let stock = read(&lowered.sources.files()[0].text).map_err(|it| refused("this", it))?;
+        return write(&Lowered { reflection: lowered.reflection.clone(), ..stock }, options);
     }
-    let between = generated_wgsl(lowered, options).map_err(|error| vec![error])?;
+    let plain = WriteOptions { safety: Default::default(), ..options.clone() };
+    let between = shaderlens_wgsl_out::write_as(program, &plain, Consumer::Naga)?;
     // Places in the generated text mean nothing to the user.
     let unplaced = |mut diagnostic: Diagnostic| {
         diagnostic.notes.retain(|note| note.span.is_none());
         Diagnostic { span: None, ..diagnostic }
     };
-    let stock =
-        read(&between.text).map_err(|error| refused("the WGSL for this", unplaced(error)))?;
-    let written = writer(&stock, &WriteOptions { entry: None, ..options.clone() });
-    let mut output =
-        written.map_err(|errors| errors.into_iter().map(unplaced).collect::<Vec<_>>())?;
+    let stock = read(&between.text).map_err(|it| refused("the WGSL for this", unplaced(it)))?;
+    let rest = WriteOptions { entry: None, constants: Vec::new(), ..options.clone() };
+    let mut output = write(&stock, &rest).map_err(unplaced)?;
     for origin in &mut output.lines {
         if let LineOrigin::Source(line) = *origin {
             *origin = between.lines.get(line as usize - 1).copied().unwrap_or_default();
@@ -59,10 +67,6 @@ pub fn write_as_wgpu(writer: Writer, lowered: &Lowered, options: &WriteOptions) 
     }
     output.notes =
         between.notes.into_iter().chain(output.notes.into_iter().map(unplaced)).collect();
+    output.host_changes.extend(between.host_changes);
     Ok(output)
-}
-
-fn generated_wgsl(lowered: &Lowered, options: &WriteOptions) -> Result<Output, Diagnostic> {
-    let options = WriteOptions { safety: Default::default(), ..options.clone() };
-    wgsl::write_for(Translation::new(lowered, Target::Wgsl, &options)?, Consumer::Native)
 }

@@ -66,7 +66,8 @@ fn workgroup_size(module: &Module, entry: &naga::EntryPoint) -> [u32; 3] {
         ..Module::default()
     };
     drop_unused(&mut sizes_only);
-    let values = crate::placeholder_values(&sizes_only);
+    let unset = sizes_only.overrides.iter().filter(|(_, constant)| constant.init.is_none());
+    let values: Vec<_> = unset.filter_map(|(_, it)| Some((it.name.clone()?, 1.0))).collect();
     let resolved = resolve_overrides(&mut sizes_only, &values);
     resolved.map_or(declared, |()| sizes_only.entry_points[0].workgroup_size)
 }

@@ -1,159 +1,185 @@
-//! Rewrites a module until WebGPU can run it, keeping its slots in step.
+//! Rewrites a program until WebGPU can run it, keeping its slots in step.
 
-mod flatten_arrays;
-pub mod native;
-mod needs;
+pub mod needs;
+pub mod pack;
+pub mod printf;
+mod resource_arrays;
+pub mod textures;
+pub mod turns;
 
+use crate::Result;
 use crate::device::Gpu;
-use crate::printf::{self, Printer};
 use crate::slots::{Role, Slot};
-use crate::{Result, formats};
-use naga::{
-    AddressSpace, GlobalVariable, ImageClass, Module, ResourceBinding, StorageAccess, TypeInner,
+use printf::Printer;
+use shaderlens_interface::{Api, Bindings};
+use shaderlens_model::reflection::{Access, Binding};
+use shaderlens_model::{Reflection, Scalar, Span};
+use shaderlens_raise::{Reach, boundary, flow, guards, memory, select};
+use shaderlens_script::Dispatch;
+use shaderlens_tree::{
+    BindingRequest, BufferKind, BufferType, Expr, ExprKind, Global, GlobalId, Layout, Length,
+    Major, Program, Storage, Type, TypeId, rewrite_exprs,
 };
-use shaderlens_ir::intrinsics::webgpu::{pack_buffers, textures_to_buffers, widen};
-use shaderlens_ir::passes::{bind_global_arguments, drop_unused};
-use shaderlens_model::reflection::{Access, Binding, ResourceKind};
-use shaderlens_model::{Language, Reflection};
-use shaderlens_script::Bound;
 
 /// No source uses this group. Its bindings serve until all are renumbered.
 const SPARE_GROUP: u32 = u32::MAX;
 pub const IMMEDIATES: Binding = Binding { group: SPARE_GROUP, binding: 0 };
-const PRINTED: Binding = Binding { group: SPARE_GROUP, binding: 1 };
-const FIRST_ELEMENT: Binding = Binding { group: SPARE_GROUP, binding: 2 };
 
 pub struct Adapted {
-    pub module: Module,
-    /// Those that the module uses.
+    /// With one entry point, no overrides, and every resource a global of its own.
+    pub program: Program,
+    pub bindings: Bindings,
+    /// Those that the program uses.
     pub slots: Vec<Slot>,
     pub printer: Option<Printer>,
+    last_spare: u32,
 }
 
-/// `module` has one entry point and no overrides.
+/// `slots` are those that the entry point declares.
 pub fn adapt(
     gpu: &Gpu,
-    mut module: Module,
+    program: &Program,
     reflection: &Reflection,
-    mut slots: Vec<Slot>,
-    bindings: &[Bound],
+    slots: Vec<Slot>,
+    dispatch: &Dispatch,
 ) -> Result<Adapted> {
-    needs::check(&module, gpu.features, reflection.language)?;
-    needs::check_workgroup(module.entry_points[0].workgroup_size, &gpu.limits)?;
-    bind_global_arguments(&mut module)?;
-    for (_, global) in
-        module.global_variables.iter_mut().filter(|(_, it)| it.space == AddressSpace::Immediate)
-    {
-        global.space = AddressSpace::Storage { access: StorageAccess::LOAD };
-        global.binding = Some(to_naga(IMMEDIATES));
-    }
-    flatten_arrays::run(&mut module, &mut slots, bindings, FIRST_ELEMENT)?;
-    let printer = printf::redirect(&mut module, PRINTED)?;
-    slots.push(Slot { binding: PRINTED, role: Role::Printed });
-    keep_used(&mut module, &mut slots);
+    // With every entry point there, resources get the bindings and types that reflection shows.
+    let mut program = select(program, None)?;
+    let mut bindings = boundary::bind_resources(&mut program, Api::WebGpu, &[])?;
+    let mut program = select(&program, Some(&reflection.entry_points[dispatch.entry].name))?;
+    let given = reflection.overrides.iter().zip(&*dispatch.overrides);
+    let text = |scalar, value: f64| {
+        if scalar == Scalar::Bool { (value != 0.0).to_string() } else { value.to_string() }
+    };
+    let given = given.filter_map(|(it, value)| Some((it.name.clone(), text(it.scalar, (*value)?))));
+    flow::set_overrides(&mut program, &given.collect::<Vec<_>>())?;
+    flow::fix_overrides(&mut program)?;
+    needs::check_workgroup(program.entry_points[0].workgroup_size, &gpu.limits)?;
+    flow::expand_definitions(&mut program, &|_, _| false);
+    needs::check_fusing(&program)?;
+    guards::divide_as_direct3d(&mut program);
+    flow::remove_aliases(&mut program);
+    flow::remove_references(&mut program, flow::Pointers::None)?;
+    boundary::resolve_resources(&mut program, &|_, _| false)?;
+    boundary::split_samplers(&mut program, &mut bindings);
+    boundary::split_counters(&mut program, &mut bindings);
+    memory::tensors_to_buffers(&mut program)?;
 
-    stage_textures(
-        &mut module,
-        reflection,
-        &mut slots,
-        gpu.limits.max_storage_textures_per_shader_stage,
-    )?;
-    if slots.iter().filter(|slot| slot.is_storage_buffer()).count()
-        > gpu.limits.max_storage_buffers_per_shader_stage as usize
-    {
-        pack_staged(&mut module, &mut slots);
+    let mut adapted =
+        Adapted { program, bindings, slots, printer: None, last_spare: IMMEDIATES.binding };
+    adapted.bind_immediates();
+    resource_arrays::run(&mut adapted, &dispatch.bindings)?;
+    adapted.printer = printf::redirect(&mut adapted);
+    adapted.keep_used();
+    textures::run(&mut adapted, reflection, gpu.limits.max_storage_textures_per_shader_stage)?;
+    if adapted.room_for_buffers(gpu) < 0 {
+        pack::run(&mut adapted);
+        adapted.keep_used();
     }
-    // WGSL that enables f16 asks for the adapter's own, which `needs` has found.
-    widen(
-        &mut module,
-        reflection.language == Language::Wgsl || gpu.features.contains(wgpu::Features::SHADER_F16),
-    )?;
-    keep_used(&mut module, &mut slots);
-    Ok(Adapted { module, slots, printer })
+    Ok(adapted)
 }
 
-/// Moves every binding into group 0, since WebGPU has only a few groups.
-pub fn renumber(module: &mut Module, slots: &mut [Slot]) {
-    for (_, global) in module.global_variables.iter_mut() {
-        if let Some(index) = slots.iter().position(|slot| is_at(global, slot.binding)) {
-            global.binding = Some(ResourceBinding { group: 0, binding: index as u32 });
+impl Adapted {
+    /// How many more storage buffers the adapter could bind.
+    pub fn room_for_buffers(&self, gpu: &Gpu) -> i64 {
+        let used = self.slots.iter().filter(|slot| slot.is_storage_buffer()).count();
+        i64::from(gpu.limits.max_storage_buffers_per_shader_stage) - used as i64
+    }
+
+    /// Adds a writable byte-address buffer, and gives its handle.
+    pub fn add_words(&mut self, name: &str, role: Role) -> Expr {
+        let ty = self.words(Access::ReadWrite);
+        let mut global = Global::new(name, ty, Storage::Uniform, Span::default());
+        self.bind(&mut global, role);
+        Expr::new(ExprKind::Global(self.program.add_global(global)), ty, Span::default())
+    }
+
+    /// Moves every binding into group 0, since WebGPU has only a few groups.
+    pub fn renumber(&mut self) {
+        for global in &mut self.program.globals {
+            let index = self.slots.iter().position(|slot| Some(slot.binding) == binding_of(global));
+            global.binding =
+                BindingRequest { group: index.map(|_| 0), binding: index.map(|it| it as u32) };
+        }
+        for (binding, slot) in (0..).zip(&mut self.slots) {
+            slot.binding = Binding { group: 0, binding };
         }
     }
-    for (index, slot) in slots.iter_mut().enumerate() {
-        slot.binding = Binding { group: 0, binding: index as u32 };
-    }
-}
 
-/// Drops what the entry point does not use. A buffer is as writable as its global, which a front
-/// end may have made more so than its source did.
-fn keep_used(module: &mut Module, slots: &mut Vec<Slot>) {
-    drop_unused(module);
-    slots.retain_mut(|slot| {
-        let Some((_, global)) =
-            module.global_variables.iter().find(|(_, global)| is_at(global, slot.binding))
-        else {
-            return false;
-        };
-        if let (
-            Role::Uniform(source) | Role::Storage { source, .. },
-            AddressSpace::Storage { access },
-        ) = (&slot.role, global.space)
-        {
-            slot.role =
-                Role::Storage { source: *source, writable: access.contains(StorageAccess::STORE) };
-        }
-        true
-    });
-}
-
-/// Turns the storage textures that WebGPU lacks, and any past the adapter's limit, into buffers.
-fn stage_textures(
-    module: &mut Module,
-    reflection: &Reflection,
-    slots: &mut [Slot],
-    mut room: u32,
-) -> Result<()> {
-    let mut staged = Vec::new();
-    for slot in slots {
-        let Role::Texture(source) = slot.role else { continue };
-        let ResourceKind::StorageTexture(texture) = &reflection.resources[source.resource].kind
-        else {
-            continue;
-        };
-        let atomic = module.global_variables.iter().any(|(_, global)| {
-            is_at(global, slot.binding)
-                && matches!(module.types[global.ty].inner, TypeInner::Image { class: ImageClass::Storage { access, .. }, .. } if access.contains(StorageAccess::ATOMIC))
+    /// Drops what the entry point does not use. A buffer is as writable as its global, which raising
+    /// may have made more so than its source did.
+    pub fn keep_used(&mut self) {
+        let (program, reach) = (&self.program, Reach::of(&self.program));
+        self.slots.retain_mut(|slot| {
+            let mut globals = reach.globals.iter().map(|&id| &program[id]);
+            let Some(global) = globals.find(|it| binding_of(it) == Some(slot.binding)) else {
+                return false;
+            };
+            if let (Role::Uniform(source) | Role::Storage { source, .. }, Type::Buffer(buffer)) =
+                (&slot.role, program.types[global.ty])
+                && !matches!(buffer.kind, BufferKind::Constant | BufferKind::ParameterBlock)
+            {
+                slot.role =
+                    Role::Storage { source: *source, writable: buffer.access != Access::Read };
+            }
+            true
         });
-        if formats::is_native(texture) && !atomic && room > 0 {
-            room -= 1;
-        } else {
-            staged.push((slot.binding, texture.format, texture.access));
-            slot.role =
-                Role::Staged { parts: vec![source], writable: texture.access != Access::Read };
+    }
+
+    fn bind(&mut self, global: &mut Global, role: Role) {
+        self.last_spare += 1;
+        let binding = Binding { group: SPARE_GROUP, binding: self.last_spare };
+        global.binding =
+            BindingRequest { group: Some(binding.group), binding: Some(binding.binding) };
+        self.slots.push(Slot { binding, role });
+    }
+
+    /// Push constants become a read-only storage buffer, which takes any layout.
+    fn bind_immediates(&mut self) {
+        for id in Reach::of(&self.program).globals {
+            if let Type::Buffer(buffer) = self.program.types[self.program[id].ty]
+                && buffer.kind == BufferKind::PushConstant
+            {
+                let buffer = BufferType { kind: BufferKind::Block, access: Access::Read, ..buffer };
+                let ty = self.program.types.intern(Type::Buffer(buffer));
+                self.retype(id, ty);
+                let Binding { group, binding } = IMMEDIATES;
+                self.program[id].binding =
+                    BindingRequest { group: Some(group), binding: Some(binding) };
+            }
         }
     }
-    Ok(textures_to_buffers(module, &staged)?)
-}
 
-fn pack_staged(module: &mut Module, slots: &mut Vec<Slot>) {
-    let (mut bindings, mut all) = (Vec::new(), Vec::new());
-    for slot in slots.iter() {
-        if let Role::Staged { parts, .. } = &slot.role {
-            bindings.push(slot.binding);
-            all.extend_from_slice(parts);
+    fn words(&mut self, access: Access) -> TypeId {
+        let contents = self.program.types.array(TypeId::U32, Length::Runtime);
+        let (kind, layout, major) = (BufferKind::ByteAddress, Layout::Scalar, Major::Outer);
+        self.program.types.intern(Type::Buffer(BufferType {
+            kind,
+            contents,
+            access,
+            layout,
+            major,
+        }))
+    }
+
+    fn retype(&mut self, id: GlobalId, ty: TypeId) {
+        self.program[id].ty = ty;
+        for body in self.program.functions.iter_mut().filter_map(|it| it.body.as_mut()) {
+            rewrite_exprs(body, &mut |expr| {
+                if expr.kind == ExprKind::Global(id) {
+                    expr.ty = ty;
+                }
+            });
         }
     }
-    if let [binding, _, ..] = bindings[..] {
-        pack_buffers(module, &bindings);
-        slots.retain(|slot| !bindings.contains(&slot.binding));
-        slots.push(Slot { binding, role: Role::Staged { parts: all, writable: true } });
-    }
 }
 
-fn is_at(global: &GlobalVariable, binding: Binding) -> bool {
-    global.binding == Some(to_naga(binding))
+fn binding_of(global: &Global) -> Option<Binding> {
+    Some(Binding { group: global.binding.group?, binding: global.binding.binding? })
 }
 
-pub fn to_naga(Binding { group, binding }: Binding) -> ResourceBinding {
-    ResourceBinding { group, binding }
+/// The place of a `ty` at a byte offset.
+pub fn at(buffer: &Expr, offset: Expr, ty: TypeId) -> Expr {
+    let span = offset.span;
+    Expr::new(ExprKind::At { buffer: buffer.clone().into(), offset: offset.into() }, ty, span)
 }

@@ -1,110 +1,59 @@
 //! Refuses, in plain words, what the adapter lacks and no rewrite can supply.
 
 use crate::Result;
-use naga::{
-    BuiltIn, Expression, MathFunction, Module, Scalar, ScalarKind, Span, Statement, TypeInner,
-};
-use shaderlens_ir::from_naga_span;
-use shaderlens_ir::passes::{leaves, visit};
-use shaderlens_model::{Diagnostic, Language};
+use naga::MathFunction;
+use shaderlens_model::{Diagnostic, Language, Scalar, Span};
+use shaderlens_raise::Reach;
+use shaderlens_run::EngineError;
+use shaderlens_tree::{ExprKind, Op, Program, visit_exprs};
+use shaderlens_wgsl_out::{Feature, Needs};
 use wgpu::Features;
 
-pub fn check(module: &Module, features: Features, language: Language) -> Result<()> {
-    let mut lacking = None;
-    let mut need = |feature: Features, message: &'static str, span: Span| {
-        // The first that has a place.
-        if !features.contains(feature)
-            && lacking.is_none_or(|(_, span): (_, Span)| !span.is_defined())
-        {
-            lacking = Some((message, span));
-        }
-    };
-    let mut has_doubles = false;
-    let mut need_scalar = |scalar: Scalar, span| match (scalar.kind, scalar.width) {
-        (ScalarKind::Float, 2) if language == Language::Wgsl => {
-            need(Features::SHADER_F16, "this adapter has no f16", span)
-        }
-        (ScalarKind::Float, 8) => {
-            has_doubles = true;
-            need(Features::SHADER_F64, "WebGPU has no 64-bit floats here", span)
-        }
-        (ScalarKind::Sint | ScalarKind::Uint, 8) => {
-            need(Features::SHADER_INT64, "WebGPU has no 64-bit integers here", span)
-        }
-        _ => {}
-    };
-    for (handle, ty) in module.types.iter() {
-        ty.inner
-            .scalar()
-            .into_iter()
-            .for_each(|scalar| need_scalar(scalar, module.types.get_span(handle)));
-    }
-    for function in visit::functions(module) {
-        for (handle, expression) in function.expressions.iter() {
-            match *expression {
-                Expression::Literal(literal) => {
-                    need_scalar(literal.scalar(), function.expressions.get_span(handle))
-                }
-                Expression::As { target, .. } => {
-                    need_scalar(target, function.expressions.get_span(handle))
-                }
-                _ => {}
+pub fn check(needs: &Needs, features: Features) -> Result<()> {
+    for &(need, span) in &needs.0 {
+        let (feature, message) = match need {
+            Feature::F16 => (Features::SHADER_F16, "this adapter has no f16"),
+            Feature::Subgroups => (Features::SUBGROUP, "this adapter has no subgroups"),
+            Feature::SubgroupBarrier => {
+                (Features::SUBGROUP_BARRIER, "this adapter has no subgroup barriers")
             }
-        }
-    }
-    for (handle, ty) in module.types.iter() {
-        let (feature, message) = match ty.inner {
-            TypeInner::Atomic(Scalar::F32) => {
-                (Features::SHADER_FLOAT32_ATOMIC, "WebGPU has no atomic floats here")
-            }
-            TypeInner::Atomic(Scalar { width: 8, .. }) => {
+            Feature::Float64 => (Features::SHADER_F64, "WebGPU has no 64-bit floats here"),
+            Feature::Int64 => (Features::SHADER_INT64, "WebGPU has no 64-bit integers here"),
+            Feature::Int64Atomics => {
                 (Features::SHADER_INT64_ATOMIC_MIN_MAX, "WebGPU has no 64-bit atomics here")
+            }
+            Feature::FloatAtomics => {
+                (Features::SHADER_FLOAT32_ATOMIC, "WebGPU has no atomic floats here")
             }
             _ => continue,
         };
-        need(feature, message, module.types.get_span(handle));
-    }
-
-    const NO_SUBGROUPS: &str = "this adapter has no subgroups";
-    for function in visit::functions(module) {
-        visit::statements(&function.body, &mut |statement, span| {
-            if matches!(
-                statement,
-                Statement::SubgroupBallot { .. }
-                    | Statement::SubgroupGather { .. }
-                    | Statement::SubgroupCollectiveOperation { .. }
-            ) {
-                need(Features::SUBGROUP, NO_SUBGROUPS, span);
-            }
-        });
-        for input in function.arguments.iter().flat_map(|argument| leaves(module, argument)) {
-            if let Some(naga::Binding::BuiltIn(
-                BuiltIn::SubgroupSize
-                | BuiltIn::SubgroupInvocationId
-                | BuiltIn::SubgroupId
-                | BuiltIn::NumSubgroups,
-            )) = input.binding
-            {
-                need(Features::SUBGROUP, NO_SUBGROUPS, Span::UNDEFINED);
-            }
+        if !features.contains(feature) {
+            return Err(refusal(message, span));
         }
     }
-    if has_doubles && language == Language::Hlsl {
-        lacking = lacking.or_else(|| fused_multiply_add(module));
-    }
-    lacking.map_or(Ok(()), |(message, span)| {
-        Err(Diagnostic::error(message, from_naga_span(span)).into())
-    })
+    Ok(())
 }
 
 /// HLSL's `fma` rounds once. Vulkan's need not, and NVIDIA's does not where it can fold constants.
-fn fused_multiply_add(module: &Module) -> Option<(&'static str, Span)> {
-    let is_fused = |it: &Expression| matches!(it, Expression::Math { fun: MathFunction::Fma, .. });
-    visit::functions(module).find_map(|function| {
-        let (handle, _) = function.expressions.iter().find(|(_, it)| is_fused(it))?;
-        let message = "a GPU may round twice in `fma`, where HLSL rounds once";
-        Some((message, function.expressions.get_span(handle)))
-    })
+pub fn check_fusing(program: &Program) -> Result<()> {
+    let mut found = None;
+    for id in
+        Reach::of(program).functions.into_iter().filter(|_| program.language == Language::Hlsl)
+    {
+        visit_exprs(program[id].body.as_deref().unwrap_or_default(), &mut |expr| {
+            if matches!(expr.kind, ExprKind::Op(Op::Math(MathFunction::Fma), _))
+                && program.types.scalar_of(expr.ty) == Some(Scalar::F64)
+            {
+                found.get_or_insert(expr.span);
+            }
+        });
+    }
+    let message = "a GPU may round twice in `fma`, where HLSL rounds once";
+    found.map_or(Ok(()), |span| Err(refusal(message, span)))
+}
+
+fn refusal(message: &str, span: Span) -> EngineError {
+    Diagnostic::error(message, Some(span).filter(|it| it.end > it.start)).into()
 }
 
 pub fn check_workgroup(size: [u32; 3], limits: &wgpu::Limits) -> Result<()> {
@@ -124,42 +73,4 @@ pub fn check_workgroup(size: [u32; 3], limits: &wgpu::Limits) -> Result<()> {
         "the workgroup is {size}, and this adapter allows {invocations} invocations within {sides}"
     );
     Err(Diagnostic::error(message, None).into())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use shaderlens_ir::passes::testing::parse;
-
-    fn lack(source: &str, features: Features, language: Language) -> Option<String> {
-        check(&parse(source), features, language).err().map(|error| error.message().to_owned())
-    }
-
-    #[test]
-    fn f16_is_needed_only_by_wgsl() {
-        let source = "enable f16; var<private> x: f16;";
-        assert_eq!(
-            lack(source, Features::empty(), Language::Wgsl).unwrap(),
-            "this adapter has no f16"
-        );
-        assert_eq!(lack(source, Features::SHADER_F16, Language::Wgsl), None);
-        assert_eq!(lack(source, Features::empty(), Language::Hlsl), None);
-    }
-
-    #[test]
-    fn only_hlsl_promises_a_fused_multiply_add() {
-        let source = "enable wgpu_f64; fn f(x: f64) -> f64 { return fma(x, x, x); }";
-        assert!(
-            lack(source, Features::SHADER_F64, Language::Hlsl).unwrap().contains("round twice")
-        );
-        assert_eq!(lack(source, Features::SHADER_F64, Language::Glsl), None);
-    }
-
-    #[test]
-    fn values_without_a_declared_type_count_too() {
-        let wide = "fn f(x: u32) -> u32 { return u32(u64(x) >> 1u); }";
-        assert!(lack(wide, Features::empty(), Language::Glsl).unwrap().contains("64-bit integers"));
-        let shared = "fn f(x: u32) -> u32 { return subgroupAdd(x); }";
-        assert!(lack(shared, Features::empty(), Language::Glsl).unwrap().contains("subgroups"));
-    }
 }

@@ -8,7 +8,6 @@ mod import;
 pub mod small_float;
 pub mod tensor;
 pub mod texel;
-pub mod webgpu;
 mod words;
 
 pub use import::Importer;

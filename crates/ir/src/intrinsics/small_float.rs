@@ -98,15 +98,6 @@ pub(super) fn encoder(from: Scalar, to: Scalar, components: u32, saturate: bool)
     format_encoder(from, format(to), components, saturate)
 }
 
-/// Ends with `encode_ufBITS_saturated_OF_f32`, for a channel of `rg11b10ufloat`.
-pub(super) fn unsigned_encoder(bits: u32) -> String {
-    let (name, mantissa) = (if bits == 11 { "uf11" } else { "uf10" }, bits - 5);
-    let overflow = 31 << mantissa;
-    let (largest, nan) = (overflow - 1, overflow | 1 << (mantissa - 1));
-    let format = Format { name, bits: bits + 1, mantissa, bias: 15, largest, overflow, nan };
-    format_encoder(Scalar::F32, format, 1, true)
-}
-
 fn format_encoder(from: Scalar, to: Format, components: u32, saturate: bool) -> String {
     let Format { name, bits, mantissa, bias, largest, overflow, nan } = to;
     let operation = format!("encode_{name}{}", if saturate { "_saturated" } else { "" });

@@ -1,8 +1,6 @@
 //! Rewrites of a module that front ends, targets and engines share, and the tools to write more.
 
-mod bind_arguments;
 mod builder;
-mod derive_inputs;
 mod retype;
 mod rewrite;
 mod specialize;
@@ -10,10 +8,7 @@ pub mod testing;
 mod validate;
 pub mod visit;
 
-pub use bind_arguments::bind_global_arguments;
 pub use builder::{Builder, Value, is_result};
-pub use derive_inputs::{compute_input, derive_inputs, leaves};
-pub use retype::retype;
 pub use rewrite::{Rewrite, retarget_calls, rewrite, rewrite_function, without_blocks};
 pub use specialize::{Specialized, drop_unused, narrow, resolve_overrides, specialize};
 pub use validate::{analyze, sentence, validate, validate_with};
