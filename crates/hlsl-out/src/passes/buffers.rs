@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_interface::{Bindings, Layouts};
 use shaderlens_model::reflection::Access;
 use shaderlens_model::{Diagnostic, Language};
-use shaderlens_raise::{Builder, Reach, memory};
+use shaderlens_raise::{Builder, Reach, memory, values};
 use shaderlens_tree::{
     BufferKind, BufferType, Expr, ExprKind, GlobalId, Layout, Length, Local, Major, Member, Mode,
     Op, Program, Stmt, StmtKind, Storage, Struct, Type, TypeId, visit_exprs,
@@ -46,7 +46,7 @@ pub fn stays_as_declared(program: &Program, buffer: BufferType) -> bool {
         matches!(program.types[innermost(program, buffer.contents)], Type::Matrix { .. });
     matches!(buffer.kind, Structured | Append | Consume | Typed | ByteAddress)
         && !(is_matrix && buffer.major == Major::Outer)
-        && !super::shim::holds(program, buffer.contents, &lacks::SCALARS)
+        && !values::holds(program, buffer.contents, &lacks::SCALARS)
 }
 
 pub fn declare(program: &mut Program, bindings: &mut Bindings) -> Result<(), Diagnostic> {
@@ -69,7 +69,7 @@ pub fn declare(program: &mut Program, bindings: &mut Bindings) -> Result<(), Dia
             () if uses.needs_words || super::shim::shares_binding(program, id) => false,
             () if stays_as_declared(program, buffer) && program.language == Language::Slang => true,
             () if matches!(buffer.kind, BufferKind::Typed | BufferKind::ByteAddress) => true,
-            () if super::shim::holds(program, buffer.contents, &lacks::SCALARS) => false,
+            () if values::holds(program, buffer.contents, &lacks::SCALARS) => false,
             () if is_constant(buffer) || is_tbuffer => {
                 // DXC and slangc both transpose an array of row-major matrices that is copied whole.
                 (buffer.major == Major::Inner

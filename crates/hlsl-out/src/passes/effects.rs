@@ -34,7 +34,10 @@ pub fn call_intrinsics(program: &mut Program, asked: Asked, remarks: &mut Remark
                 it.arguments.reverse();
                 it.named("mul", ty)
             }
-            Op::Select => {
+            Op::Select | Op::SelectReversed => {
+                if it.op == Op::SelectReversed {
+                    it.arguments.reverse();
+                }
                 let is_plain = it.arguments[0].ty == TypeId::BOOL
                     && !it.arguments[1..].iter().any(|arm| arm.contains(&must_be_evaluated));
                 if !is_plain && !asked.is_for_fxc() {

@@ -43,7 +43,11 @@ pub fn keeps_definition(program: &Program, expr: &Expr, asked: Asked) -> bool {
     let fits = match name {
         // Slang's gives one `bool` for a whole vector.
         "WaveActiveAllEqual" => components(expr) == components(&arguments[0]),
-        "and" | "or" => !asked.is_for_fxc(),
+        "and" | "or" => {
+            !asked.is_for_fxc() && !matches!(program.types[expr.ty], Type::Matrix { .. })
+        }
+        // slangc computes these wrongly.
+        "mad" => !has(&|it| it.is_integer() && it.size() != 4),
         "fmod" | "isfinite" | "rcp" => !has(&|it| it == Scalar::F64),
         "countbits" | "firstbithigh" | "firstbitlow" => !has(&|it| it.size() < 4),
         _ => true,
@@ -90,19 +94,24 @@ pub fn operation(program: &Program, expr: &Expr, asked: Asked) -> bool {
         ExprKind::Binary(BinaryOp::Remainder, left, _) => {
             return scalar_of(program, left) == Scalar::F64;
         }
+        ExprKind::Binary(op, left, _) if scalar_of(program, left) == Scalar::Bool => {
+            use BinaryOp::*;
+            return !matches!(op, And | Or | Xor | Equal | NotEqual);
+        }
         _ => return false,
     };
     let scalar = arguments.first().map_or(Scalar::U32, |it| scalar_of(program, it));
     match *op {
         Op::Math(function) => math_function(program, function, scalar, arguments.len(), asked),
         Op::IsNan | Op::IsInf => scalar == Scalar::F64,
-        Op::SelectReversed | Op::UniformLoad => true,
+        Op::UniformLoad | Op::Atomic(_) => true,
+        Op::Derivative(..) => scalar == Scalar::F64,
         Op::Sample(how) => how.clamp_to_edge,
         Op::Subgroup(SubgroupOperation::All | SubgroupOperation::Any, Reduce) => false,
         Op::Subgroup(_, Reduce) => scalar == Scalar::Bool,
         Op::Subgroup(SubgroupOperation::Add | SubgroupOperation::Mul, ExclusiveScan) => false,
         Op::Subgroup(..) => true,
-        Op::Atomic(_) => matches!(arguments[0].root().kind, ExprKind::Local(_)),
+
         _ => false,
     }
 }

@@ -28,6 +28,17 @@ pub fn call_intrinsics(program: &mut Program) {
     });
 }
 
+/// The product of two vectors, which `polyfill` then knows as a `Dot`.
+pub fn name_dot_products(program: &mut Program) {
+    replace_operations(program, &mut |builder, mut it| {
+        let is_vector = |value: &Expr| matches!(builder.program.types[value.ty], Type::Vector(..));
+        if it.op == Op::Multiply && it.arguments.iter().all(is_vector) {
+            it.op = Op::Math(M::Dot);
+        }
+        it.unchanged()
+    });
+}
+
 /// `None` where HLSL has no such function.
 pub fn name(function: M) -> Option<&'static str> {
     #[rustfmt::skip]
@@ -107,7 +118,7 @@ fn split(builder: &mut Builder, library: &mut Library, name: &str, it: Operation
     builder.call(function, it.arguments, it.span)
 }
 
-/// The tree's columns are HLSL's rows, so the operands change places. They may not in time.
+/// Scaling is `*`. `mul` has its operands the other way round, so it waits for `hoist`.
 fn product(builder: &mut Builder, mut it: Operation) -> Expr {
     let is_scalar = |value: &Expr| matches!(builder.program.types[value.ty], Type::Scalar(_));
     if it.arguments.iter().any(is_scalar) {

@@ -89,13 +89,14 @@ pub fn raise(source: &Program, options: &WriteOptions, asked: Asked) -> Result<R
     }
     if !is_hlsl || asked.is_for_fxc() {
         memory::to_words(program, lacks::byte_address_scalars(asked))?;
-        shim::remove_empty_types(program);
+        values::remove_empty_types(program);
     }
     if asked.is_for_fxc() {
         values::simplify_types(program);
     }
     system_values::fix_workgroup_size(program)?;
     values::split_aggregates(program, &lacks::keeps_aggregate);
+    math::name_dot_products(program);
     values::widen(program, &lacks::SCALARS)?;
     values::polyfill(program, &|program, expr| lacks::operation(program, expr, asked));
     // What follows gives no initialiser a statement.
@@ -140,9 +141,6 @@ pub fn raise(source: &Program, options: &WriteOptions, asked: Asked) -> Result<R
 }
 mod shim {
     use super::*;
-    pub fn holds(_: &Program, _: shaderlens_tree::TypeId, _: &[shaderlens_model::Scalar]) -> bool {
-        false
-    }
     pub fn shares_binding(_: &Program, _: shaderlens_tree::GlobalId) -> bool {
         false
     }
@@ -152,5 +150,4 @@ mod shim {
     ) -> Result<(), Diagnostic> {
         Ok(())
     }
-    pub fn remove_empty_types(_: &mut Program) {}
 }

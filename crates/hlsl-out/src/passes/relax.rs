@@ -31,6 +31,13 @@ struct Relax<'a> {
 pub fn relax(program: &mut Program, is_overloaded: &dyn Fn(FunctionId) -> bool) {
     let mut pass = Relax { types: &mut program.types, language: program.language, is_overloaded };
     for function in &mut program.functions {
+        if pass.language == Language::Wgsl {
+            // Every parameter of WGSL is constant, which says nothing.
+            function
+                .parameters
+                .iter()
+                .for_each(|it| function.locals[it.local.index()].qualifiers.constant = false);
+        }
         function.body.iter_mut().for_each(|body| pass.block(body));
         let lengths = function.locals.iter_mut().flat_map(|it| &mut it.lengths);
         lengths.flatten().for_each(|length| pass.expr(length, Context::Stored));
@@ -232,7 +239,8 @@ impl Relax<'_> {
         if let Some(mut spelled) = shaderlens_print::spelled(self.types, expr) {
             let complements = |it: &Expr| matches!(it.kind, ExprKind::Unary(UnaryOp::BitNot, _));
             let is_small = matches!(expr.kind, ExprKind::Literal(Literal::Int(0..=0x7fff_ffff)));
-            let is_loose = is_loose && is_small && !spelled.contains(&complements);
+            let is_negated = matches!(&spelled.kind, ExprKind::Unary(UnaryOp::Negate, it) if matches!(it.kind, ExprKind::Literal(Literal::Float(1.0..))));
+            let is_loose = is_loose && (is_negated || is_small && !spelled.contains(&complements));
             let leaves =
                 if is_loose || context == Context::Exact { context } else { Context::Plain };
             spelled.rewrite(&mut |part| {
@@ -338,17 +346,31 @@ impl Relax<'_> {
             }
             let is_float =
                 argument.ty == TypeId::F32 && matches!(argument.kind, ExprKind::Literal(_));
+            // DXC takes a bare literal for 64 bits, wherever it cannot work out the result at once.
+            let is_unfolded = [
+                "dot2add", "dot4add", "dd", "fwidth", "Wave", "Quad", "select", "asf", "asint",
+                "asuint",
+            ]
+            .iter()
+            .any(|it| name.starts_with(it));
+            let is_exact = is_unfolded
+                && index >= first
+                && is_open(argument)
+                && (firm.is_none() || name.starts_with("dot"));
             let context = match name {
+                _ if is_exact => Context::Exact,
                 _ if name.starts_with("Interlocked") => Context::Plain,
                 _ if is_method && matches!(argument.kind, ExprKind::Literal(_)) => {
                     Context::Converted
                 }
-                "select" if firm.is_none() => Context::Exact,
-                "asuint" | "asint" if is_float => Context::Exact,
+
                 _ if spreads && firm.is_some() && is_float => Context::Converted,
                 _ => Context::Plain,
             };
             self.expr(argument, context);
+            if is_exact && argument.ty == TypeId::I32 {
+                *argument = construct(vec![argument.take()], TypeId::I32, argument.span);
+            }
         }
     }
 }
