@@ -16,7 +16,7 @@ pub fn write(source: &Program, options: &WriteOptions) -> Result<Output, Diagnos
     let passes::Raised { mut program, reach, bindings, mut remarks } =
         passes::raise(source, options, asked)?;
     let model = model::choose(&program, &reach, asked)?;
-    let names = print::names(&mut program, &reach);
+    let names = print::names(&mut program, &reach, model);
     passes::relax(&mut program, &|function| names.is_overloaded(function));
 
     let entry_names: Vec<_> =

@@ -5,7 +5,7 @@ use super::intrinsics::{NOWHERE, innermost, is_aggregate, rewrite, scalar_of};
 use super::padding::Padding;
 use super::{lacks, resources};
 use rustc_hash::{FxHashMap, FxHashSet};
-use shaderlens_interface::{Bindings, Layouts};
+use shaderlens_interface::Layouts;
 use shaderlens_model::reflection::Access;
 use shaderlens_model::{Diagnostic, Language};
 use shaderlens_raise::{Builder, Reach, memory, values};
@@ -49,7 +49,7 @@ pub fn stays_as_declared(program: &Program, buffer: BufferType) -> bool {
         && !values::holds(program, buffer.contents, &lacks::SCALARS)
 }
 
-pub fn declare(program: &mut Program, bindings: &mut Bindings) -> Result<(), Diagnostic> {
+pub fn declare(program: &mut Program) -> Result<(), Diagnostic> {
     let reach = Reach::of(program);
     let mut uses = uses(program, &reach);
     let mut buffers: Vec<_> =
@@ -59,6 +59,8 @@ pub fn declare(program: &mut Program, bindings: &mut Bindings) -> Result<(), Dia
     let (mut layouts, mut padding) = (Layouts::new(program), Padding::new(program));
     let (mut structured, mut bytes) = (FxHashMap::default(), FxHashSet::default());
     bytes.extend(uses.iter().filter(|it| it.1.needs_words).map(|it| *it.0));
+    let shared = memory::shared_bindings(program);
+    bytes.extend(shared.iter().map(|it| it.0));
     for &(id, buffer) in &buffers {
         let (laid, uses) = (layouts.of_buffer(&program.types, buffer), uses.entry(id).or_default());
         layouts.check(program[id].span)?;
@@ -66,7 +68,7 @@ pub fn declare(program: &mut Program, bindings: &mut Bindings) -> Result<(), Dia
             && buffer.kind == BufferKind::Block
             && buffer.access == Access::Read;
         let fits = match () {
-            () if uses.needs_words || super::shim::shares_binding(program, id) => false,
+            () if bytes.contains(&id) => false,
             () if stays_as_declared(program, buffer) && program.language == Language::Slang => true,
             () if matches!(buffer.kind, BufferKind::Typed | BufferKind::ByteAddress) => true,
             () if values::holds(program, buffer.contents, &lacks::SCALARS) => false,
@@ -110,10 +112,10 @@ pub fn declare(program: &mut Program, bindings: &mut Bindings) -> Result<(), Dia
     }
     structured.retain(|id, _| !bytes.contains(id));
     memory::to_byte_addresses(program, &|_, id| bytes.contains(&id))?;
-    super::shim::merge_shared_bindings(program, bindings)?;
+    memory::merge_shared_bindings(program, &shared);
     store_members(program, &padding, &structured);
     padding.apply(program);
-    retype(program, &buffers, &structured);
+    retype(program, &structured);
     Ok(())
 }
 
@@ -247,13 +249,9 @@ fn each_member(
 }
 
 /// Gives the buffers their kinds. A constant buffer holds a struct, so any other type gets one.
-fn retype(
-    program: &mut Program,
-    buffers: &[(GlobalId, BufferType)],
-    structured: &FxHashMap<GlobalId, (Elements, TypeId)>,
-) {
+fn retype(program: &mut Program, structured: &FxHashMap<GlobalId, (Elements, TypeId)>) {
     let mut retyped = FxHashMap::default();
-    for &(id, _) in buffers {
+    for id in Reach::of(program).globals {
         let Some(mut buffer) = buffer_of(program, id) else { continue };
         if let Some(&(elements, ty)) = structured.get(&id) {
             if elements == Elements::OfMember && program[id].anonymous {

@@ -168,7 +168,9 @@ pub fn keep_declared(program: &Program, reach: &mut Reach, is_whole_file: bool) 
         let is_kept = match global.storage {
             _ if supplied.contains(&id) => false,
             Storage::Override { .. } => is_hlsl,
-            Storage::Uniform => is_hlsl && (!is_resource || is_whole_file && is_own),
+            Storage::Uniform => {
+                is_hlsl && (!is_resource || global.loose || is_whole_file && is_own)
+            }
             Storage::Constant => {
                 is_whole_file && is_own && global.init.as_ref().is_some_and(is_plain)
             }

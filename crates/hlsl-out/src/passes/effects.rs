@@ -7,8 +7,8 @@ use crate::model::Asked;
 use naga::Barrier;
 use rustc_hash::FxHashSet;
 use shaderlens_model::{Diagnostic, Stage};
-use shaderlens_raise::Reach;
-use shaderlens_tree::{Expr, ExprKind, Op, Program, TypeId};
+use shaderlens_raise::{Reach, rewrite_functions};
+use shaderlens_tree::{Expr, ExprKind, Op, Program, Stmt, StmtKind, TypeId, rewrite_blocks};
 
 pub fn call_intrinsics(program: &mut Program, asked: Asked, remarks: &mut Remarks) {
     let mut in_graphics = FxHashSet::default();
@@ -65,6 +65,14 @@ pub fn call_intrinsics(program: &mut Program, asked: Asked, remarks: &mut Remark
         let message = "dxc has `printf` only when it compiles to SPIR-V";
         remarks.notes.push(Diagnostic::warning(message, span));
     }
+}
+
+/// Drops each statement that only names a value, which draws a warning.
+pub fn drop_idle_statements(program: &mut Program) {
+    let is_idle = |stmt: &Stmt| matches!(&stmt.kind, StmtKind::Expr(expr) if !expr.has_effects());
+    rewrite_functions(program, &mut |_, body| {
+        rewrite_blocks(body, &mut |block| block.retain(|stmt| !is_idle(stmt)))
+    });
 }
 
 fn fence(memory: Barrier, has_group: bool) -> &'static str {

@@ -2,13 +2,14 @@
 
 use super::intrinsics::rewrite;
 use shaderlens_raise::Builder;
-use shaderlens_tree::{BinaryOp, Expr, ExprKind, Program, Type};
+use shaderlens_tree::{BinaryOp, Expr, ExprKind, Program, Type, Written};
 
 pub fn compute_as_numbers(program: &mut Program) {
     if program.enums.is_empty() {
         return;
     }
     rewrite(program, &mut |builder, expr| {
+        name_case(builder, expr);
         let ty = expr.ty;
         match &mut expr.kind {
             ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, a, b) if a.ty == b.ty => return,
@@ -23,6 +24,17 @@ pub fn compute_as_numbers(program: &mut Program) {
             *expr = expr.take().convert(ty);
         }
     });
+}
+
+/// A case that is used as a number keeps its name.
+fn name_case(builder: &Builder, expr: &mut Expr) {
+    if let Some(Written::Folded(cast)) = expr.written.as_deref()
+        && let ExprKind::Convert(case) = &cast.kind
+        && matches!(builder.program.types[case.ty], Type::Enum(..))
+        && matches!(case.kind, ExprKind::Literal(_))
+    {
+        *expr = Expr::new(cast.kind.clone(), expr.ty, expr.span);
+    }
 }
 
 fn as_number(builder: &mut Builder, value: &mut Expr) {

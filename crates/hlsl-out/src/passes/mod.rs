@@ -12,6 +12,7 @@ mod enums;
 mod initialisers;
 mod intrinsics;
 mod lacks;
+mod loops;
 mod math;
 mod members;
 mod padding;
@@ -29,7 +30,7 @@ pub use relax::relax;
 
 use crate::model::Asked;
 use shaderlens_interface::Api;
-use shaderlens_model::options::{Target, WriteOptions};
+use shaderlens_model::options::{Safety, Target, WriteOptions};
 use shaderlens_model::output::OutputBinding;
 use shaderlens_model::{Diagnostic, Language};
 use shaderlens_raise::flow::{self, Grammar, Outputs, Pointers};
@@ -71,7 +72,9 @@ pub fn raise(source: &Program, options: &WriteOptions, asked: Asked) -> Result<R
     });
     flow::remove_aliases(program);
     flow::remove_references(program, Pointers::None)?;
-    remarks.host_changes.extend(guards::guard(program, Target::Hlsl, options.safety));
+    let bound_loops = options.safety.bound_loops || loops::has_endless(program);
+    let safety = Safety { bound_loops, ..options.safety };
+    remarks.host_changes.extend(guards::guard(program, Target::Hlsl, safety));
 
     let reads_w = system_values::reads_position_w(program);
 
@@ -82,7 +85,7 @@ pub fn raise(source: &Program, options: &WriteOptions, asked: Asked) -> Result<R
         boundary::split_samplers(program, bound);
         boundary::to_stage_parameters(program, Api::Direct3D, &system_values::is_global)?;
         memory::tensors_to_buffers(program)?;
-        buffers::declare(program, bound)?;
+        buffers::declare(program)?;
         resources::adapt_textures(program, &mut remarks);
     } else if asked.is_for_fxc() {
         memory::to_byte_addresses(program, &|_, _| false)?;
@@ -108,6 +111,7 @@ pub fn raise(source: &Program, options: &WriteOptions, asked: Asked) -> Result<R
     bitcasts::call_intrinsics(program);
     math::call_intrinsics(program);
     atomics::simplify(program)?;
+    flow::remove_aliases(program);
     flow::copy_arguments(program, Outputs::Pointed, &|_, _, place| lacks::takes_output(place));
     if !is_hlsl {
         values::whole_texels(program, true);
@@ -123,6 +127,7 @@ pub fn raise(source: &Program, options: &WriteOptions, asked: Asked) -> Result<R
     });
 
     // From here on, no order of evaluation is left to keep.
+    effects::drop_idle_statements(program);
     if let Some(bindings) = &mut bindings {
         let offered = stage_outputs::arrange(program, source, &mut remarks)?;
         stage_inputs::arrange(program, &offered, reads_w, asked, &mut remarks)?;
@@ -133,21 +138,10 @@ pub fn raise(source: &Program, options: &WriteOptions, asked: Asked) -> Result<R
     counters::call_methods(program);
     effects::call_intrinsics(program, asked, &mut remarks);
     constants::check_spellings(program);
+    loops::confine_variables(program);
 
     let mut reach = Reach::of(program);
     let bindings = registers::assign(program, source, bindings, &reach, &mut remarks)?;
     constants::keep_declared(program, &mut reach, options.entry.is_none());
     Ok(Raised { program: selected, reach, bindings, remarks })
-}
-mod shim {
-    use super::*;
-    pub fn shares_binding(_: &Program, _: shaderlens_tree::GlobalId) -> bool {
-        false
-    }
-    pub fn merge_shared_bindings(
-        _: &mut Program,
-        _: &mut shaderlens_interface::Bindings,
-    ) -> Result<(), Diagnostic> {
-        Ok(())
-    }
 }

@@ -6,7 +6,7 @@ use shaderlens_interface::{Api, Bindings, Bound, direct3d};
 use shaderlens_model::Diagnostic;
 use shaderlens_model::output::OutputBinding;
 use shaderlens_raise::{Reach, boundary};
-use shaderlens_tree::{GlobalId, Program, Storage};
+use shaderlens_tree::{GlobalId, Program, Storage, Type};
 
 /// `bindings` is `None` for an HLSL source, whose declarations stay as they are.
 pub fn assign(
@@ -46,6 +46,9 @@ fn predict(program: &Program, reach: &Reach) -> Result<Vec<OutputBinding>, Diagn
     for (id, global) in (0..).map(GlobalId).zip(&mut declared.globals) {
         if matches!(global.storage, Storage::Override { .. }) {
             global.storage = Storage::Uniform;
+        }
+        if let (true, Type::Buffer(buffer)) = (global.loose, program.types[global.ty]) {
+            (global.ty, global.loose) = (buffer.contents, false);
         }
         let held = super::intrinsics::innermost(program, global.ty);
         let is_loose = global.storage == Storage::Uniform && !program.types.is_resource(held);

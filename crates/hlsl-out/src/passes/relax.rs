@@ -214,7 +214,7 @@ impl Relax<'_> {
                     {
                         self.unspread(argument);
                     }
-                    self.expr(argument, context);
+                    self.argument(argument, context);
                 }
             }
             ExprKind::Op(Op::Defined(intrinsic), arguments) => {
@@ -321,6 +321,14 @@ impl Relax<'_> {
         }
     }
 
+    /// No suffix makes a literal an `int`.
+    fn argument(&mut self, argument: &mut Expr, context: Context) {
+        self.expr(argument, context);
+        if context == Context::Exact && argument.ty == TypeId::I32 && is_open(argument) {
+            *argument = construct(vec![argument.take()], TypeId::I32, argument.span);
+        }
+    }
+
     fn arguments(&mut self, name: &str, is_method: bool, arguments: &mut [Expr]) {
         let spreads = matches!(
             name,
@@ -367,10 +375,7 @@ impl Relax<'_> {
                 _ if spreads && firm.is_some() && is_float => Context::Converted,
                 _ => Context::Plain,
             };
-            self.expr(argument, context);
-            if is_exact && argument.ty == TypeId::I32 {
-                *argument = construct(vec![argument.take()], TypeId::I32, argument.span);
-            }
+            self.argument(argument, context);
         }
     }
 }

@@ -21,7 +21,10 @@ pub fn semantic(
         None if stage == Stage::Fragment && is_output => {
             format!("SV_Target{}", location + io.blend_source.unwrap_or(0))
         }
-        None => return Ok(io.semantic.clone().unwrap_or(format!("LOC{location}"))),
+        None => match &io.semantic {
+            Some(written) if semantics::parts(written).0 == "sv_pointsize" => "PSIZE".into(),
+            written => return Ok(written.clone().unwrap_or(format!("LOC{location}"))),
+        },
         Some(BuiltIn::Barycentric { perspective: false }) => "SV_Barycentrics1".into(),
         Some(builtin) => match system_value(builtin, depth) {
             Some(name) => name.into(),

@@ -105,6 +105,13 @@ fn signature(
         member.io.semantic = Some(name);
         members.push((Some(index), member));
     }
+    let is_distance = |it: &&Member| {
+        matches!(it.io.builtin, Some(BuiltIn::ClipDistances | BuiltIn::CullDistance))
+    };
+    let distances = members.iter().map(|it| &it.1).filter(is_distance);
+    if distances.filter_map(|it| program.types.components(it.ty)).sum::<u32>() > 8 {
+        return Err(unsupported("a shader with more than 8 clip and cull distances", entry.span));
+    }
     if entry.stage == Stage::Vertex && program.language != Language::Slang {
         if program.language == Language::Glsl {
             remarks.change(

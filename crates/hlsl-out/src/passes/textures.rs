@@ -174,6 +174,15 @@ fn get_dimensions(arguments: Vec<Expr>, inputs: usize) -> Stmt {
     Stmt::expr(call(".GetDimensions", arguments, inputs, TypeId::VOID, NOWHERE))
 }
 
+fn components(builder: &mut Builder, place: &Expr) -> Vec<Expr> {
+    match builder.program.types[place.ty] {
+        Type::Vector(_, length) => {
+            (0..length).map(|axis| builder.part(place.clone(), axis.into())).collect()
+        }
+        _ => vec![place.clone()],
+    }
+}
+
 fn measure(
     builder: &mut Builder,
     queries: &mut Queries,
@@ -209,12 +218,7 @@ fn measure(
             arguments.push(Expr::uint(0, NOWHERE));
         }
         let inputs = arguments.len();
-        match builder.program.types[size_type] {
-            Type::Vector(_, length) => {
-                arguments.extend((0..length).map(|axis| builder.part(size.clone(), axis.into())))
-            }
-            _ => arguments.push(size.clone()),
-        }
+        arguments.extend(components(builder, &size));
         let has_count = inputs > 1 || texture.multisampled || has_faces && !texture.arrayed;
         let count = if has_faces { "faces" } else { count };
         let count = has_count.then(|| builder.declare(&mut body, count, TypeId::U32, None));
@@ -240,20 +244,17 @@ fn length(builder: &mut Builder, queries: &mut Queries, mut it: Operation) -> Ex
         return it.unchanged();
     };
     it.arguments[0] = buffer.take();
-    let (name, first) = match kind {
-        BufferKind::ByteAddress => ("word_count", "bytes"),
-        _ => ("element_count", "count"),
-    };
+    let name = if kind == BufferKind::ByteAddress { "word_count" } else { "element_count" };
     query(builder, queries, name, TypeId::U32, it, &mut |builder, mut arguments| {
+        // A structured buffer gives its stride too.
+        let has_stride = !matches!(kind, BufferKind::Typed | BufferKind::ByteAddress);
+        let ty = builder.program.types.scalar_or_vector(Scalar::U32, 1 + u8::from(has_stride));
         let mut body = Vec::new();
-        let mut count = builder.declare(&mut body, first, TypeId::U32, None);
-        arguments.push(count.clone());
-        match kind {
-            BufferKind::Typed => {}
-            BufferKind::ByteAddress => {
-                count = builder.binary(BinaryOp::Divide, count, Expr::uint(4, NOWHERE))
-            }
-            _ => arguments.push(builder.declare(&mut body, "stride", TypeId::U32, None)),
+        let size = builder.declare(&mut body, "size", ty, None);
+        arguments.extend(components(builder, &size));
+        let mut count = arguments[1].clone();
+        if kind == BufferKind::ByteAddress {
+            count = builder.binary(BinaryOp::Divide, count, Expr::uint(4, NOWHERE));
         }
         body.extend([get_dimensions(arguments, 1), returning(count)]);
         body

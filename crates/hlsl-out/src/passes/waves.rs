@@ -32,6 +32,12 @@ pub fn call_intrinsics(program: &mut Program) {
                 _ => given,
             };
         }
+        // DXC takes a `bool` across a quad for a `float`.
+        if name.starts_with("Quad") && builder.program.types.scalar_of(it.ty) == Some(Scalar::Bool)
+        {
+            it.arguments[0] = builder.convert(it.arguments[0].take(), Scalar::U32);
+            it.ty = it.arguments[0].ty;
+        }
         let ty = it.ty;
         it.named(name, ty)
     });

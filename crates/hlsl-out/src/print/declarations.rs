@@ -138,7 +138,13 @@ impl<'a> Hlsl<'a> {
         };
         let mut qualifiers = global.qualifiers;
         qualifiers.memory.coherent |= global.coherent || global.volatile;
-        let declared = self.declarator(global.ty, &name, &global.lengths, qualifiers);
+        let ty = match self.program.types[global.ty] {
+            Type::Buffer(buffer) if global.loose && self.program.language == Language::Hlsl => {
+                buffer.contents
+            }
+            _ => global.ty,
+        };
+        let declared = self.declarator(ty, &name, &global.lengths, qualifiers);
         let (major, value) =
             (self.major(global.ty, global.major), self.initialiser(global.init.as_ref()));
         let text = format!("{attributes}{storage}{major}{declared}{}{value};", register(global));

@@ -1,24 +1,25 @@
 //! The names that HLSL reserves.
 
-use rustc_hash::FxHashSet;
+use crate::model::Model;
+use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_model::Language;
+use shaderlens_model::reflection::Dimension;
 use shaderlens_print::{Names, Spelling};
 use shaderlens_raise::Reach;
 use shaderlens_tree::{Expr, ExprKind, Literal, Op, Program, Type, visit_exprs};
 use std::sync::OnceLock;
 
-/// Those of DXC, fxc and slangc that cannot be a name even inside a struct.
-const KEYWORDS: &str = "NULL This alignas alignof asm asm_fragment auto break case catch cbuffer \
-    centroid char class column_major compile compile_fragment const const_cast constexpr continue \
-    decltype default delete discard do dynamic_cast else enum explicit export extern false for \
-    friend globallycoherent goto groupshared if in inline inout interface line lineadj linear long \
-    mutable namespace new noexcept nointerpolation noperspective nullptr operator out packoffset \
-    pass point precise private protected public register reinterpret_cast reordercoherent return \
-    row_major sample sampler sampler1D sampler2D sampler3D samplerCUBE sampler_state shared short \
-    signed sizeof snorm stateblock stateblock_state static static_assert static_cast string struct \
-    switch tbuffer technique technique10 technique11 template this throw triangle triangleadj true \
-    try typedef typeid typename typeof uniform union unorm unsigned using virtual void volatile \
-    wchar_t while";
+/// Those of DXC and slangc that cannot be a name even inside a struct.
+const KEYWORDS: &str = "NULL This alignas alignof asm auto break case catch cbuffer centroid \
+    char class column_major const const_cast constexpr continue decltype default delete discard do \
+    dynamic_cast else enum explicit export extern false for friend globallycoherent goto \
+    groupshared if in inline inout interface line lineadj linear long mutable namespace new \
+    noexcept nointerpolation noperspective nullptr operator out packoffset point precise private \
+    protected public register reinterpret_cast reordercoherent return row_major sampler sampler1D \
+    sampler2D sampler3D samplerCUBE sampler_state shared short signed sizeof snorm static \
+    static_assert static_cast struct switch tbuffer template this throw triangle triangleadj true \
+    try typedef typeid typename uniform union unorm unsigned using virtual void volatile wchar_t \
+    while";
 
 /// Types, and words that start a statement of Slang.
 const OTHERS: &str = "AppendStructuredBuffer BlendState Buffer ByteAddressBuffer ComputeShader \
@@ -27,10 +28,15 @@ const OTHERS: &str = "AppendStructuredBuffer BlendState Buffer ByteAddressBuffer
     RWByteAddressBuffer RWStructuredBuffer RWTexture1D RWTexture1DArray RWTexture2D \
     RWTexture2DArray RWTexture2DMS RWTexture2DMSArray RWTexture3D RasterizerState RayDesc RayQuery \
     RaytracingAccelerationStructure RenderTargetView ResourceDescriptorHeap SamplerComparisonState \
-    SamplerDescriptorHeap SamplerState StructuredBuffer Texture Texture1D Texture1DArray Texture2D \
+    SamplerDescriptorHeap SamplerState StructuredBuffer Texture1D Texture1DArray Texture2D \
     Texture2DArray Texture2DMS Texture2DMSArray Texture3D TextureBuffer TextureCube \
-    TextureCubeArray TriangleStream VertexShader defer each expand func import let matrix module \
-    no_diff none pixelshader std texture var vector vertexshader vk";
+    TextureCubeArray TriangleStream VertexShader defer each expand import let matrix no_diff \
+    spirv_asm var vector vk";
+
+/// Those of fxc alone.
+const EFFECT_WORDS: &str = "Texture asm_fragment compile compile_fragment pass pixelshader \
+    sample stateblock stateblock_state string technique technique10 technique11 texture \
+    vertexshader";
 
 const SCALARS: &str = "bool double dword float float16_t float32_t float64_t half int int16_t \
     int32_t int64_t int8_t min10float min12int min16float min16int min16uint uint uint16_t uint32_t \
@@ -46,14 +52,14 @@ const INTRINSICS: &str = "abort abs acos all and any asdouble asfloat asin asint
 
 type Words = FxHashSet<&'static str>;
 
-fn words() -> &'static [Words; 4] {
-    static WORDS: OnceLock<[Words; 4]> = OnceLock::new();
+fn words() -> &'static [Words; 5] {
+    static WORDS: OnceLock<[Words; 5]> = OnceLock::new();
     let split = |list: &'static str| list.split_ascii_whitespace().collect();
-    WORDS.get_or_init(|| [KEYWORDS, OTHERS, SCALARS, INTRINSICS].map(split))
+    WORDS.get_or_init(|| [KEYWORDS, OTHERS, SCALARS, INTRINSICS, EFFECT_WORDS].map(split))
 }
 
 fn is_reserved_member(name: &str) -> bool {
-    let [keywords, _, scalars, _] = words();
+    let [keywords, _, scalars, ..] = words();
     let scalar = match *name.as_bytes() {
         [.., b'1'..=b'4', b'x', b'1'..=b'4'] => &name[..name.len() - 3],
         [.., b'1'..=b'4'] => &name[..name.len() - 1],
@@ -67,7 +73,7 @@ fn is_reserved(name: &str) -> bool {
 }
 
 /// A name may hide an intrinsic, so only one that hides an intrinsic in use is changed.
-pub fn names(program: &mut Program, reach: &Reach) -> Names {
+pub fn names(program: &mut Program, reach: &Reach, model: Model) -> Names {
     let avoid = |name: &mut String, is_taken: bool| name.extend(is_taken.then_some('_'));
     let mut anywhere = FxHashSet::default();
     for &id in &reach.functions {
@@ -105,8 +111,12 @@ pub fn names(program: &mut Program, reach: &Reach) -> Names {
             blocks.push((id, block));
         }
     }
-    let spelling =
+    let mut spelling =
         Spelling { is_reserved, is_reserved_member, has_unicode: false, has_overloads: true };
+    if model.is_for_fxc() {
+        spelling.is_reserved = |name| is_reserved(name) || words()[4].contains(name);
+        spelling.is_reserved_member = |name| is_reserved_member(name) || words()[4].contains(name);
+    }
     let exposed: Vec<_> = blocks.iter().map(|it| it.1).collect();
     let mut names = Names::new(program, reach, &exposed, spelling);
     // A `cbuffer` may have the name of a member.
@@ -118,7 +128,37 @@ pub fn names(program: &mut Program, reach: &Reach) -> Names {
             names.fix_global(id, &name);
         }
     }
+    overload_helpers(program, reach, &mut names);
     names
+}
+
+/// The helpers that measure buffers or textures of different types share one name.
+fn overload_helpers(program: &Program, reach: &Reach, names: &mut Names) {
+    let (mut first, mut signatures) = (FxHashMap::default(), FxHashSet::default());
+    for &id in &reach.functions {
+        let function = &program[id];
+        let [only] = &function.parameters[..] else { continue };
+        let ty = function[only.local].ty;
+        let is_spelled_so = match program.types[ty] {
+            Type::Buffer(_) => true,
+            Type::Texture(it) => {
+                !it.shadow && (it.storage.is_none() || it.dimension == Dimension::D2)
+            }
+            _ => false,
+        };
+        let spelled = program
+            .types
+            .name(ty, Language::Hlsl)
+            .replace("RWTexture", "WTexture")
+            .replace("Sampler", "Texture");
+        if is_spelled_so && function.span.range().is_empty() {
+            let shared: &String =
+                first.entry(&function.name).or_insert_with(|| names.function(id).into());
+            if signatures.insert((&function.name, spelled)) {
+                names.fix_function(id, shared);
+            }
+        }
+    }
 }
 
 fn intrinsic_name(expr: &Expr) -> Option<String> {
