@@ -49,7 +49,7 @@ pub fn bind_resources(
         let declared = program[id].ty;
         program[id].ty = with_innermost(&mut program.types, declared, ty);
     }
-    let host_changes = match (api, language) {
+    let mut host_changes: Vec<_> = match (api, language) {
         (Api::Vulkan, _) | (Api::OpenGl, Language::Glsl) => {
             let used = |entry| {
                 let reach = Reach::of_entry(program, entry);
@@ -63,6 +63,13 @@ pub fn bind_resources(
             moved.into_iter().filter(|_| api == Api::WebGpu).map(|it| it.message).collect()
         }
     };
+    let is_subpass = |it: &&Found| matches!(program.types[it.ty], Type::Texture(it) if it.subpass);
+    host_changes.extend(
+        list.iter()
+            .filter(is_subpass)
+            .filter(|_| api != Api::Vulkan)
+            .map(|it| format!("bind the subpass input `{}` as a texture", it.global.name)),
+    );
     if api == Api::Vulkan || api == Api::OpenGl {
         vulkan::number_constants(program);
     }

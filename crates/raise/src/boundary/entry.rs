@@ -133,10 +133,8 @@ pub(super) fn input_global(
 /// Makes the entry point a function that only calls the one that it was, if copying its outputs
 /// at every `return` would be long. It gives the entry point's function.
 pub(super) fn wrap_if_long(program: &mut Program, entry: usize, outputs: usize) -> FunctionId {
-    let (inner, mut returns) = (program.entry_points[entry].function, 0);
-    visit_stmts(program[inner].body.as_deref().unwrap_or_default(), &mut |stmt| {
-        returns += usize::from(matches!(stmt.kind, StmtKind::Return(_)));
-    });
+    let inner = program.entry_points[entry].function;
+    let returns = count_returns(program[inner].body.as_deref().unwrap_or_default());
     if returns < 2 || returns * outputs <= MAX_COPIES {
         return inner;
     }
@@ -154,6 +152,12 @@ pub(super) fn wrap_if_long(program: &mut Program, entry: usize, outputs: usize) 
     function.name += "_body";
     program.entry_points[entry].function = program.add_function(outer);
     program.entry_points[entry].function
+}
+
+fn count_returns(body: &[Stmt]) -> usize {
+    let mut returns = 0;
+    visit_stmts(body, &mut |stmt| returns += usize::from(matches!(stmt.kind, StmtKind::Return(_))));
+    returns
 }
 
 /// One value that leaves a stage.
@@ -335,7 +339,8 @@ impl Builder<'_> {
         let (mut body, result) = (function.body.take().unwrap_or_default(), function.result);
         let is_single = matches!(self.program.types[result], Type::Scalar(_) | Type::Vector(..));
         let is_repeated = !is_single || leaves.first().is_some_and(|leaf| self.spreads(leaf));
-        if !ends(&body) {
+        // A function that never ends has outputs all the same.
+        if !ends(&body) || count_returns(&body) == 0 {
             let zero = (result != TypeId::VOID).then(|| Expr::new(ExprKind::Zero, result, nowhere));
             body.push(Stmt::new(StmtKind::Return(zero), nowhere));
         }
