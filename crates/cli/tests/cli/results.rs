@@ -176,3 +176,17 @@ fn a_uniform_starts_with_its_initialiser_until_it_is_set() {
         void main() { o[0] = m[1][0]; o[1] = i; o[2] = float(s.on); o[3] = given; o[4] = s.k[1]; }",
     );
 }
+
+#[test]
+fn a_pack_of_voids_leaves_only_its_effects() {
+    let source = "//! buffer o 2
+        //! expect o = 123, 1
+        RWStructuredBuffer<uint> o;
+        void push(uint digit) { o[0] = o[0] * 10 + digit; }
+        void inner<each T>(expand each T rest) {}
+        void keep<each T>(uint first, expand each T rest) { o[1] = first; inner(expand each rest); }
+        [numthreads(1, 1, 1)] void main() { push(1); keep(o[0], push(2), push(3)); }";
+    passes("a.slang", source);
+    let hlsl = Shader::new("a.slang", source).command("compile --target hlsl").succeeds().stdout;
+    Shader::new("a.hlsl", &hlsl).command("compile --target reflection").succeeds();
+}

@@ -90,6 +90,9 @@ impl Dialect for Slang {
     fn finish(&self, cx: &mut Checker) {
         Hlsl.finish(cx);
         super::byte_bools::narrow(cx);
+        if !cx.reports.has_errors() {
+            super::voids::remove_parameters(&mut cx.program);
+        }
     }
 
     fn data_type(

@@ -17,6 +17,7 @@ mod rules;
 pub(crate) mod sizes;
 pub(crate) mod tuples;
 pub(crate) mod views;
+mod voids;
 
 pub(crate) use dialect::Slang;
 pub(crate) use interfaces::InterfaceId;
