@@ -20,28 +20,21 @@ pub fn write(program: &Program, options: &WriteOptions) -> Result<Output, Diagno
     let (mut raised, flavour) = (raise::raise(program, options)?, options.glsl);
     let entries = std::mem::take(&mut raised.program.entry_points);
     let (mut output, mut names) = (Output::default(), host::Names::default());
-    directive(&mut output, print::version(flavour));
+    paragraph(&mut output, print::version(flavour), &[LineOrigin::None]);
 
-    // The first entry point needs no macro, so it is the `#else`.
-    for index in (1..entries.len()).chain([0]) {
-        let entry = entries.get(index);
-        if let Some(entry) = entry.filter(|_| entries.len() > 1) {
-            let condition = match index {
-                0 => "#else".into(),
-                1 => "#if defined(ENTRY_POINT_1)".into(),
-                _ => format!("#elif defined(ENTRY_POINT_{index})"),
-            };
-            directive(&mut output, "");
-            directive(&mut output, &format!("{condition} // {}", entry.name.escape_default()));
-        }
-        let main = entry.map(|entry| EntryPoint { name: "main".into(), ..entry.clone() });
+    for index in 0..entries.len().max(1) {
+        let main = entries.get(index).map(|it| EntryPoint { name: "main".into(), ..it.clone() });
         raised.program.entry_points = main.into_iter().collect();
-        let shader = print::shader(&raised, index == usize::from(entries.len() > 1))?;
-        if !shader.output.text.starts_with('#') {
-            directive(&mut output, "");
+        let shader = print::shader(&raised)?;
+        let (header, text) = shader.output.text.split_at(shader.header.0);
+        let (header_lines, lines) = shader.output.lines.split_at(shader.header.1);
+        if index == 0 {
+            paragraph(&mut output, header, header_lines);
         }
-        output.text += &shader.output.text;
-        output.lines.extend(shader.output.lines);
+        if entries.len() > 1 {
+            paragraph(&mut output, &condition(&entries, index), &[LineOrigin::None]);
+        }
+        paragraph(&mut output, text, lines);
         names.extend(shader.resources);
         if output.text.len() > MAX_BYTES {
             let message = format!("the output is over the limit of {} MiB", MAX_BYTES >> 20);
@@ -49,8 +42,7 @@ pub fn write(program: &Program, options: &WriteOptions) -> Result<Output, Diagno
         }
     }
     if entries.len() > 1 {
-        directive(&mut output, "");
-        directive(&mut output, "#endif");
+        paragraph(&mut output, "#endif\n", &[LineOrigin::None]);
     }
 
     for (index, entry) in entries.iter().enumerate() {
@@ -66,7 +58,24 @@ pub fn write(program: &Program, options: &WriteOptions) -> Result<Output, Diagno
     Ok(output)
 }
 
-fn directive(output: &mut Output, line: &str) {
-    output.text.extend([line, "\n"]);
-    output.lines.push(LineOrigin::None);
+/// The line that opens the section of an entry point. The first needs no macro.
+fn condition(entries: &[EntryPoint], index: usize) -> String {
+    let name = entries[index].name.escape_default();
+    if index > 0 {
+        return format!("#elif defined(ENTRY_POINT_{index}) // {name}\n");
+    }
+    let others: Vec<_> =
+        (1..entries.len()).map(|at| format!("!defined(ENTRY_POINT_{at})")).collect();
+    format!("#if {} // {name}\n", others.join(" && "))
+}
+
+/// Adds whole lines after an empty one, though extensions follow the version at once.
+fn paragraph(output: &mut Output, text: &str, lines: &[LineOrigin]) {
+    let joins = output.lines.len() == 1 && text.starts_with("#extension");
+    if !(output.lines.is_empty() || text.is_empty() || text.starts_with('\n') || joins) {
+        output.text.push('\n');
+        output.lines.push(LineOrigin::None);
+    }
+    output.text += text;
+    output.lines.extend(lines);
 }

@@ -2,8 +2,8 @@
 
 use crate::passes::samplers::Pair;
 use crate::passes::{
-    atomics, bitcasts, blocks, constants, discards, es, functions, names, operators, overrides,
-    samplers, stage, textures, zeros,
+    atomics, bitcasts, blocks, constants, discards, es, functions, half_words, names, operators,
+    overrides, samplers, stage, textures, zeros,
 };
 use crate::types::innermost;
 use shaderlens_interface::{Api, Bindings, opengl};
@@ -111,6 +111,7 @@ fn can_pass(program: &Program, resource: &Expr, flavour: GlslFlavour) -> bool {
 }
 
 fn raise_memory(tree: &mut Program, flavour: GlslFlavour) -> Result<(), Diagnostic> {
+    blocks::drop_mentions(tree);
     if !has_tensors(tree, flavour) {
         memory::tensors_to_buffers(tree)?;
     }
@@ -128,6 +129,9 @@ fn raise_memory(tree: &mut Program, flavour: GlslFlavour) -> Result<(), Diagnost
         emulated.iter().filter(|&&id| !tree.types.is_resource(innermost(&tree.types, tree[id].ty))),
     );
     memory::to_byte_addresses(tree, &|_, id| chosen.contains(&id))?;
+    if flavour != GlslFlavour::Es {
+        half_words::run(tree);
+    }
     memory::to_words(tree, &[])
 }
 

@@ -7,10 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_interface::{Layouts, Parts, opengl};
 use shaderlens_model::options::GlslFlavour;
 use shaderlens_model::{Diagnostic, Language, Scalar, Span};
-use shaderlens_raise::Reach;
+use shaderlens_raise::{Reach, rewrite_functions};
 use shaderlens_tree::{
-    BufferKind, BufferType, Expr, ExprKind, GlobalId, Layout, Length, Major, Member, Program,
-    Struct, StructId, Type, TypeId,
+    BufferKind, BufferType, Expr, ExprKind, GlobalId, Layout, Length, Major, Member, Mode, Program,
+    StmtKind, Struct, StructId, Type, TypeId, rewrite_blocks,
 };
 
 struct Plan {
@@ -39,6 +39,7 @@ fn plan(
 ) -> (Vec<Plan>, FxHashMap<StructId, Pads>) {
     let (types, reach) = (&program.types, Reach::of(program));
     let (mut layouts, whole_uses) = (Layouts::new(program), whole_uses(program));
+    let stored = stored_types(program);
     let (mut plans, mut settled) = (Vec::new(), FxHashMap::default());
     for global in (0..program.globals.len() as u32).map(GlobalId).filter(|&id| reach.has_global(id))
     {
@@ -54,14 +55,64 @@ fn plan(
             }
             _ => (true, &alone.0[..], &alone.1[..]),
         };
-        let mut fitter = Fitter { types, layouts: &mut layouts, flavour, settled: &settled };
+        let mut fitter = Fitter {
+            types,
+            layouts: &mut layouts,
+            language: program.language,
+            flavour,
+            settled: &settled,
+        };
         let mut choices =
             choices(program, buffer, flavour).into_iter().filter(|_| !is_chosen(global));
         let mut fit = choices.find_map(|layout| fitter.fit(members, placed, layout));
+        // A store of a whole struct would write its padding, which the source leaves alone.
+        fit.take_if(|fit| {
+            let mut padded = fit.pads.iter().filter(|(_, pads)| !pads.is_empty());
+            let stored = stored.get(&global).map_or(&[][..], |reach| &reach.structs);
+            padded.any(|(id, _)| stored.contains(id))
+        });
         settled.extend(fit.iter_mut().flat_map(|fit| std::mem::take(&mut fit.pads)));
         plans.push(Plan { global, buffer, wraps, fit });
     }
     (plans, settled)
+}
+
+/// For each buffer, the types that are stored in it whole, and those inside them.
+fn stored_types(program: &Program) -> FxHashMap<GlobalId, Reach> {
+    let mut stored = FxHashMap::<_, Reach>::default();
+    visit_all(program, &mut |expr| {
+        let places = match &expr.kind {
+            ExprKind::Assign { place, .. } => vec![&**place],
+            ExprKind::Call(id, arguments) => {
+                let all = arguments.iter().zip(&program[*id].parameters);
+                all.filter(|it| it.1.mode != Mode::In).map(|it| it.0).collect()
+            }
+            _ => return,
+        };
+        for place in places {
+            if let ExprKind::Contents(buffer) = &place.root().kind
+                && let Some(id) = resource_global(buffer)
+            {
+                stored.entry(id).or_default().add_type(program, place.ty);
+            }
+        }
+    });
+    stored
+}
+
+/// Removes the statements that only name a resource or a part of one, which a block may have no name for.
+pub fn drop_mentions(program: &mut Program) {
+    rewrite_functions(program, &mut |builder, body| {
+        let is_mention = |expr: &Expr| {
+            let root = expr.root();
+            let is_in_resource = matches!(root.kind, ExprKind::Contents(_))
+                || builder.program.types.is_resource(innermost(&builder.program.types, root.ty));
+            is_in_resource && !expr.has_effects()
+        };
+        rewrite_blocks(body, &mut |block| {
+            block.retain(|stmt| !matches!(&stmt.kind, StmtKind::Expr(expr) if is_mention(expr)))
+        })
+    });
 }
 
 /// For each global, how often its contents are used other than through a member.

@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 use shaderlens_interface::{Laid, Layouts, Parts};
-use shaderlens_model::Scalar;
 use shaderlens_model::options::GlslFlavour;
+use shaderlens_model::{Language, Scalar};
 use shaderlens_tree::{Layout, Length, Major, Member, StructId, Type, TypeId, Types};
 use std::rc::Rc;
 
@@ -26,6 +26,7 @@ pub struct Fit {
 pub struct Fitter<'a> {
     pub types: &'a Types,
     pub layouts: &'a mut Layouts,
+    pub language: Language,
     pub flavour: GlslFlavour,
     /// What other blocks have settled. A struct is declared once.
     pub settled: &'a FxHashMap<StructId, Pads>,
@@ -96,6 +97,8 @@ impl Attempt<'_, '_> {
         let types = self.fitter.types;
         match (types[ty], &laid.parts) {
             (Type::Array(_, Length::Fixed(0)), _) => None,
+            // glslang writes invalid SPIR-V for a copy of one.
+            (Type::Array(TypeId::BOOL, _), _) if self.fitter.language != Language::Glsl => None,
             (Type::Array(element, length), Parts::Elements { element: inner, stride }) => {
                 let element = self.extent(element, inner)?;
                 let align = self.aggregate(element.align);

@@ -8,6 +8,7 @@ pub mod discards;
 pub mod es;
 mod fit;
 pub mod functions;
+pub mod half_words;
 pub mod names;
 pub mod operators;
 pub mod overrides;

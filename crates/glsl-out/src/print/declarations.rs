@@ -59,12 +59,15 @@ impl<'a> Glsl<'a> {
 
     /// A global on a line of its own, after these qualifiers.
     pub(super) fn variable(&mut self, before: &str, id: GlobalId) {
+        let text = self.variable_text(before, id);
+        self.printer.page.declaration(&text, self.program[id].span);
+    }
+
+    pub(super) fn variable_text(&mut self, before: &str, id: GlobalId) -> String {
         let (global, name) = (&self.program[id], self.global_name(id));
         let declarator = self.declarator(&name, global.ty, &global.lengths, global.qualifiers);
         let (precise, value) = (self.precise(global.qualifiers), self.value(global.init.as_ref()));
-        self.printer
-            .page
-            .declaration(&format!("{precise}{before}{declarator}{value};"), global.span);
+        format!("{precise}{before}{declarator}{value};")
     }
 
     fn value(&mut self, value: Option<&'a Expr>) -> String {

@@ -21,8 +21,8 @@ use shaderlens_model::{Diagnostic, Language, Stage};
 use shaderlens_print::{self as print, Code, Names, Printer, Syntax};
 use shaderlens_raise::{Item, Reach};
 use shaderlens_tree::{
-    BinaryOp, Case, Expr, GlobalId, Hint, Literal, LocalId, Program, Stmt, StmtKind, StructId,
-    Type, TypeId,
+    BinaryOp, Case, Expr, GlobalId, Hint, Literal, LocalId, Program, Stmt, StmtKind, Storage,
+    StructId, Type, TypeId,
 };
 
 struct Glsl<'a> {
@@ -38,20 +38,22 @@ struct Glsl<'a> {
 
 pub struct Printed {
     pub output: Output,
+    /// The bytes and the lines of the comments that open it.
+    pub header: (usize, usize),
     /// Each resource or uniform, with the name by which OpenGL knows it.
     pub resources: Vec<(GlobalId, String)>,
 }
 
 pub fn version(flavour: GlslFlavour) -> &'static str {
     match flavour {
-        GlslFlavour::OpenGl => "#version 460 core",
-        GlslFlavour::Vulkan => "#version 460",
-        GlslFlavour::Es => "#version 300 es",
+        GlslFlavour::OpenGl => "#version 460 core\n",
+        GlslFlavour::Vulkan => "#version 460\n",
+        GlslFlavour::Es => "#version 300 es\n",
     }
 }
 
 /// Everything after `#version`. The program has one entry point, named `main`, or none.
-pub fn shader(raised: &Raised, has_header: bool) -> Result<Printed, Diagnostic> {
+pub fn shader(raised: &Raised) -> Result<Printed, Diagnostic> {
     let (program, entry) = (&raised.program, raised.program.entry_points.first());
     let reach = Reach::of(program);
     let blocks = reach.globals.iter().filter_map(|&id| Some((id, block_struct(program, id)?)));
@@ -68,30 +70,32 @@ pub fn shader(raised: &Raised, has_header: bool) -> Result<Printed, Diagnostic> 
         takes_derivatives: false,
     };
 
-    let top = glsl.printer.page.position();
-    if has_header {
-        glsl.printer.page.header();
-    }
+    glsl.printer.page.header();
     let start = glsl.printer.page.position();
     let mut is_block = vec![false; program.types.structs.len()];
     blocks.iter().for_each(|(_, id)| is_block[id.index()] = true);
+    let is_made = |id: GlobalId| {
+        program.language != Language::Glsl
+            && matches!(program[id].storage, Storage::Input | Storage::Output)
+    };
+    glsl.stage_variables(reach.globals.iter().copied().filter(|&id| is_made(id)).collect());
     for item in print::declarations(program, &reach) {
         match item {
             Item::Struct(id) if is_block[id.index()] => {}
+            Item::Global(id) if is_made(id) => {}
             Item::Struct(id) => glsl.structure(id),
             Item::Global(id) => glsl.global(id),
             Item::Function(id) => glsl.function(id),
         }
     }
-    let settings = [glsl.default_precisions(&reach), glsl.stage_layouts()];
-    let settings = settings.iter().filter(|it| !it.is_empty()).map(String::as_str);
-    glsl.printer.page.insert(start, &settings.collect::<Vec<_>>().join("\n"), LineOrigin::None);
-    let directives = glsl.directives();
-    glsl.printer.page.insert(top, &directives, LineOrigin::None);
+    let (precisions, layouts) = (glsl.default_precisions(&reach), glsl.stage_layouts());
+    for text in [layouts, precisions, glsl.directives()] {
+        glsl.printer.page.insert(start, &text, LineOrigin::None);
+    }
 
     let resources = reach.globals.iter().filter_map(|&id| Some((id, glsl.host_name(id)?)));
     let resources = resources.collect();
-    Ok(Printed { output: glsl.printer.finish(true)?, resources })
+    Ok(Printed { output: glsl.printer.finish(true)?, header: start, resources })
 }
 
 impl<'a> Syntax<'a> for Glsl<'a> {

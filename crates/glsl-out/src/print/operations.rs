@@ -6,7 +6,7 @@ use naga::{
     Barrier, BuiltIn, CollectiveOperation, DerivativeAxis, DerivativeControl, Direction,
     MathFunction as M, SubgroupOperation,
 };
-use shaderlens_model::{Scalar, Stage};
+use shaderlens_model::{Language, Scalar, Stage};
 use shaderlens_print::{self as print, Code, Syntax};
 use shaderlens_tree::{AtomicOp, BinaryOp, Expr, ExprKind, Op, Type, TypeId, Types, Written};
 
@@ -132,7 +132,11 @@ impl<'a> Glsl<'a> {
     pub(super) fn operation(&mut self, op: &'a Op, arguments: &'a [Expr], whole: &'a Expr) -> Code {
         let types = &self.program.types;
         let name: &str = match (op, arguments, whole.written.as_deref()) {
-            (Op::Math(_) | Op::MemoryBarrier(_), _, Some(Written::Name(name))) => name,
+            (Op::Math(_) | Op::MemoryBarrier(_), _, Some(Written::Name(name)))
+                if self.program.language == Language::Glsl =>
+            {
+                name
+            }
             (Op::Defined(definition), [a, b], _) if definition.name == "%" => {
                 return print::binary(BinaryOp::Remainder, self.expr(a), self.expr(b));
             }

@@ -5,7 +5,7 @@ use super::types::{layout, numbered, when};
 use crate::types::block_struct;
 use naga::{BuiltIn, ConservativeDepth, EarlyDepthTest, Interpolation, Sampling};
 use shaderlens_model::options::GlslFlavour;
-use shaderlens_model::{Span, Stage};
+use shaderlens_model::{Language, Span, Stage};
 use shaderlens_tree::{EntryPoint, GlobalId, Io, Storage};
 
 const SIZES: [&str; 3] = ["local_size_x", "local_size_y", "local_size_z"];
@@ -82,6 +82,19 @@ impl<'a> Glsl<'a> {
         }
     }
 
+    /// Those that stand for parameters and results: the inputs and then the outputs, by location.
+    pub(super) fn stage_variables(&mut self, mut all: Vec<GlobalId>) {
+        let program = self.program;
+        all.sort_by_cached_key(|&id| program[id].io.location.map_or(0, |it| it as usize + 1));
+        for storage in [Storage::Input, Storage::Output] {
+            self.printer.page.gap();
+            all.iter()
+                .filter(|&&id| program[id].storage == storage)
+                .for_each(|&id| self.stage_variable(id));
+        }
+        self.printer.page.gap();
+    }
+
     pub(super) fn stage_variable(&mut self, id: GlobalId) {
         let global = &self.program[id];
         let direction = if global.storage == Storage::Input { "in" } else { "out" };
@@ -92,7 +105,12 @@ impl<'a> Glsl<'a> {
         match block_struct(self.program, id) {
             Some(members) => self
                 .interface_block(&before, id, members, &|this, it| this.stage_qualifiers(&it.io)),
-            None => self.variable(&(before + " "), id),
+            None if self.program.language == Language::Glsl => self.variable(&(before + " "), id),
+            // The comments around it stay with its struct or function.
+            None => {
+                let text = self.variable_text(&(before + " "), id);
+                self.printer.page.line(&text, global.span)
+            }
         }
     }
 
