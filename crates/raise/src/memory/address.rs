@@ -3,7 +3,7 @@
 use crate::values::helpers::{holes, returning};
 use crate::values::maker::{Maker, NOWHERE, integer, op, uint};
 use shaderlens_model::Scalar;
-use shaderlens_tree::{BinaryOp, Block, Expr, ExprKind, Op, Type, TypeId};
+use shaderlens_tree::{BinaryOp, Block, Expr, ExprKind, GlobalId, Op, Type, TypeId};
 
 /// Alignment beyond a register of a constant buffer changes no code.
 const REGISTER: u32 = 16;
@@ -21,6 +21,15 @@ pub(super) struct Address {
 
 /// Makes what stands for an access from its address and its other operands.
 pub(super) type Access<'a, T> = &'a dyn Fn(&mut Maker, &Address, &[Expr]) -> T;
+
+/// The global that this is, or is an element of.
+pub(super) fn direct_global(memory: &Expr) -> Option<GlobalId> {
+    match &memory.kind {
+        ExprKind::Global(id) => Some(*id),
+        ExprKind::Index(base, _) => direct_global(base),
+        _ => None,
+    }
+}
 
 impl Address {
     pub fn new(memory: Expr) -> Self {
@@ -116,6 +125,11 @@ impl Address {
         !matches!(maker.kind(buffer.contents), Type::Array(TypeId::U32, _))
     }
 
+    /// In a constant buffer, at a component that only a run tells.
+    pub fn is_searched(&self, maker: &Maker) -> bool {
+        self.is_in_registers(maker) && self.within(REGISTER).is_none()
+    }
+
     /// The array of its memory's words or registers.
     pub fn cells(&self, maker: &Maker) -> Expr {
         match maker.kind(self.memory.ty) {
@@ -126,7 +140,7 @@ impl Address {
 
     /// What chooses the memory: its indices, or all of it where it is not a global.
     fn choices(memory: &mut Expr) -> Vec<&mut Expr> {
-        if !matches!(memory.root().kind, ExprKind::Global(_)) {
+        if direct_global(memory).is_none() {
             return vec![memory];
         }
         let ExprKind::Index(base, index) = &mut memory.kind else { return Vec::new() };
@@ -163,7 +177,7 @@ impl Address {
     }
 
     /// The most alignment that could shorten the code that moves a `ty`.
-    pub fn useful_align(&self, maker: &Maker, ty: TypeId) -> u32 {
+    fn useful_align(&self, maker: &Maker, ty: TypeId) -> u32 {
         match self.is_in_registers(maker) {
             true => REGISTER,
             false if maker.scalar(ty).size() < 4 => 4,
@@ -188,9 +202,9 @@ impl Address {
             ExprKind::Local(id) => maker.program[maker.function][id].qualifiers.non_uniform,
             _ => matches!(it.kind, ExprKind::Op(Op::NonUniform, _)),
         });
-        let (stem, id) = match memory.root().kind {
-            ExprKind::Global(id) => (maker.program[id].name.as_str(), id.0),
-            _ => ("buffer", u32::MAX),
+        let (stem, id) = match direct_global(&memory) {
+            Some(id) => (maker.program[id].name.as_str(), id.0),
+            None => ("buffer", u32::MAX),
         };
         let name = format!("{stem}_{name}#{id},{align},{}", u32::from(varies));
         let mut arguments: Vec<_> =

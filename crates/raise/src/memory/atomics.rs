@@ -1,6 +1,7 @@
 //! Atomic operations on words. What a word has no operation for is a compare-and-exchange loop.
 
 use super::address::Address;
+use super::globals::{retarget, with_element};
 use super::words::{Words, at};
 use crate::values::bits::{Halves, from_words, words_of};
 use crate::values::helpers::returning;
@@ -157,34 +158,4 @@ fn wide_cell(maker: &mut Maker, words: &Words, address: &Address, span: Span) ->
     retarget(maker, &mut memory, twin);
     let index = address.index(maker, 8);
     memory.contents(contents).index(index, ty)
-}
-
-/// The same arrays, if any, of another type.
-pub(super) fn with_element(types: &mut shaderlens_tree::Types, ty: TypeId, new: Type) -> TypeId {
-    let Type::Array(element, length) = types[ty] else { return types.intern(new) };
-    let element = with_element(types, element, new);
-    types.array(element, length)
-}
-
-/// Points a global, or an element of one, at a global whose type is not the one it had.
-pub(super) fn retarget(maker: &mut Maker, memory: &mut Expr, id: shaderlens_tree::GlobalId) {
-    match &mut memory.kind {
-        ExprKind::Index(base, _) => {
-            retarget(maker, base, id);
-            memory.ty = maker.part_type(base.ty, 0);
-        }
-        ExprKind::Convert(inner) => {
-            retarget(maker, inner, id);
-            *memory = inner.take();
-        }
-        ExprKind::Op(Op::NonUniform, inner) => {
-            retarget(maker, &mut inner[0], id);
-            *memory = inner[0].take();
-            if let ExprKind::Index(_, index) = &mut memory.kind {
-                let ty = index.ty;
-                **index = op(Op::NonUniform, vec![index.take()], ty);
-            }
-        }
-        _ => (memory.kind, memory.ty) = (ExprKind::Global(id), maker.program[id].ty),
-    }
 }

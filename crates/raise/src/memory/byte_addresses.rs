@@ -1,20 +1,22 @@
 //! Reaches typed memory through byte offsets.
 
 use super::address::Address;
-use super::atomics::{self, retarget, with_element};
+use super::atomics;
+use super::globals::{buffer_in, declare_as_words, retarget};
 use super::moves::{has_byte_addresses, load, store};
+use super::site::{Site, length};
 use super::words::{Words, at};
 use crate::values::helpers::returning;
-use crate::values::maker::{Maker, NOWHERE, after, op, uint};
+use crate::values::maker::{Maker, after, op, uint};
 use crate::values::places::{flatten, is_scattered, isolate, origin, plain_store};
 use crate::values::polyfill::uniform_load;
-use crate::values::walk::{Role, rewrite};
+use crate::values::walk::{Role, rewrite, visit_program};
 use rustc_hash::FxHashMap;
 use shaderlens_interface::{Laid, Layouts};
-use shaderlens_model::{Diagnostic, Language, Scalar, Span};
+use shaderlens_model::{Diagnostic, Scalar, Span};
 use shaderlens_tree::{
-    AtomicOp, BinaryOp, BufferKind, BufferType, Expr, ExprKind, Global, GlobalId, Layout, Length,
-    Major, Op, Program, Stmt, Storage, Type, TypeId, visit_exprs,
+    AtomicOp, BinaryOp, Expr, ExprKind, Global, GlobalId, Layout, Major, Op, Program, Stmt,
+    Storage, Type, TypeId,
 };
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -32,37 +34,32 @@ pub fn to_byte_addresses(
     chooses: &dyn Fn(&Program, GlobalId) -> bool,
 ) -> Result<(), Diagnostic> {
     let is_memory = |global: &Global| {
-        global.storage == Storage::Workgroup || buffer_in(program, global.ty).is_some()
+        global.storage == Storage::Workgroup
+            || global.storage == Storage::Uniform && buffer_in(program, global.ty).is_some()
     };
     let ids = (0..).map(GlobalId).zip(&program.globals);
     let mut chosen: Vec<_> = ids.map(|(id, it)| is_memory(it) && chooses(program, id)).collect();
     let is_raw = |expr: &Expr| matches!(expr.kind, ExprKind::At { .. } | ExprKind::Op(Op::View, _));
-    let mut any_raw =
-        program.globals.iter().filter_map(|it| it.init.as_ref()).any(|it| it.contains(&is_raw));
-    for body in program.functions.iter().filter_map(|it| it.body.as_ref()) {
-        visit_exprs(body, &mut |expr| any_raw |= is_raw(expr));
-    }
-    if !any_raw && !chosen.contains(&true) {
+    let (mut has_raw, mut has_views) = (false, false);
+    visit_program(program, &mut |expr| {
+        has_raw |= is_raw(expr);
+        has_views |= matches!(expr.kind, ExprKind::Op(Op::View, _));
+    });
+    if !has_raw && !chosen.contains(&true) {
         return Ok(());
     }
-    // A view of what a pointer names can be traced only once the pointer is gone.
-    let has_words =
-        |program: &Program, it: &Expr| matches!(program.types[it.ty], Type::Array(TypeId::U32, _));
-    let mut has_views = false;
-    for body in program.functions.iter().filter_map(|it| it.body.as_ref()) {
-        visit_exprs(body, &mut |expr| has_views |= matches!(expr.kind, ExprKind::Op(Op::View, _)));
-    }
     if has_views {
-        isolate(program, &|program, place| has_words(program, place) || is_raw(origin(place)))?;
-        for body in program.functions.iter().filter_map(|it| it.body.as_ref()) {
-            visit_exprs(body, &mut |expr| {
-                if let ExprKind::Op(Op::View, list) = &expr.kind
-                    && let Some(id) = global_under(program, &list[0])
-                {
-                    chosen[id.index()] = true;
-                }
-            });
-        }
+        // A view of what a pointer names can be traced only once the pointer is gone.
+        isolate(program, &|program, place| {
+            matches!(program.types[place.ty], Type::Array(TypeId::U32, _)) || is_raw(origin(place))
+        })?;
+        visit_program(program, &mut |expr| {
+            if let ExprKind::Op(Op::View, list) = &expr.kind
+                && let Some(id) = global_under(program, &list[0])
+            {
+                chosen[id.index()] = true;
+            }
+        });
     }
     let is_addressed = |program: &Program, place: &Expr| {
         is_raw(origin(place))
@@ -87,21 +84,13 @@ pub fn to_byte_addresses(
         words: Words::default(),
     };
     for id in (0..chosen.len() as u32).map(GlobalId).filter(|id| chosen[id.index()]) {
-        pass.declare(program, id)?;
+        pass.laid.insert(id, declare_as_words(program, pass.layouts.get_mut(), id)?);
     }
     rewrite(program, &|maker, expr, role| {
         pass.visit(maker, expr, role, &is_addressed);
         false
     });
     pass.words.error.into_inner().map_or(Ok(()), Err)
-}
-
-fn buffer_in(program: &Program, ty: TypeId) -> Option<BufferType> {
-    match program.types[ty] {
-        Type::Array(element, _) => buffer_in(program, element),
-        Type::Buffer(buffer) => Some(buffer),
-        _ => None,
-    }
 }
 
 /// The global that a buffer is, or is an element of.
@@ -122,13 +111,6 @@ fn global_under(program: &Program, place: &Expr) -> Option<GlobalId> {
     }
 }
 
-struct Site {
-    address: Address,
-    laid: Rc<Laid>,
-    /// In a view that says: its offset and its size, in bytes.
-    bounds: Option<[Expr; 2]>,
-}
-
 struct Pass {
     layouts: RefCell<Layouts>,
     /// What each chosen global held.
@@ -137,44 +119,6 @@ struct Pass {
 }
 
 impl Pass {
-    fn declare(&mut self, program: &mut Program, id: GlobalId) -> Result<(), Diagnostic> {
-        let (ty, buffer, layouts) =
-            (program[id].ty, buffer_in(program, program[id].ty), self.layouts.get_mut());
-        let laid = match buffer {
-            Some(buffer) => layouts.of_buffer(&program.types, buffer),
-            None => layouts.of(&program.types, ty, Layout::Scalar, Major::Outer),
-        };
-        layouts.check(program[id].span)?;
-        let types = &mut program.types;
-        program[id].ty = match (buffer, types[ty]) {
-            (Some(buffer), _) => {
-                use BufferKind::{ByteAddress, Constant, ParameterBlock, PushConstant};
-                let new = if matches!(buffer.kind, Constant | ParameterBlock | PushConstant) {
-                    let register = types.vector(Scalar::U32, 4);
-                    let contents =
-                        types.array(register, Length::Fixed(laid.size.div_ceil(16).max(1)));
-                    BufferType { contents, ..buffer }
-                } else {
-                    let contents = types.array(TypeId::U32, Length::Runtime);
-                    BufferType { kind: ByteAddress, contents, layout: Layout::Scalar, ..buffer }
-                };
-                with_element(types, ty, Type::Buffer(new))
-            }
-            (None, Type::Array(TypeId::U32, _)) => ty,
-            (None, Type::Array(_, Length::Override(length))) => {
-                let words = word_count(program, id, length, laid.stride());
-                program.types.array(TypeId::U32, Length::Override(words))
-            }
-            _ => types.array(TypeId::U32, Length::Fixed(laid.size.div_ceil(4).max(1))),
-        };
-        if buffer.is_none() {
-            program[id].lengths.clear();
-        }
-        program[id].anonymous = false;
-        self.laid.insert(id, laid);
-        Ok(())
-    }
-
     fn visit(
         &self,
         maker: &mut Maker,
@@ -262,12 +206,7 @@ impl Pass {
             // It may be too large to load. Naming a word keeps the memory in use.
             let offset = address.index(maker, 1);
             let start = Address::new(address.memory);
-            let word = Rc::clone(&self.layouts.borrow_mut().of(
-                &maker.program.types,
-                TypeId::U32,
-                Layout::Scalar,
-                Major::Outer,
-            ));
+            let word = self.lay_out(maker, TypeId::U32, Layout::Scalar, Major::Outer, span);
             let effects = offset.has_effects().then(|| Stmt::expr(offset));
             after(
                 effects.into_iter().collect(),
@@ -296,7 +235,7 @@ impl Pass {
     }
 
     fn whole(&self, maker: &mut Maker, mut memory: Expr) -> Address {
-        if let Some(id) = global_of(&memory) {
+        if let Some(id) = global_of(&memory).filter(|id| self.laid.contains_key(id)) {
             retarget(maker, &mut memory, id);
         }
         Address::new(memory)
@@ -387,64 +326,4 @@ impl Pass {
         let place = at(address.memory.clone(), address.index(maker, 1), single);
         op(Op::Atomic(operation), [place].into_iter().chain(values).collect(), ty)
     }
-}
-
-/// An override for the words that hold `length` elements.
-fn word_count(program: &mut Program, memory: GlobalId, length: GlobalId, stride: u32) -> GlobalId {
-    let mut value =
-        Expr::new(ExprKind::Global(length), program[length].ty, NOWHERE).convert(TypeId::U32);
-    for (op, number) in [(BinaryOp::Multiply, stride), (BinaryOp::Add, 3), (BinaryOp::Divide, 4)] {
-        value = Expr::new(
-            ExprKind::Binary(op, value.into(), uint(number).into()),
-            TypeId::U32,
-            NOWHERE,
-        );
-    }
-    let (name, storage) =
-        (format!("{}_words", program[memory].name), Storage::Override { id: None, derived: true });
-    program.add_global(Global {
-        init: Some(value),
-        ..Global::new(name, TypeId::U32, storage, NOWHERE)
-    })
-}
-
-/// Of an array: how many elements fit between its start and the end of its buffer or view.
-fn length(maker: &mut Maker, Site { address, laid, bounds }: Site, ty: TypeId) -> Expr {
-    if !matches!(laid.ty, Type::Array(_, Length::Runtime)) {
-        return maker.length(ty);
-    }
-    let cells = address.cells(maker);
-    let words = match maker.kind(cells.ty) {
-        Type::Array(_, Length::Runtime) => op(Op::ArrayLength, vec![cells], TypeId::U32),
-        _ => {
-            let (count, each) =
-                (maker.length(cells.ty), if address.is_in_registers(maker) { 4 } else { 1 });
-            maker.binary_with(BinaryOp::Multiply, count, each)
-        }
-    };
-    let (stride, start) = (uint(laid.stride().max(1)), address.fixed);
-    if let Some([offset, size]) = bounds {
-        let header = start.wrapping_sub(crate::values::maker::integer(&offset).unwrap_or(0) as u32);
-        let text = "words offset size header stride: let start = offset + header;
-            (max(min(offset + size, words * 4), start) - start) / stride";
-        return maker.formula(
-            "view_length",
-            text,
-            vec![words, offset, size, uint(header), stride],
-            TypeId::U32,
-        );
-    }
-    if !address.is_fixed() {
-        let (text, start) = (
-            "words start stride: (max(words * 4, start) - start) / stride",
-            address.index(maker, 1),
-        );
-        return maker.formula("length_after", text, vec![words, start, stride], TypeId::U32);
-    }
-    let unit = if (start | laid.stride()) % 4 == 0 { 4 } else { 1 };
-    // WebGPU binds no buffer that is too short for one element.
-    let is_bounded = start == 0 || maker.program.language == Language::Wgsl;
-    let end = if is_bounded { "words * each" } else { "max(words * each, start)" };
-    let operands = [words, uint(4 / unit), uint(start / unit), uint((laid.stride() / unit).max(1))];
-    maker.evaluate(&format!("words each start stride: ({end} - start) / stride"), &operands)
 }

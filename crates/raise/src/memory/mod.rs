@@ -3,8 +3,10 @@
 mod address;
 mod atomics;
 mod byte_addresses;
+mod globals;
 mod moves;
 mod shared;
+mod site;
 mod tensors;
 mod words;
 

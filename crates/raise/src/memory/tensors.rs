@@ -4,16 +4,16 @@
 //! for each: the index of the word where its elements start, then its dimensions, outermost first.
 //! Elements are tightly packed in row-major order, a `bool` taking four bytes.
 
+use super::globals::byte_address_buffer;
 use super::words::at;
-use crate::values::helpers::returning;
+use crate::values::helpers::{Build, returning};
 use crate::values::maker::{Maker, NOWHERE, assign, stmt, uint, zero};
 use crate::values::walk::rewrite;
 use rustc_hash::FxHashMap;
-use shaderlens_model::reflection::{Access, Tensor};
+use shaderlens_model::reflection::Tensor;
 use shaderlens_model::{Diagnostic, Scalar};
 use shaderlens_tree::{
-    BinaryOp, BufferKind, BufferType, Expr, ExprKind, GlobalId, Layout, Length, Major, Op, Program,
-    Stmt, StmtKind, Type, TypeId,
+    BinaryOp, Block, Expr, ExprKind, GlobalId, Major, Op, Program, Stmt, StmtKind, Type, TypeId,
 };
 use std::cell::RefCell;
 
@@ -28,11 +28,8 @@ pub fn tensors_to_buffers(program: &mut Program) -> Result<(), Diagnostic> {
             ty = element;
         }
         let Some(tensor) = types.tensor(ty) else { continue };
-        let access = if tensor.access == Access::Read { Access::Read } else { Access::ReadWrite };
-        let (kind, contents) = (BufferKind::ByteAddress, types.array(TypeId::U32, Length::Runtime));
-        let buffer =
-            BufferType { kind, contents, access, layout: Layout::Scalar, major: Major::Outer };
-        global.ty = types.intern(Type::Buffer(buffer));
+        let bytes = byte_address_buffer(types, tensor.access, Major::Outer);
+        global.ty = types.intern(bytes);
         global.lengths.clear();
         global.qualifiers.memory.write_only = false;
         tensors.insert(id.0, tensor);
@@ -118,7 +115,7 @@ impl Buffer {
         last: &str,
         arguments: Vec<Expr>,
         ty: TypeId,
-        body: crate::values::helpers::Build<Vec<Stmt>>,
+        body: Build<Block>,
     ) -> Expr {
         let name = format!("{}_{verb}#{}", maker.program[self.id].name, self.id.0);
         let names = format!("{}at {last}", if self.is_array { "which " } else { "" });
@@ -126,12 +123,7 @@ impl Buffer {
     }
 
     /// Declares the byte offset of an element, which is 0 out of bounds. Gives that test and the element.
-    fn element(
-        &self,
-        maker: &mut Maker,
-        parameters: &[Expr],
-        block: &mut Vec<Stmt>,
-    ) -> (Expr, Expr) {
+    fn element(&self, maker: &mut Maker, parameters: &[Expr], block: &mut Block) -> (Expr, Expr) {
         let own = usize::from(self.is_array);
         let offset = self.call(
             maker,
@@ -172,7 +164,7 @@ impl Buffer {
         maker: &mut Maker,
         parameters: &[Expr],
         array: TypeId,
-        block: &mut Vec<Stmt>,
+        block: &mut Block,
         access: &dyn Fn(&mut Maker, Expr, Vec<Expr>) -> Expr,
     ) {
         let own = usize::from(self.is_array);

@@ -2,12 +2,12 @@
 
 use super::address::Address;
 use super::atomics;
-use crate::values::bits::{Halves, from_words, words_of};
+use crate::values::bits::{Halves, from_words, low_bits, split_cast, words_of};
 use crate::values::helpers::returning;
 use crate::values::maker::{Maker, NOWHERE, assign, op};
 use crate::values::walk::{Role, rewrite};
 use shaderlens_model::{Diagnostic, Scalar};
-use shaderlens_tree::{AtomicOp, BinaryOp, Expr, ExprKind, Op, Program, Stmt, TypeId};
+use shaderlens_tree::{AtomicOp, BinaryOp, Block, Expr, ExprKind, Op, Program, Stmt, TypeId};
 use std::cell::RefCell;
 
 /// Replaces each `At` whose scalar is not in `native` by accesses to words. With `native` empty no
@@ -89,34 +89,46 @@ impl Words {
     pub fn load(&self, maker: &mut Maker, address: &Address, ty: TypeId) -> Expr {
         let name = format!("load_{}", maker.type_name(ty));
         let (scalar, width) = (maker.scalar(ty), maker.width(ty));
-        let is_searched = address.is_in_registers(maker) && address.within(16).is_none();
-        if is_searched && ty == TypeId::U32 {
-            return address.call(maker, &name, 1, Vec::new(), ty, &|maker, address, _| {
-                vec![returning(self.word(maker, address, scalar))]
+        let build =
+            |maker: &mut Maker, address: &Address, _: &[Expr]| self.gather(maker, address, ty);
+        if address.is_searched(maker) && (ty == TypeId::U32 || width > 1) {
+            let align = if scalar.size() < 4 { 4 } else { 1 };
+            return address.call(maker, &name, align, Vec::new(), ty, &|maker, address, _| {
+                vec![returning(build(maker, address, &[]))]
             });
         }
-        address.apply(maker, &name, Vec::new(), ty, &|maker, address, _| {
-            let word = |maker: &mut Maker, address: &Address| match address.is_in_registers(maker)
-                && address.within(16).is_none()
-            {
-                true => self.load(maker, address, TypeId::U32),
-                false => self.word(maker, address, scalar),
+        address.apply(maker, &name, Vec::new(), ty, &build)
+    }
+
+    /// Copies the address freely.
+    fn gather(&self, maker: &mut Maker, address: &Address, ty: TypeId) -> Expr {
+        let (scalar, width) = (maker.scalar(ty), maker.width(ty));
+        let word =
+            |maker: &mut Maker, at: u32| match address.is_searched(maker) && ty != TypeId::U32 {
+                true => self.load(maker, &address.plus(at), TypeId::U32),
+                false => self.word(maker, &address.plus(at), scalar),
             };
-            let words: Vec<_> = if scalar.size() >= 4 || address.within(4) == Some(0) {
-                (0..width * scalar.size())
-                    .step_by(4)
-                    .map(|at| word(maker, &address.plus(at)))
-                    .collect()
-            } else if width == 1 {
-                let (word, shift) = (word(maker, address), address.shift(maker));
-                vec![maker.binary(BinaryOp::ShiftRight, word, shift)]
-            } else {
-                let single = maker.flat(scalar, 1);
-                let parts = (0..width)
-                    .map(|at| self.load(maker, &address.plus(at * scalar.size()), single));
-                let parts = parts.collect();
-                return maker.construct(ty, parts);
-            };
+        if scalar.size() < 4 && width == 1 {
+            let (word, shift) = (word(maker, 0), address.shift(maker));
+            let bits = maker.binary(BinaryOp::ShiftRight, word, shift);
+            return from_words(maker, &[bits], ty, Halves::InPairs);
+        }
+        if scalar.size() < 4 && address.within(4) != Some(0) {
+            let (single, size) = (maker.flat(scalar, 1), scalar.size());
+            let parts = (0..width).map(|at| self.load(maker, &address.plus(at * size), single));
+            let parts = parts.collect();
+            return maker.construct(ty, parts);
+        }
+        let words: Vec<_> =
+            (0..width * scalar.size()).step_by(4).map(|at| word(maker, at)).collect();
+        if scalar.size() == 4 {
+            return from_words(maker, &words, ty, Halves::InPairs);
+        }
+        // Each word is loaded once, however many scalars share it.
+        let name = format!("as_{}", maker.type_name(ty));
+        let words = words.chunks(4).map(|it| maker.vector(it.to_vec())).collect();
+        maker.apply(&name, "words more", words, ty, &|maker, vectors| {
+            let words: Vec<_> = vectors.iter().flat_map(|it| maker.scalars(it)).collect();
             from_words(maker, &words, ty, Halves::InPairs)
         })
     }
@@ -124,36 +136,41 @@ impl Words {
     pub fn store(&self, maker: &mut Maker, address: &Address, value: Expr) -> Expr {
         let (scalar, name) =
             (maker.scalar(value.ty), format!("store_{}", maker.type_name(value.ty)));
-        let (size, align) =
-            (scalar.size() * maker.width(value.ty), address.useful_align(maker, value.ty));
+        let size = scalar.size() * maker.width(value.ty);
         let fills_words =
-            |address: &Address| scalar.size() >= 4 || address.within(4) == Some(0) && size % 4 == 0;
-        if size == 4 && fills_words(address) {
-            let word =
-                maker.apply("to_word_", "value", vec![value], TypeId::U32, &|maker, value| {
-                    words_of(maker, &value[0], Halves::InPairs).remove(0)
-                });
+            scalar.size() >= 4 || address.within(4) == Some(0) && size.is_multiple_of(4);
+        if size == 4 && fills_words {
+            let word = split_cast(maker, value, TypeId::U32, Halves::InPairs);
             return assign(self.word(maker, address, scalar), word);
         }
-        let align = if size < 4 { 1 } else { align };
-        address.call(maker, &name, align, vec![value], TypeId::VOID, &|maker, address, value| {
-            if fills_words(address) {
-                let words = (0..).step_by(4).zip(words_of(maker, &value[0], Halves::InPairs));
-                return words.map(|(at, word)| Stmt::expr(assign(self.word(maker, &address.plus(at), scalar), word))).collect();
+        let align = if fills_words && scalar.size() < 4 { 4 } else { 1 };
+        let body = |maker: &mut Maker, address: &Address, value: &[Expr]| {
+            if size == scalar.size() && !fills_words {
+                return self.store_narrow(maker, address, &value[0]);
             }
-            if size > scalar.size() {
-                let parts = (0..).step_by(scalar.size() as usize).zip(maker.parts(&value[0]));
-                return parts.map(|(at, part)| Stmt::expr(self.store(maker, &address.plus(at), part))).collect();
-            }
-            // A load and a store could undo what another invocation stores beside it.
-            let word = self.word(maker, address, scalar);
-            let [clear, set] = [AtomicOp::And, AtomicOp::Or].map(|it| op(Op::Atomic(it), vec![word.clone()], TypeId::VOID));
-            let (bits, shift) = (words_of(maker, &value[0], Halves::InPairs).remove(0), address.shift(maker));
-            let text = format!(
-                "bits place clear set: let shift = place; clear(~({:#x} << shift)); set(bits << shift);",
-                (1u32 << (8 * size)) - 1
-            );
-            maker.body(&text, &[bits, shift, clear, set])
-        })
+            let (step, parts) = match fills_words {
+                true => (4, words_of(maker, &value[0], Halves::InPairs)),
+                false => (scalar.size(), maker.parts(&value[0])),
+            };
+            let stores = (0..)
+                .zip(parts)
+                .map(|(at, part)| self.store(maker, &address.plus(at * step), part));
+            stores.map(Stmt::expr).collect()
+        };
+        address.call(maker, &name, align, vec![value], TypeId::VOID, &body)
+    }
+
+    /// A load and a store could undo what another invocation stores beside it.
+    fn store_narrow(&self, maker: &mut Maker, address: &Address, value: &Expr) -> Block {
+        let scalar = maker.scalar(value.ty);
+        let word = self.word(maker, address, scalar);
+        let atomic = |operation| op(Op::Atomic(operation), vec![word.clone()], TypeId::VOID);
+        let (bits, shift) =
+            (words_of(maker, value, Halves::InPairs).remove(0), address.shift(maker));
+        let text = format!(
+            "bits place clear set: let shift = place; clear(~({:#x} << shift)); set(bits << shift);",
+            low_bits(scalar)
+        );
+        maker.body(&text, &[bits, shift, atomic(AtomicOp::And), atomic(AtomicOp::Or)])
     }
 }

@@ -1,6 +1,6 @@
 //! Takes operations on structs and arrays apart, and bit casts that change shape.
 
-use super::bits::{Halves, from_words, words_of};
+use super::bits::{Halves, split_cast};
 use super::maker::{Maker, integer, op, zero};
 use super::parts::{conditional, is_gather, part_by_part, reduce_parts};
 use super::places::{Test, isolate};
@@ -103,17 +103,6 @@ fn count(types: &Types, ty: TypeId) -> u64 {
         }
         _ => types.components(ty).unwrap_or(1).into(),
     }
-}
-
-pub(super) fn split_cast(maker: &mut Maker, value: Expr, ty: TypeId, halves: Halves) -> Expr {
-    if value.ty == ty {
-        return value;
-    }
-    let name = format!("as_{}", maker.type_name(ty));
-    maker.apply(&name, "value", vec![value], ty, &|maker, value| {
-        let words = words_of(maker, &value[0], halves);
-        from_words(maker, &words, ty, halves)
-    })
 }
 
 /// Casts one half without its neighbour: of `bitcast<half2>(word).x` and `bitcast<uint>(half2(x, 0))`.

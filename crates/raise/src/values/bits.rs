@@ -83,3 +83,20 @@ pub(crate) fn from_words(maker: &mut Maker, words: &[Expr], ty: TypeId, halves: 
         maker.to(bits, ty)
     })
 }
+
+/// The same bits as another type, by operators and the bit casts that every target has.
+pub(crate) fn split_cast(maker: &mut Maker, value: Expr, ty: TypeId, halves: Halves) -> Expr {
+    if value.ty == ty {
+        return value;
+    }
+    let name = format!("as_{}", maker.type_name(ty));
+    maker.apply(&name, "value", vec![value], ty, &|maker, value| {
+        let words = words_of(maker, &value[0], halves);
+        from_words(maker, &words, ty, halves)
+    })
+}
+
+/// A word with as many ones as a narrow scalar has bits.
+pub(crate) fn low_bits(scalar: Scalar) -> u32 {
+    u32::MAX >> (32 - 8 * scalar.size())
+}

@@ -1,7 +1,6 @@
 //! Leaves the shapes of vector and matrix that GLSL, WGSL and SPIR-V share.
 
-use super::aggregates::split_cast;
-use super::bits::Halves;
+use super::bits::{Halves, split_cast};
 use super::helpers::returning;
 use super::maker::{Maker, after, is_small_float, op};
 use super::parts::{is_gather, part_by_part, reduce_parts};

@@ -4,7 +4,7 @@ use super::maker::{Maker, NOWHERE, stmt};
 use naga::MathFunction as M;
 use shaderlens_tree::{
     Constants, Evaluator, Expr, ExprKind, Function, FunctionId, GlobalId, Mode, Op, Program, Stmt,
-    StmtKind, Storage, TypeId,
+    StmtKind, Storage, TypeId, visit_exprs,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +36,13 @@ pub fn rewrite(program: &mut Program, visit: Visit) {
             walk.maker.program[function].body = Some(body);
         }
     }
+}
+
+/// Every expression of every body and initialiser.
+pub(crate) fn visit_program<'a>(program: &'a Program, visit: &mut dyn FnMut(&'a Expr)) {
+    program.globals.iter().filter_map(|it| it.init.as_ref()).for_each(|init| init.visit(visit));
+    let bodies = program.functions.iter().filter_map(|it| it.body.as_ref());
+    bodies.for_each(|body| visit_exprs(body, visit));
 }
 
 /// Whether this operand is a place that the expression writes, or needs as a place.
