@@ -1,9 +1,9 @@
 //! Operators, which work component by component.
 
-use crate::values::is_small_float;
 use crate::{Lowerer, Value};
 use naga::{BinaryOperator, Expression, RelationalFunction, UnaryOperator};
 use shaderlens_model::{Language, Scalar};
+use shaderlens_raise::values::is_small_float;
 use shaderlens_tree::fold;
 use shaderlens_tree::{BinaryOp, Literal, Type, TypeId, UnaryOp};
 

@@ -1,9 +1,9 @@
 //! Values as bits: bit casts, and the functions that count and move bits.
 
-use crate::values::is_small_float;
 use crate::{Lowerer, Value};
 use naga::{Expression, MathFunction as M};
 use shaderlens_model::Scalar;
+use shaderlens_raise::values::is_small_float;
 use shaderlens_tree::{BinaryOp as B, TypeId};
 
 fn unsigned(scalar: Scalar) -> Scalar {

@@ -7,7 +7,6 @@ use crate::{Lowerer, Value};
 use naga::{Block, Expression, Handle, Statement};
 use rustc_hash::FxHashMap;
 use shaderlens_interface::held::{HeldByLocals, HeldId};
-use shaderlens_ir::intrinsics::Intrinsic;
 use shaderlens_ir::variables::SourceVariable;
 use shaderlens_model::Span;
 use shaderlens_tree::{BinaryOp, FunctionId, Literal, LocalId, TypeId};
@@ -297,15 +296,6 @@ impl Lowerer<'_> {
         let result = returns.then(|| self.emit(Expression::CallResult(function), ty));
         self.push(Statement::Call { function, arguments, result: result.map(|r| r.handle) });
         result.unwrap_or_else(|| self.zero(ty))
-    }
-
-    pub(crate) fn intrinsic(&mut self, which: Intrinsic, arguments: &[Value], ty: TypeId) -> Value {
-        match self.intrinsics.function(&mut self.module, which) {
-            Ok(function) => {
-                self.call_function(function, arguments.iter().map(|a| a.handle).collect(), ty)
-            }
-            Err(diagnostic) => self.fail(diagnostic.message, ty),
-        }
     }
 
     pub(crate) fn argument(

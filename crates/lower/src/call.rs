@@ -5,7 +5,8 @@ use crate::place::{Place, Root};
 use crate::stmt::ends;
 use crate::{Lowerer, Value, identifier};
 use naga::{Expression, Handle, Statement, TypeInner};
-use shaderlens_interface::held::HeldId;
+use shaderlens_interface::held::{Held, HeldId};
+use shaderlens_ir::intrinsics;
 use shaderlens_model::Diagnostic;
 use shaderlens_tree::{Expr, FunctionId, GlobalId, Length, LocalId, Mode, Parameter, Type, TypeId};
 
@@ -161,6 +162,13 @@ impl Lowerer<'_> {
         self.module.global_variables[global].name.as_deref()
     }
 
+    /// The name of the resource that is a function's first argument.
+    fn resource_passed(&self, passing: &[Passing]) -> Option<&str> {
+        let &Passing::Value(held) = passing.first()? else { return None };
+        let &Held::One(resource) = self.holdings.get(held) else { return None };
+        self.module.global_variables[self.resources[resource].global?].name.as_deref()
+    }
+
     /// Lowers a program that has no entry point, so that there is something to show. A function that
     /// can only be made for a global is left to its callers.
     pub(crate) fn library(&mut self) {
@@ -216,6 +224,9 @@ impl Lowerer<'_> {
         let mut name = identifier(&source.name) + if is_entry { "_body" } else { "" };
         for variable in key.1.iter().filter_map(|passing| self.variable_passed(passing)) {
             name = format!("{name}_{variable}");
+        }
+        if self.helpers.has(id) {
+            name = intrinsics::name(&name, self.resource_passed(&key.1).unwrap_or("value"));
         }
         frame.function.name = Some(name).filter(|name| !name.is_empty());
         let span = self.naga_span(source.span);

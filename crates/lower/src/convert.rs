@@ -1,17 +1,21 @@
 //! Conversions between types.
 
 use crate::place::Step;
-use crate::values::is_small_float;
 use crate::{Lowerer, Value};
 use naga::Expression;
-use shaderlens_ir::intrinsics::{Intrinsic, carrier};
+use shaderlens_ir::intrinsics::carrier;
 use shaderlens_model::Scalar;
+use shaderlens_raise::values::is_small_float;
 use shaderlens_tree::{BinaryOp, Literal, Type, TypeId};
 
 impl Lowerer<'_> {
     pub(crate) fn convert(&mut self, value: Value, ty: TypeId) -> Value {
         if value.ty == ty || ty == TypeId::VOID || self.types.is_resource(ty) {
             return Value { ty, ..value };
+        }
+        if self.types.tensor(value.ty).is_some() {
+            // Its place in its array.
+            return Value { ty, held: Default::default(), ..value };
         }
         let (Some(_), Some(scalar)) = (self.types.scalar_of(value.ty), self.types.scalar_of(ty))
         else {
@@ -79,9 +83,7 @@ impl Lowerer<'_> {
             return self.by_rows(ty, &[value], &mut |this, row| this.cast(row[0], to));
         }
         if is_small_float(from) {
-            let floats = self.types.with_scalar(ty, Scalar::F32);
-            let decode = Intrinsic::Decode { from, components: self.width(ty) };
-            let decoded = self.intrinsic(decode, &[value], floats);
+            let decoded = self.convert_small(value, Scalar::F32, false);
             return self.cast(decoded, to);
         }
         match self.known(value) {
@@ -128,9 +130,8 @@ impl Lowerer<'_> {
         }
         let from = self.scalar(value.ty);
         let from = if from.size() < 4 || from == Scalar::Bool { Scalar::F32 } else { from };
-        let (value, ty) = (self.cast(value, from), self.types.with_scalar(value.ty, to));
-        let encode = Intrinsic::Encode { from, to, components: self.width(ty), saturate };
-        self.intrinsic(encode, &[value], ty)
+        let value = self.cast(value, from);
+        self.convert_small(value, to, saturate)
     }
 
     /// Brings an 8-bit integer back into its range, after an operation on its carrier.

@@ -15,6 +15,7 @@ mod expand;
 mod expr;
 mod globals;
 mod interface;
+mod intrinsics;
 mod literals;
 mod math;
 mod matrix;
@@ -34,12 +35,12 @@ mod views;
 mod words;
 
 use builder::Frame;
+use intrinsics::{Conversion, Helpers, Intrinsic};
 use naga::Handle;
 use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_interface::Layouts;
 use shaderlens_interface::held::{HeldId, Holdings};
 use shaderlens_ir::Lowered;
-use shaderlens_ir::intrinsics::Intrinsics;
 use shaderlens_ir::variables::SourceVariables;
 use shaderlens_model::reflection::Sizes;
 use shaderlens_model::{Diagnostic, Reflection, Span};
@@ -63,8 +64,11 @@ pub fn lower(program: &tree::Program) -> Lowering {
 
     let mut facts = Facts::default();
     loop {
+        let (extended, helpers) = Helpers::add(program, &facts).unzip();
+        let program = extended.as_ref().unwrap_or(program);
         let (known, mut types) = (facts.len(), program.types.clone());
         let mut lowerer = Lowerer::new(program, &mut types, &mut facts, &constants);
+        lowerer.helpers = helpers.unwrap_or_default();
         lowerer.globals.sizing = Sizes::Resources;
         lowerer.declare_resources();
         lowerer.globals.sizing = Sizes::Variables;
@@ -88,8 +92,8 @@ pub fn lower(program: &tree::Program) -> Lowering {
     }
 }
 
-/// How memory is used, which decides how it is declared. Uses are found only while lowering
-/// function bodies, so lowering starts over when it finds a new one.
+/// How memory is used, which decides how it is declared, and which helpers are needed. Uses are
+/// found only while lowering function bodies, so lowering starts over when it finds a new one.
 type Facts = FxHashSet<Fact>;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -102,6 +106,8 @@ enum Fact {
     Compared(usize),
     /// The counter of this structured buffer is used.
     Counted(usize),
+    Converts(Conversion),
+    AccessesTensors,
 }
 
 /// A value in the function being built.
@@ -121,7 +127,8 @@ struct Lowerer<'a> {
     reflection: Reflection,
     variables: SourceVariables,
     diagnostics: Vec<Diagnostic>,
-    intrinsics: Intrinsics,
+    intrinsics: Vec<(Intrinsic, Handle<naga::Function>)>,
+    helpers: Helpers,
     frame: Frame,
     /// The innermost construct of the user's that is being lowered.
     span: Span,
@@ -155,7 +162,8 @@ impl<'a> Lowerer<'a> {
             reflection: Reflection { language: tree.language, ..Reflection::default() },
             variables: SourceVariables::default(),
             diagnostics: Vec::new(),
-            intrinsics: Intrinsics::default(),
+            intrinsics: Vec::new(),
+            helpers: Helpers::default(),
             frame: Frame::default(),
             span: Span::default(),
             operations: 0,
@@ -249,7 +257,8 @@ impl<'a> Lowerer<'a> {
     }
 }
 
-/// A name with nothing in it that marks an intrinsic, or that a target would spell out in code points.
+/// A name with nothing in it that marks an intrinsic, or that a target would spell out in code
+/// points.
 fn identifier(name: &str) -> String {
     let words = name.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|w| !w.is_empty());
     words.collect::<Vec<_>>().join("_")

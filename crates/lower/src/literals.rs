@@ -3,8 +3,7 @@
 use crate::{Lowerer, Value};
 use naga::Expression;
 use shaderlens_interface::held::HeldId;
-use shaderlens_ir::intrinsics::small_float;
-use shaderlens_model::Scalar;
+use shaderlens_model::{Scalar, values};
 use shaderlens_tree::fold::wrap;
 use shaderlens_tree::{Literal, TypeId};
 
@@ -55,7 +54,7 @@ impl Lowerer<'_> {
             Scalar::F32 => L::F32(float as f32),
             Scalar::F64 => L::F64(float),
             Scalar::BF16 | Scalar::E4M3 | Scalar::E5M2 => {
-                L::U32(small_float::encode(scalar, float, false))
+                L::U32(values::Value::from_f64(scalar, float).bits as u32)
             }
         };
         // naga has no literal for infinity or NaN.

@@ -1,10 +1,11 @@
 //! Mathematical functions, over more shapes and scalars than naga takes.
 
-use crate::values::{is_small_float, vector_size};
+use crate::values::vector_size;
 use crate::{Lowerer, Value};
 use naga::{Expression, MathFunction as M, PredeclaredType};
 use shaderlens_ir::intrinsics::carrier;
 use shaderlens_model::Scalar;
+use shaderlens_raise::values::is_small_float;
 use shaderlens_tree::{BinaryOp as B, Literal, TypeId};
 
 impl Lowerer<'_> {

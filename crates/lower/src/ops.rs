@@ -5,12 +5,8 @@ use crate::memory::SiteKind;
 use crate::place::{Place, Step};
 use crate::{Fact, Lowerer, Value};
 use naga::{Barrier, Expression, MathFunction, Statement};
-use shaderlens_ir::intrinsics::Intrinsic;
 use shaderlens_model::{Scalar, Stage};
 use shaderlens_tree::{AtomicOp, Expr, Op, Type, TypeId};
-
-/// `gl_TensorOperandsNonTemporalARM`.
-const NON_TEMPORAL: u32 = 1;
 
 impl Lowerer<'_> {
     /// The result may still need converting to `ty`.
@@ -101,10 +97,10 @@ impl Lowerer<'_> {
                 Op::TextureSize | Op::TextureLevels | Op::TextureSamples,
                 &[texture, ref rest @ ..],
             ) => self.query(op, texture, rest.first().copied(), ty),
-            (
-                Op::TensorRead { .. } | Op::TensorWrite { .. } | Op::TensorSize,
-                [tensor, rest @ ..],
-            ) => self.tensor(op, *tensor, rest, ty),
+            (Op::TensorRead { .. } | Op::TensorWrite { .. } | Op::TensorSize, _) => {
+                self.facts.insert(Fact::AccessesTensors);
+                self.zero(ty)
+            }
             _ => self.subgroup_op(op, values, ty),
         }
     }
@@ -181,32 +177,5 @@ impl Lowerer<'_> {
             &[amount],
             TypeId::U32,
         )
-    }
-
-    fn tensor(&mut self, op: &Op, tensor: Value, rest: &[Value], ty: TypeId) -> Value {
-        let Some((resource, index)) = self.resolve(tensor) else { return self.zero(ty) };
-        let Some(tensor) = self.resources[resource].tensor else { return self.zero(ty) };
-        let length = |this: &mut Self, ty| {
-            matches!(this.types[ty], Type::Array(..)).then(|| this.part_count(ty))
-        };
-        let mut arguments: Vec<_> = index.into_iter().chain(rest.iter().copied()).collect();
-        let intrinsic = match (op, rest) {
-            (Op::TensorRead { operands }, _) => Intrinsic::TensorRead {
-                tensor,
-                length: length(self, ty),
-                fallback: rest.len() == 2,
-                non_temporal: operands & NON_TEMPORAL != 0,
-            },
-            (Op::TensorWrite { operands }, [_, value]) => Intrinsic::TensorWrite {
-                tensor,
-                length: length(self, value.ty),
-                non_temporal: operands & NON_TEMPORAL != 0,
-            },
-            _ => {
-                arguments.iter_mut().for_each(|value| *value = self.convert(*value, TypeId::U32));
-                return self.intrinsic(Intrinsic::TensorSize { tensor }, &arguments, TypeId::U32);
-            }
-        };
-        self.intrinsic(intrinsic, &arguments, ty)
     }
 }

@@ -9,7 +9,6 @@ use rustc_hash::FxHashMap;
 use shaderlens_interface::held::{Held, HeldId};
 use shaderlens_interface::resources::{self, Found, Holding, LOOSE_UNIFORMS, Resources, Site};
 use shaderlens_interface::{Api, webgpu};
-use shaderlens_ir::intrinsics::tensor::TensorVariable;
 use shaderlens_model::reflection::{self, Access, Binding, BufferSpace, ResourceKind};
 use shaderlens_model::{Diagnostic, Scalar};
 use shaderlens_tree::{BufferKind, BufferType, Layout, Major, Type, TypeId};
@@ -28,7 +27,6 @@ pub(crate) struct Resource {
     /// The sampler of a combined texture, or the counter of a structured buffer.
     pub companion: Option<Handle<GlobalVariable>>,
     pub memory: usize,
-    pub tensor: Option<TensorVariable>,
     pub reflected: Option<usize>,
 }
 
@@ -112,19 +110,8 @@ impl Lowerer<'_> {
                     Some(self.bind(found, "", AddressSpace::Handle, ty, binding));
                 Some(ResourceKind::Sampler { comparison })
             }
-            (_, Some(binding)) => self.types.tensor(found.ty).map(|tensor| {
-                let (name, span) = (identifier(&found.global.name), self.naga_span(self.span));
-                let arrayed = found.count.is_some();
-                let variable = TensorVariable::declare(
-                    &mut self.module,
-                    &name,
-                    binding,
-                    &tensor,
-                    arrayed,
-                    span,
-                );
-                self.resources[index].global = Some(variable.global);
-                self.resources[index].tensor = Some(variable);
+            (_, Some(_)) => self.types.tensor(found.ty).map(|tensor| {
+                self.declare_tensor(found, tensor.access);
                 ResourceKind::Tensor(tensor)
             }),
             _ => None,
@@ -143,6 +130,21 @@ impl Lowerer<'_> {
         });
     }
 
+    /// One buffer of words holds a tensor, or a whole array of them.
+    fn declare_tensor(&mut self, found: &Found, access: Access) {
+        let (index, is_writable) = (self.resources.len() - 1, access != Access::Read);
+        let (key, mut access) = (MemoryKey::Resource(index), StorageAccess::LOAD);
+        access.set(StorageAccess::STORE, is_writable);
+        let (space, ty, major) = (AddressSpace::Storage { access }, TypeId::U32, Major::Outer);
+        let (kind, words) = self.words_type(key, space, 0);
+        let global = self.add_bound(found, "", space, words.ty, found.binding);
+        let body = Body::Words(global, kind, self.lay_out(ty, Layout::Scalar, major));
+        let resource = &mut self.resources[index];
+        (resource.global, resource.memory, resource.is_writable) =
+            (Some(global), self.memories.len(), is_writable);
+        self.memories.push(Memory { key, body, ty, held: HeldId::NOTHING, major });
+    }
+
     /// Adds the global of a resource, or with a suffix that of its companion.
     pub(crate) fn bind(
         &mut self,
@@ -157,6 +159,17 @@ impl Lowerer<'_> {
                 NonZeroU32::new(count).map_or(naga::ArraySize::Dynamic, naga::ArraySize::Constant);
             self.naga_type(TypeInner::BindingArray { base, size })
         });
+        self.add_bound(found, suffix, space, ty, binding)
+    }
+
+    fn add_bound(
+        &mut self,
+        found: &Found,
+        suffix: &str,
+        space: AddressSpace,
+        ty: Handle<naga::Type>,
+        binding: Option<Binding>,
+    ) -> Handle<GlobalVariable> {
         let mut memory_decorations = naga::MemoryDecorations::empty();
         if matches!(space, AddressSpace::Storage { .. }) {
             memory_decorations.set(naga::MemoryDecorations::COHERENT, found.global.coherent);
@@ -294,6 +307,7 @@ impl Lowerer<'_> {
         if self.is_bindable(ty) && offset.is_none() {
             return Place::new(Root::Bound { held: self.memories[memory].held, index: None }, ty);
         }
+        let index = index.filter(|_| self.types.tensor(buffer.ty).is_none());
         Place::new(Root::Memory { memory, index, offset }, ty)
     }
 }

@@ -1,12 +1,12 @@
 //! Subgroup and quad operations, for more types and scans than naga has.
 
-use crate::values::is_small_float;
 use crate::{Lowerer, Value};
 use naga::{
     BuiltIn, CollectiveOperation, DerivativeAxis, DerivativeControl, Expression, GatherMode,
     MathFunction, Statement, SubgroupOperation as S,
 };
 use shaderlens_model::Scalar;
+use shaderlens_raise::values::is_small_float;
 use shaderlens_tree::{BinaryOp as B, Literal, Op, TypeId};
 
 impl Lowerer<'_> {

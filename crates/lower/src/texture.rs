@@ -9,8 +9,8 @@ use naga::{
 use shaderlens_interface::fitting_format;
 use shaderlens_interface::held::{Held, HeldId};
 use shaderlens_interface::resources::Found;
+use shaderlens_ir::intrinsics::carrier;
 use shaderlens_ir::intrinsics::texel::{Operation, TexelAtomic};
-use shaderlens_ir::intrinsics::{Intrinsic, carrier};
 use shaderlens_model::reflection::{self, Access, Binding, Dimension, ResourceKind, Sampled};
 use shaderlens_model::{Scalar, Stage, TexelFormat};
 use shaderlens_tree::{
@@ -316,8 +316,8 @@ impl Lowerer<'_> {
         let image_type = self.with_access(global, StorageAccess::all());
         let parameters = [image_type, point_type, layer_type, number, number];
         let arguments = [Value { handle: image.handle, ..value }, point, layer, compare, value];
-        let atomic = Intrinsic::TexelAtomic(TexelAtomic { operation, parameters });
-        let before = self.intrinsic(atomic, &arguments, value.ty);
+        let atomic = TexelAtomic { operation, parameters };
+        let before = self.call_texel_atomic(atomic, &arguments, value.ty);
         self.convert(before, ty)
     }
 

@@ -42,10 +42,6 @@ pub(crate) fn vector_size(length: u32) -> Option<VectorSize> {
     }
 }
 
-pub(crate) fn is_small_float(scalar: Scalar) -> bool {
-    matches!(scalar, Scalar::BF16 | Scalar::E4M3 | Scalar::E5M2)
-}
-
 impl Lowerer<'_> {
     pub(crate) fn naga_type(&mut self, inner: TypeInner) -> Handle<naga::Type> {
         self.module.types.insert(naga::Type { name: None, inner }, naga::Span::UNDEFINED)

@@ -6,7 +6,6 @@ use crate::values::Sized;
 use crate::{Fact, Lowerer, Value};
 use naga::{AddressSpace, Expression, GlobalVariable, Handle};
 use shaderlens_interface::{Laid, Parts};
-use shaderlens_ir::intrinsics::Intrinsic;
 use shaderlens_model::Scalar;
 use shaderlens_tree::{AtomicOp, BinaryOp as B, Length, Type, TypeId};
 use std::rc::Rc;
@@ -32,9 +31,9 @@ pub(crate) enum Words {
 #[derive(Clone, Copy)]
 pub(crate) struct Address {
     pub key: MemoryKey,
-    global: Handle<GlobalVariable>,
+    pub global: Handle<GlobalVariable>,
     pub kind: Words,
-    index: Option<Value>,
+    pub index: Option<Value>,
     words: Option<Value>,
     bytes: Option<Value>,
     fixed: u32,
@@ -278,12 +277,7 @@ impl Lowerer<'_> {
             (Words::Plain, _) => {
                 self.facts.insert(Fact::Atomic(address.key, Vec::new()));
             }
-            (Words::Atomic, _) => {
-                let offset = self.byte_offset(address);
-                let arguments: Vec<_> = address.index.into_iter().chain([offset, word]).collect();
-                let store = Intrinsic::StoreNarrow { buffer: address.global, bytes };
-                self.intrinsic(store, &arguments, TypeId::VOID);
-            }
+            (Words::Atomic, _) => self.store_narrow(address, word, bytes),
         }
     }
 
@@ -296,7 +290,7 @@ impl Lowerer<'_> {
             return cells;
         }
         let mut bytes = match cell == 4 && !(address.fixed | stride).is_multiple_of(4) {
-            true => self.intrinsic(Intrinsic::ByteLength, &[cells], TypeId::U32),
+            true => self.byte_length(cells),
             false => self.binary_with(B::Multiply, cells, cell.into()),
         };
         if address.fixed > 0 {

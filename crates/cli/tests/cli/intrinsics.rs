@@ -1,8 +1,19 @@
 //! Runs what neither engine has an instruction for: small floats, tensors and WebGPU's missing textures.
 
 use crate::support::{ENGINES, Shader, words};
-use shaderlens_ir::intrinsics::small_float::{decode, encode};
+use shaderlens_model::values::Value;
 use shaderlens_model::{Scalar, TexelFormat};
+
+fn decode(format: Scalar, bits: u32) -> f32 {
+    Value { scalar: format, bits: bits.into() }.to_f64() as f32
+}
+
+/// Only e4m3 is saturated here.
+fn encode(format: Scalar, value: f64, saturate: bool) -> u32 {
+    let largest = if saturate { 448.0 } else { f64::INFINITY };
+    let sign = u32::from(value.is_sign_negative()) << (8 * format.size() - 1);
+    sign | Value::from_f64(format, value.clamp(-largest, largest)).bits as u32
+}
 
 fn bytes(words: &[u32]) -> Vec<u8> {
     words.iter().flat_map(|word| word.to_le_bytes()).collect()

@@ -11,7 +11,7 @@ use naga::back::msl::{
     self, BindExternalTextureTarget, BindSamplerTarget, BindTarget, EntryPointResources,
 };
 use naga::{AddressSpace, ArraySize, ImageClass, Scalar, TypeInner};
-use shaderlens_ir::intrinsics::Native;
+use shaderlens_ir::intrinsics::is_conversion;
 use shaderlens_ir::intrinsics::texel;
 use shaderlens_ir::passes::visit;
 use shaderlens_model::Diagnostic;
@@ -78,10 +78,7 @@ fn note_portable_forms(translation: &mut Translation) {
         let message = "MSL has no tensors, so each is a buffer of words that holds its shape and then its elements";
         translation.note(message, tensor.span);
     }
-    let converts = visit::functions(&translation.module)
-        .filter_map(|it| Native::from_name(it.name.as_deref()?))
-        .any(|it| matches!(it, Native::Decode { .. } | Native::Encode { .. }));
-    if converts {
+    if visit::functions(&translation.module).any(is_conversion) {
         translation
             .note("MSL has no bfloat16 or 8-bit floats, so their bits are kept in integers", None);
     }

@@ -29,7 +29,7 @@ pub enum Operation {
 }
 
 impl TexelAtomic {
-    pub(super) fn declare(self, module: &mut Module) -> Handle<Function> {
+    pub fn declare(self, module: &mut Module) -> Handle<Function> {
         let arguments =
             self.parameters.map(|ty| FunctionArgument { name: None, ty, binding: None });
         let mut function = Function {

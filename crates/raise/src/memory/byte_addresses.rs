@@ -26,9 +26,10 @@ use std::rc::Rc;
 /// and holds an array of `uint4`, a workgroup variable becomes an array of `uint`, and those are
 /// indexed as [`super::to_words`] would.
 ///
-/// Afterwards every `ExprKind::At`, the source's own too, is a whole scalar or vector of numbers that
-/// is only read, plainly assigned or used atomically; each struct, array or matrix that is moved gets
-/// one helper, such as `u_load_S`. Resources must be direct: see `boundary::resolve_resources`.
+/// Afterwards every `ExprKind::At`, the source's own too, is a whole scalar or vector of numbers
+/// that is only read, plainly assigned or used atomically; each struct, array or matrix that is
+/// moved gets one helper, such as `u_load_S`. Resources must be direct: see
+/// `boundary::resolve_resources`.
 pub fn to_byte_addresses(
     program: &mut Program,
     chooses: &dyn Fn(&Program, GlobalId) -> bool,

@@ -16,8 +16,8 @@ fn buffer(types: &Types, ty: TypeId) -> Option<BufferType> {
     }
 }
 
-/// Each used buffer that has the binding of another, with the first of those. In WGSL no entry point
-/// uses two.
+/// Each used buffer that has the binding of another, with the first of those. In WGSL no entry
+/// point uses two.
 pub fn shared_bindings(program: &Program) -> Vec<(GlobalId, GlobalId)> {
     let (mut hosts, mut shared) = (FxHashMap::default(), Vec::new());
     let mut used = Reach::of(program).globals;

@@ -13,9 +13,9 @@ use std::cell::RefCell;
 /// Replaces each `At` whose scalar is not in `native` by accesses to words. With `native` empty no
 /// `At` is left, and words are `Index(Contents(buffer), i)`. Otherwise words are `At`s of `uint`.
 ///
-/// A narrow store is two atomics, which leave the neighbours alone. An atomic operation is left only
-/// on a native integer, on a word, or on a second global of `uint64_t`s at the buffer's binding.
-/// It follows [`super::to_byte_addresses`].
+/// A narrow store is two atomics, which leave the neighbours alone. An atomic operation is left
+/// only on a native integer, on a word, or on a second global of `uint64_t`s at the buffer's
+/// binding. It follows [`super::to_byte_addresses`].
 pub fn to_words(program: &mut Program, native: &[Scalar]) -> Result<(), Diagnostic> {
     let words = Words { by_bytes: !native.is_empty(), ..Words::default() };
     rewrite(program, &|maker, expr, role| {
@@ -168,7 +168,8 @@ impl Words {
         let (bits, shift) =
             (words_of(maker, value, Halves::InPairs).remove(0), address.shift(maker));
         let text = format!(
-            "bits place clear set: let shift = place; clear(~({:#x} << shift)); set(bits << shift);",
+            "bits place clear set: let shift = place;
+             clear(~({:#x} << shift)); set(bits << shift);",
             low_bits(scalar)
         );
         maker.body(&text, &[bits, shift, atomic(AtomicOp::And), atomic(AtomicOp::Or)])

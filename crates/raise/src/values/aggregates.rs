@@ -12,9 +12,10 @@ use shaderlens_tree::{Expr, ExprKind, Length, Literal, Op, Program, Type, TypeId
 const MAX_CAST_SCALARS: u64 = 1 << 14;
 
 /// Part by part, or by a helper: `Convert`, `Op::Equal`, `Op::Bitcast`, `Op::Select` and subgroup
-/// operations on structs and arrays, and each `Op::Bitcast` that changes shape, unless `keeps` names
-/// it. A bit cast is left between scalars of one size in one shape (between `double` and an integer
-/// only if it is kept), between `double` and `uint2`, and if it is kept between `half2` and `uint`.
+/// operations on structs and arrays, and each `Op::Bitcast` that changes shape, unless `keeps`
+/// names it. A bit cast is left between scalars of one size in one shape (between `double` and an
+/// integer only if it is kept), between `double` and `uint2`, and if it is kept between `half2` and
+/// `uint`.
 pub fn split_aggregates(program: &mut Program, keeps: Test) {
     // Only a reference can be refused, and none is converted.
     let _ = isolate(program, &|program, place| {
@@ -105,7 +106,8 @@ fn count(types: &Types, ty: TypeId) -> u64 {
     }
 }
 
-/// Casts one half without its neighbour: of `bitcast<half2>(word).x` and `bitcast<uint>(half2(x, 0))`.
+/// Casts one half without its neighbour: of `bitcast<half2>(word).x` and `bitcast<uint>(half2(x,
+/// 0))`.
 fn single_half(maker: &mut Maker, expr: &mut Expr, pair: TypeId) -> bool {
     let is_zero =
         |it: &Expr| it.kind == ExprKind::Literal(Literal::Float(0.0)) || integer(it) == Some(0);

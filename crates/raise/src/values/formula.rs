@@ -1,8 +1,8 @@
 //! A small language for the formulas of these passes, which is far shorter than building nodes.
 //!
 //! A formula names its operands, and after a colon has an expression, or statements and then one:
-//! `x low: let above = x - low; above * above`. Operators bind as in Rust. A number takes the scalar
-//! of what it meets.
+//! `x low: let above = x - low; above * above`. Operators bind as in Rust. A number takes the
+//! scalar of what it meets.
 //!
 //! | Written | Means |
 //! |---|---|

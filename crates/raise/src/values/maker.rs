@@ -61,11 +61,17 @@ pub(crate) fn unsigned(size: u32) -> Scalar {
     [Scalar::U8, Scalar::U16, Scalar::U32, Scalar::U64][size.ilog2() as usize]
 }
 
-pub(crate) fn is_small_float(scalar: Scalar) -> bool {
+/// bfloat16 or fp8, which have conversions and no arithmetic.
+pub fn is_small_float(scalar: Scalar) -> bool {
     matches!(scalar, Scalar::BF16 | Scalar::E4M3 | Scalar::E5M2)
 }
 
-impl Maker<'_> {
+impl<'a> Maker<'a> {
+    /// It is in no function yet, so it can only add helpers.
+    pub fn new(program: &'a mut Program) -> Self {
+        Self { program, function: FunctionId(0), helpers: FxHashMap::default(), in_override: false }
+    }
+
     pub fn builder(&mut self) -> Builder<'_> {
         Builder { program: self.program, function: self.function }
     }

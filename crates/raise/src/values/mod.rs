@@ -1,8 +1,8 @@
 //! Types and operations that a target lacks.
 //!
-//! A target that needs them all calls, after the passes of `boundary`: `memory::tensors_to_buffers`,
-//! `memory::to_byte_addresses`, `memory::to_words`, [`simplify_types`], [`split_aggregates`],
-//! [`simplify_shapes`], [`widen`] and [`polyfill`].
+//! A target that needs them all calls, after the passes of `boundary`:
+//! `memory::tensors_to_buffers`, `memory::to_byte_addresses`, `memory::to_words`,
+//! [`simplify_types`], [`split_aggregates`], [`simplify_shapes`], [`widen`] and [`polyfill`].
 
 mod aggregates;
 pub(crate) mod bits;
@@ -24,7 +24,7 @@ pub(crate) mod walk;
 mod widen;
 
 pub use aggregates::split_aggregates;
-pub use maker::Maker;
+pub use maker::{Maker, is_small_float};
 pub use places::split_swizzle_stores;
 pub use polyfill::polyfill;
 pub use retype::holds;

@@ -49,6 +49,7 @@ pub(crate) fn math_name(function: M) -> &'static str {
 pub(crate) fn name_of(kind: &ExprKind) -> String {
     const OPERATORS: &str = "add subtract multiply divide remainder and or xor shift_left \
         shift_right equal not_equal less less_equal greater greater_equal";
+    const ATOMICS: &str = "load store add subtract and or xor min max exchange compare_exchange";
     let words: &[&str] = match kind {
         ExprKind::Unary(op, _) => &[word("negate not bit_not", *op as usize)],
         ExprKind::Binary(op, ..) => &[word(OPERATORS, *op as usize)],
@@ -62,13 +63,7 @@ pub(crate) fn name_of(kind: &ExprKind) -> String {
                 word("all any add multiply min max and or xor", *op as usize),
             ],
             Op::QuadSwap(direction) => &["quad_swap", word("x y diagonal", *direction as usize)],
-            Op::Atomic(op) => &[
-                "atomic",
-                word(
-                    "load store add subtract and or xor min max exchange compare_exchange compare_exchange",
-                    *op as usize,
-                ),
-            ],
+            Op::Atomic(op) => &["atomic", word(ATOMICS, *op as usize)],
             Op::Multiply => &["product"],
             Op::Select => &["select"],
             Op::SelectReversed => &["choose"],

@@ -174,36 +174,10 @@ pub(crate) fn flatten(maker: &mut Maker, place: &mut Expr) {
 /// Evaluates the indices of a place into `block`, so that it can be named again. Those that are
 /// cheap stay, unless what comes between `may_change` them.
 pub(crate) fn pin(maker: &mut Maker, place: &mut Expr, block: &mut Block, may_change: bool) {
-    fn save(
-        maker: &mut Maker,
-        place: &mut Expr,
-        block: &mut Block,
-        stays: &dyn Fn(&Program, &Expr) -> bool,
-    ) {
-        if let ExprKind::Sequence(first, last) = &mut place.kind {
-            block.append(first);
-            *place = last.take();
-            return save(maker, place, block, stays);
-        }
-        let name = if place.base().is_some() { "index" } else { "at" };
-        let mut is_base = true;
-        place.for_each_operand_mut(&mut |mut operand| {
-            if std::mem::take(&mut is_base) {
-                return save(maker, operand, block, stays);
-            }
-            if matches!(operand.kind, ExprKind::Op(Op::NonUniform, _)) {
-                let ExprKind::Op(_, inner) = &mut operand.kind else { return };
-                operand = &mut inner[0];
-            }
-            if !stays(maker.program, operand) {
-                *operand = maker.builder().save(block, name, operand.take());
-            }
-        });
-    }
     let (may_change, root) = (may_change || place.has_effects(), origin(place));
     let root =
         matches!(root.kind, ExprKind::Local(_) | ExprKind::Global(_)).then(|| root.kind.clone());
-    save(maker, place, block, &|program, index| {
+    maker.builder().pin_unless(block, place, &|program, index| {
         !may_change
             && is_cheap(program, index)
             && !index.contains(&|it| Some(&it.kind) == root.as_ref())

@@ -34,8 +34,8 @@ pub fn holds(program: &Program, ty: TypeId, scalars: &[Scalar]) -> bool {
     }
 }
 
-/// `change` sees each type after those inside it. A struct keeps its id. What the source wrote for a
-/// length, a label or a literal is forgotten where it has a type that changes.
+/// `change` sees each type after those inside it. A struct keeps its id. What the source wrote for
+/// a length, a label or a literal is forgotten where it has a type that changes.
 pub(crate) fn retype(program: &mut Program, change: &dyn Fn(&mut Types, Type) -> Type) {
     let Program { types, globals, functions, entry_points, .. } = program;
     let mut structs = std::mem::take(&mut types.structs);

@@ -15,18 +15,18 @@ use shaderlens_tree::{
     BinaryOp, BufferType, Expr, ExprKind, Layout, Length, Major, Op, Program, Stmt, Type, TypeId,
 };
 
-/// Leaves vectors of 2 to 4, and matrices of floats of 2 to 4 by 2 to 4. The rest become scalars and
-/// arrays. Afterwards:
+/// Leaves vectors of 2 to 4, and matrices of floats of 2 to 4 by 2 to 4. The rest become scalars
+/// and arrays. Afterwards:
 /// - there is no `MatrixSwizzle`, and no swizzle of a scalar;
-/// - `Convert` changes only the scalar of a scalar or a vector, or spreads a scalar of the same type
-///   over a vector;
-/// - a matrix is constructed from its `m[i]`, and is an operand only of `Add` and `Subtract` with its
-///   like, `Op::Multiply`, `Transpose`, `Determinant` and `Inverse`;
-/// - `Op::Math` has the operands and the result that naga gives it, except that a count or a position
-///   in an integer that is not of 32 bits keeps its type.
+/// - `Convert` changes only the scalar of a scalar or a vector, or spreads a scalar of the same
+///   type over a vector;
+/// - a matrix is constructed from its `m[i]`, and is an operand only of `Add` and `Subtract` with
+///   its like, `Op::Multiply`, `Transpose`, `Determinant` and `Inverse`;
+/// - `Op::Math` has the operands and the result that naga gives it, except that a count or a
+///   position in an integer that is not of 32 bits keeps its type.
 ///
-/// What `keeps` names is left as it is if its types are. `memory::to_byte_addresses` must first take
-/// any buffer of which [`changes_layout`] holds.
+/// What `keeps` names is left as it is if its types are. `memory::to_byte_addresses` must first
+/// take any buffer of which [`changes_layout`] holds.
 pub fn simplify_shapes(program: &mut Program, keeps: Test) {
     let is_kept = |program: &Program, expr: &Expr| {
         !touches(expr, &|ty| is_odd(program.types[ty])) && keeps(program, expr)

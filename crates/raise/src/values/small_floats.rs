@@ -1,9 +1,10 @@
 //! Floats narrower than 32 bits, to and from their bits. The code works on integers, so it does not
 //! depend on how a GPU rounds.
 
-use super::maker::Maker;
+use super::helpers::returning;
+use super::maker::{Maker, is_small_float, zero};
 use shaderlens_model::Scalar;
-use shaderlens_tree::{Expr, TypeId};
+use shaderlens_tree::{Expr, ExprKind, FunctionId, TypeId};
 
 /// A sign, an exponent and a fraction, from the highest bit down.
 #[derive(Clone, Copy)]
@@ -81,7 +82,8 @@ impl Maker<'_> {
              let significand = magnitude - (exponent - 1 << 23);
              let normal = max(exponent, {least});
              let dropped = min({shift} + normal - exponent, 25);
-             let steps = significand + (1 << dropped - 1) - 1 + (significand >> dropped & 1) >> dropped;
+             let bias = (1 << dropped - 1) - 1 + (significand >> dropped & 1);
+             let steps = significand + bias >> dropped;
              let rounded = min((normal - {least} << {fraction}) + steps, {limit:#x});
              select(magnitude > 0x7f800000, {nan:#x}, rounded) | as_u32(value) >> 31 << {sign}",
             least = format.rebias() + 1,
@@ -94,6 +96,32 @@ impl Maker<'_> {
         let name = format!("encode_{}{}", format.name, if saturates { "_saturated" } else { "" });
         let (ty, value) = (self.with_scalar(value.ty, Scalar::U32), self.round_to_odd(value));
         self.by_vectors(&name, &text, value, ty)
+    }
+
+    /// A function from the bits of a small float to `float`, or from any number to such bits, on a
+    /// scalar or on a vector of `width`.
+    pub fn conversion(
+        &mut self,
+        from: Scalar,
+        to: Scalar,
+        width: u32,
+        saturates: bool,
+    ) -> FunctionId {
+        let convert = |maker: &mut Maker, value: Expr| match is_small_float(from) {
+            true => maker.decode(FloatFormat::of(from), value),
+            false => maker.encode(FloatFormat::of(to), value, saturates),
+        };
+        let value = zero(self.flat(if is_small_float(from) { Scalar::U32 } else { from }, width));
+        let mut made = convert(self, value.clone());
+        if !matches!(&made.kind, ExprKind::Call(_, list) if list[0] == value) {
+            let (verb, small) =
+                if is_small_float(from) { ("decode", from) } else { ("encode", to) };
+            let name = format!("{verb}_{}_#{}", FloatFormat::of(small).name, u32::from(saturates));
+            made = self.call(&name, "value", vec![value], made.ty, &|maker, value| {
+                vec![returning(convert(maker, value[0].clone()))]
+            });
+        }
+        if let ExprKind::Call(function, _) = made.kind { function } else { self.function }
     }
 
     /// As a `float` whose last bit records any loss, so that only the next step rounds.

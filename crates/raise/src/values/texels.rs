@@ -7,8 +7,8 @@ use shaderlens_tree::{
 };
 
 /// Leaves an assignment to a `Texel` only as a whole statement that stores all of it, with no
-/// `Current`. With `typed_buffers`, likewise to an element of a `BufferKind::Typed`. No texel may be
-/// an `Out` argument by now.
+/// `Current`. With `typed_buffers`, likewise to an element of a `BufferKind::Typed`. No texel may
+/// be an `Out` argument by now.
 pub fn whole_texels(program: &mut Program, typed_buffers: bool) {
     rewrite_functions(program, &mut |builder, body| {
         rewrite_blocks(body, &mut |block| {
@@ -35,8 +35,8 @@ fn assigned_texel(program: &Program, expr: &Expr, typed_buffers: bool) -> Option
     let ExprKind::Assign { place, .. } = &expr.kind else { return None };
     let is_texel = |place: &Expr| match (&place.kind, place.base().map(|base| &base.kind)) {
         (ExprKind::Index(..), Some(ExprKind::Contents(buffer))) => {
-            typed_buffers
-                && matches!(program.types[buffer.ty], Type::Buffer(it) if it.kind == BufferKind::Typed)
+            let Type::Buffer(buffer) = program.types[buffer.ty] else { return false };
+            typed_buffers && buffer.kind == BufferKind::Typed
         }
         (kind, _) => matches!(kind, ExprKind::Texel { .. }),
     };

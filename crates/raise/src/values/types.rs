@@ -5,7 +5,7 @@ use super::retype::retype;
 use super::walk::{Role, rewrite, take_operands};
 use rustc_hash::FxHashMap;
 use shaderlens_tree::{
-    Block, Expr, ExprKind, Length, Member, Op, Program, Stmt, Type, TypeId, Types,
+    Block, Enum, Expr, ExprKind, Length, Member, Op, Program, Stmt, Type, TypeId, Types,
 };
 use std::cell::RefCell;
 
@@ -17,9 +17,9 @@ pub fn simplify_types(program: &mut Program) {
     remove_empty_types(program);
 }
 
-/// Removes each member that holds nothing: an empty struct, an array of those, or an array of length
-/// zero. Any other such struct gets a member, and any such array an element, that nothing uses.
-/// Buffers keep their bytes.
+/// Removes each member that holds nothing: an empty struct, an array of those, or an array of
+/// length zero. Any other such struct gets a member, and any such array an element, that nothing
+/// uses. Buffers keep their bytes.
 pub fn remove_empty_types(program: &mut Program) {
     let known = RefCell::new(FxHashMap::default());
     let is_empty = |types: &Types, ty| is_empty(types, ty, &mut known.borrow_mut());
@@ -39,7 +39,7 @@ pub fn remove_empty_types(program: &mut Program) {
             structure.members.push(Member::new("unused", TypeId::U32, NOWHERE));
         }
     }
-    for &shaderlens_tree::Enum { ty, .. } in &program.enums {
+    for &Enum { ty, .. } in &program.enums {
         if let Type::Enum(id, _) = types[ty] {
             types[id].members.clear();
         }
@@ -59,7 +59,8 @@ pub fn remove_empty_types(program: &mut Program) {
 }
 
 fn has_no_elements(types: &Types, ty: TypeId) -> bool {
-    matches!(types[ty], Type::Array(element, length) if length == Length::Fixed(0) || has_no_elements(types, element))
+    let Type::Array(element, length) = types[ty] else { return false };
+    length == Length::Fixed(0) || has_no_elements(types, element)
 }
 
 fn is_empty(types: &Types, ty: TypeId, known: &mut FxHashMap<TypeId, bool>) -> bool {

@@ -25,9 +25,7 @@ const REPLACEMENT_DEPTH: u32 = 12;
 
 pub fn rewrite(program: &mut Program, visit: Visit) {
     let pending = (0..program.functions.len() as u32).rev().map(FunctionId).collect();
-    let (helpers, function) = (Default::default(), FunctionId(0));
-    let maker = Maker { program, function, helpers, in_override: false };
-    let mut walk = Walk { maker, visit, pending };
+    let mut walk = Walk { maker: Maker::new(program), visit, pending };
     walk.initialisers();
     while let Some(function) = walk.pending.pop() {
         if let Some(mut body) = walk.maker.program[function].body.take() {
@@ -100,7 +98,8 @@ struct Walk<'a, 'v> {
 }
 
 impl Walk<'_, '_> {
-    /// One that would call a helper is folded if it can be. One that needs locals becomes a function.
+    /// One that would call a helper is folded if it can be. One that needs locals becomes a
+    /// function.
     fn initialisers(&mut self) {
         let computes = |init: &Expr| {
             init.contains(&|it| !matches!(it.kind, ExprKind::Literal(_) | ExprKind::Construct(_)))

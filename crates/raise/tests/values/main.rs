@@ -2,7 +2,9 @@
 
 mod cases;
 mod random;
+mod reading;
 mod support;
 mod targets;
+#[path = "../flow/text.rs"]
 mod text;
 mod types;

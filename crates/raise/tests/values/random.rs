@@ -93,7 +93,9 @@ fn every_layout_keeps_its_bytes() {
                 "layout({layout}, {major}, binding = {binding}) {block} {{ {members} }} {name};\n"
             );
         }
-        source += "layout(local_size_x = 1) in; int count = 0; int next() { return ++count / 2; }\nvoid main() {\n";
+        source += "layout(local_size_x = 1) in;
+            int count = 0; int next() { return ++count / 2; }
+            void main() {\n";
         for _ in 0..12 {
             let (path, adds) = &paths[random.below(paths.len())];
             let from = random.pick(&["u", "r", "w"]);

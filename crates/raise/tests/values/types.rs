@@ -1,4 +1,5 @@
-//! Checks that a raised tree is well typed. Lowering converts where types differ, and so hides that.
+//! Checks that a raised tree is well typed. Lowering converts where types differ, and so hides
+//! that.
 
 use shaderlens_raise::Reach;
 use shaderlens_tree::{

@@ -1,6 +1,7 @@
-//! The functions that count and move bits: those of 32 bits from operators, and the rest from those.
+//! The functions that count and move bits: those of 32 bits from operators, and the rest from
+//! those.
 
-use crate::values::maker::{Maker, integer};
+use crate::values::maker::{Maker, integer, unsigned};
 use naga::MathFunction as M;
 use shaderlens_tree::{Expr, TypeId};
 
@@ -24,8 +25,7 @@ pub(super) fn replace(
         // The highest bit that differs from the sign.
         M::FirstLeadingBit if is_signed => {
             let text = format!("x: U(x ^ x >> {})", width - 1);
-            let bits =
-                maker.with_scalar(operands[0].ty, crate::values::maker::unsigned(scalar.size()));
+            let bits = maker.with_scalar(operands[0].ty, unsigned(scalar.size()));
             operands = vec![maker.formula("without_sign_", &text, operands, bits)];
             if width == 32 {
                 "x: i32(first_leading_bit(x))".into()
@@ -113,19 +113,18 @@ fn field(maker: &mut Maker, name: &str, mut operands: Vec<Expr>, ty: TypeId) -> 
         };
         return maker.formula(&format!("{name}#{offset},{count}"), &text, operands, ty);
     }
-    let (names, value) = match inserts {
-        true => (
-            "x bits",
-            format!(
-                "let mask = T(~U(0) >> {width} - size << start); select(size == 0, x, x & ~mask | bits << start & mask)"
-            ),
-        ),
-        false => {
-            ("x", format!("select(size == 0, 0, x << {width} - start - size >> {width} - size)"))
-        }
-    };
-    let text = format!(
-        "{names} offset count: let start = min(u32(offset), {width}); let size = min(u32(count), {width} - start); {value}"
+    let size = format!(
+        "let start = min(u32(offset), {width}); let size = min(u32(count), {width} - start);"
     );
+    let text = match inserts {
+        true => format!(
+            "x bits offset count: {size} let mask = T(~U(0) >> {width} - size << start);
+             select(size == 0, x, x & ~mask | bits << start & mask)"
+        ),
+        false => format!(
+            "x offset count: {size}
+             select(size == 0, 0, x << {width} - start - size >> {width} - size)"
+        ),
+    };
     maker.formula(name, &text, operands, ty)
 }

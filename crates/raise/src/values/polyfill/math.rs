@@ -141,7 +141,8 @@ fn of_doubles(function: M) -> Option<&'static str> {
         M::Ceil => "x: let whole = trunc(x); select(whole < x, whole + 1, whole)",
         // Halving the exponent is right to four bits, and each of Newton's steps doubles that.
         M::Sqrt => {
-            "x: if (x == 0) | (as_u32(x).y >= 0x7ff00000) { return f64(sqrt(f32(sign(x)) * abs(f32(x)) - f32(x < 0))); }
+            "x: if x < 0 { return as_f64(vec(0, 0x7ff80000)); }
+             if (x == 0) | (as_u32(x).y >= 0x7ff00000) { return x; }
              let scale = select(as_u32(x).y < 0x200000, f64(134217728), 1);
              let square = x * scale * scale;
              let root = as_f64(vec(0, (as_u32(square).y >> 1) + 0x1ff80000));
@@ -167,7 +168,8 @@ fn packing(function: M) -> Option<&'static str> {
         M::Pack4x8snorm => "v: pack4xi8(i32(floor(0.5 + 127 * clamp(v, -1, 1))))",
         M::Pack2x16unorm => "v: let bits = u32(0.5 + 65535 * saturate(v)); bits.x | bits.y << 16",
         M::Pack2x16snorm => {
-            "v: let bits = u32(i32(floor(0.5 + 32767 * clamp(v, -1, 1)))); bits.x & 0xffff | bits.y << 16"
+            "v: let bits = u32(i32(floor(0.5 + 32767 * clamp(v, -1, 1))));
+             bits.x & 0xffff | bits.y << 16"
         }
         M::Pack2x16float => "v: half_bits(v.x) | half_bits(v.y) << 16",
         M::Unpack4xU8 => "bits: vec(bits, bits >> 8, bits >> 16, bits >> 24) & 0xff",

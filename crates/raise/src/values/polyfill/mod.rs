@@ -26,13 +26,14 @@ use shaderlens_tree::{
 /// Replaces each operator and `Op` that `lacks` names, where there is a formula for it, and then
 /// what it names in that formula. There is one for:
 /// - any of them on a matrix, and on bfloat16, fp8 or `bool` where it computes;
-/// - `Op::Math`, but for the basic transcendental functions of `float`. One whose operands or result
-///   are not as naga has them first gets conversions. `Modf` and `Frexp` that give a struct use the
-///   form with a place, unless that is lacked too;
+/// - `Op::Math`, but for the basic transcendental functions of `float`. One whose operands or
+///   result are not as naga has them first gets conversions. `Modf` and `Frexp` that give a struct
+///   use the form with a place, unless that is lacked too;
 /// - `Remainder`, the negation of an unsigned integer, `Multiply`, `Select`, `SelectReversed`,
-///   `IsNan`, `IsInf`, `FloatToHalfBits`, `HalfBitsToFloat`, and derivatives that are not of `float`;
-/// - `UniformLoad`, an atomic operation on what no other invocation sees, and a `Sample` that clamps
-///   to the edge;
+///   `IsNan`, `IsInf`, `FloatToHalfBits`, `HalfBitsToFloat`, and derivatives that are not of
+///   `float`;
+/// - `UniformLoad`, an atomic operation on what no other invocation sees, and a `Sample` that
+///   clamps to the edge;
 /// - `Elect`, scans, broadcasts by a lane that is not constant, and relative shuffles, which alone
 ///   need an `Op::Input`.
 pub fn polyfill(program: &mut Program, lacks: Test) {
