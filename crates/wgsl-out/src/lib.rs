@@ -87,8 +87,15 @@ pub fn write_for(
     literals::choose_suffixes(&mut program, consumer == Consumer::Naga);
     // WebGPU refuses a value for an override that the module lacks, so unused ones stay.
     let mut reach = Reach::of(&program);
-    for (id, _) in overrides.iter().filter(|(id, _)| is_settable(program[*id].storage)) {
-        reach.add_global(&program, *id);
+    for (id, name) in overrides.iter().filter(|(id, _)| is_settable(program[*id].storage)) {
+        let is_wide = program.types.scalar_of(program[*id].ty).is_some_and(|it| it.size() == 8);
+        if is_wide && !reach.has_global(*id) {
+            remarks
+                .host_changes
+                .push(format!("give `{name}` no value: it is unused, and left out"));
+        } else {
+            reach.add_global(&program, *id);
+        }
     }
     let needs = Needs::of(&program, &reach, consumer)?;
     let extensions = needs.0.iter().filter_map(|(feature, _)| feature.extension(consumer));

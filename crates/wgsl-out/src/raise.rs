@@ -1,18 +1,19 @@
 //! The passes, in their order.
 
 use crate::passes::{
-    any_expr, atomics, barriers, behaviour, buffers, constants, initialisers, operators, overrides,
-    stage_variables, stages, stored, swizzles, textures, uniformity, variables,
+    any_expr, atomics, barriers, behaviour, bitcasts, buffers, constants, depth, initialisers,
+    operators, overrides, stage_variables, stages, stored, swizzles, textures, uniformity,
+    variables,
 };
 use crate::support::{keeps_bitcast, keeps_shape, lacks_operation};
 use crate::{Consumer, Environment};
 use shaderlens_interface::{Api, Bindings};
 use shaderlens_model::options::Target;
 use shaderlens_model::output::Output;
-use shaderlens_model::{Diagnostic, Language, Scalar};
+use shaderlens_model::{Diagnostic, Language, Scalar, Severity};
 use shaderlens_raise::flow::{self, Grammar, Outputs, Pointers, Position};
-use shaderlens_raise::{boundary, guards, memory, rewrite_functions, values};
-use shaderlens_tree::{Expr, ExprKind, Op, Program, Stmt, Type, TypeId, rewrite_exprs};
+use shaderlens_raise::{Reach, boundary, guards, memory, rewrite_functions, values};
+use shaderlens_tree::{Expr, ExprKind, Mode, Op, Program, Stmt, Type, TypeId, rewrite_exprs};
 
 /// Leaves a tree of the form that the reader of WGSL gives. Remarks go to `output`.
 pub fn raise(
@@ -53,6 +54,7 @@ pub fn raise(
         stored::declare_memory(program)?;
         atomics::retry_exchanges(program);
     }
+    depth::limit_expressions(program);
     constants::settle_constants(program, consumer);
     textures::adapt_textures(program)?;
     flow::hoist(program, Grammar::Wgsl, &needs_statement);
@@ -60,6 +62,7 @@ pub fn raise(
         buffers::protect_from_vertices(program, output)?;
     }
     barriers::gather_barriers(program, consumer);
+    depth::limit_statements(program, consumer == Consumer::Browser)?;
     behaviour::complete_paths(program);
     variables::point_to_outputs(program);
     uniformity::prove_barriers(program, consumer, output)?;
@@ -70,19 +73,22 @@ pub fn raise(
 
 /// Whether it is WGSL whose pointers, handles and types can all stay as they are.
 fn is_chromes(program: &Program, lacked: &[Scalar]) -> bool {
-    // The tree has no type for WGSL's `buffer`, which a view reads and a call may shorten.
-    let needs_buffer = |expr: &Expr| match &expr.kind {
-        ExprKind::Op(Op::View, _) => true,
+    // The tree has no type for WGSL's `buffer`, which a view reads and a call may shorten. The WebGPU
+    // engine's passes leave byte addresses and copied arguments.
+    let is_foreign = |expr: &Expr| match &expr.kind {
+        ExprKind::Op(Op::View, _) | ExprKind::At { .. } => true,
         ExprKind::Call(id, arguments) => {
             let mut pairs = program[*id].parameters.iter().zip(arguments);
-            pairs.any(|(parameter, argument)| program[*id][parameter.local].ty != argument.ty)
+            pairs.any(|(parameter, argument)| {
+                parameter.mode == Mode::InOut || program[*id][parameter.local].ty != argument.ty
+            })
         }
         _ => false,
     };
     let is_lacked = |ty| program.types.scalar_of(ty).is_some_and(|it| lacked.contains(&it));
     program.language == Language::Wgsl
-        && !any_expr(program, &needs_buffer)
-        && !shaderlens_raise::Reach::of(program).types().any(is_lacked)
+        && !any_expr(program, &is_foreign)
+        && !Reach::of(program).types().any(is_lacked)
 }
 
 fn drop_printing(program: &mut Program, output: &mut Output) {
@@ -92,11 +98,7 @@ fn drop_printing(program: &mut Program, output: &mut Output) {
                 let effects =
                     operands.drain(..).filter(Expr::has_effects).map(Stmt::expr).collect();
                 let message = "WGSL cannot print, so this call is left out";
-                output.notes.push(Diagnostic::new(
-                    shaderlens_model::Severity::Note,
-                    message,
-                    expr.span,
-                ));
+                output.notes.push(Diagnostic::new(Severity::Note, message, expr.span));
                 *expr = builder.after(effects, Expr::new(ExprKind::Zero, expr.ty, expr.span));
             }
         });
@@ -147,6 +149,7 @@ fn simplify_memory(
         unstored.extend([Scalar::I64, Scalar::U64, Scalar::F64]);
     }
     memory::tensors_to_buffers(program)?;
+    buffers::unwrap_blocks(program);
     let mut words = buffers::choose_words(program, &unstored, bindings, output);
     let shared = memory::shared_bindings(program);
     words.extend(shared.iter().map(|&(block, _)| block));
@@ -176,6 +179,7 @@ fn simplify_values(
         variables::has_address(program, place, consumer == Consumer::Browser)
     });
     values::whole_texels(program, false);
+    bitcasts::split_doubles(program);
     Ok(())
 }
 

@@ -106,6 +106,45 @@ fn what_is_uniform_is_proved_so() {
 }
 
 #[test]
+fn code_is_reshaped_where_that_shows_invocations_to_meet() {
+    let declarations = "RWStructuredBuffer<uint> o; groupshared uint s[4], next;
+        struct Ids { uint3 group : SV_GroupID; uint i : SV_GroupIndex; };
+        void pass(uint i, bool everyone) {
+            for (uint n = 0; n < 2; n++) {
+                if (!everyone) { GroupMemoryBarrierWithGroupSync(); if (i > 1) continue; }
+                s[i] += n + i;
+                if (everyone) { GroupMemoryBarrierWithGroupSync(); }
+            }
+        }";
+    let source = format!(
+        "{declarations} [numthreads(4, 1, 1)] void main(Ids ids) {{
+            s[ids.i] = 1; if (ids.i == 0) next = 0;
+            if (ids.group.x == 0) pass(ids.i, true);
+            pass(ids.i, false);
+            InterlockedAdd(next, 1); GroupMemoryBarrierWithGroupSync();
+            if (next == 4) GroupMemoryBarrierWithGroupSync();
+            o[ids.i] = s[3 - ids.i];
+        }}"
+    );
+    assert_has(&agrees("a.hlsl", &source, "o"), &["workgroupUniformLoad(&next)"]);
+}
+
+#[test]
+fn long_chains_are_cut_to_what_chrome_takes() {
+    let branches =
+        (0..300).map(|n| format!("if (x == {n}) {{ y = {n} * x; }} else ")).collect::<String>();
+    let (sum, calls) = (["x"; 1400].join(" + "), "abs(".repeat(100) + "x" + &")".repeat(100));
+    let statements = format!(
+        "int x = o[0] + 250, y; {branches} {{ y = 1; }} o[1] = y; o[2] = {sum}; o[3] = {calls};"
+    );
+    let wgsl = agrees("a.hlsl", &hlsl("RWStructuredBuffer<int> o;", 1, &statements), "o");
+    assert!(wgsl.split("if undecided").all(|chain| chain.matches("else if").count() < 100));
+    assert!(
+        wgsl.split(';').all(|it| it.matches('+').count() < 400 && it.matches("abs(").count() < 50)
+    );
+}
+
+#[test]
 fn other_rules_are_switched_off_only_where_they_are_broken() {
     let shader = |statement: &str| {
         let source = format!(
@@ -155,7 +194,8 @@ fn constant_buffers_keep_their_bytes() {
         "o[0] = float4(b, a) + b[i + 1]; o[1].xyz = mul(m, end); o[2] = m[i + 1] + m[2][3];
         o[3] = float4(r[0], r[1]) + k[i + 1]; o[4] = mul(end, mul(ms[0], ms[i + 1]));
         Light all[2] = lights; o[5] = float4(all[1].colour, all[1].on) + flags.y;
-        float4x4 both[2] = ms; o[6] = both[1][2]; o[7] = float4(first, second, w[1], packed);";
+        float4x4 both[2] = ms; o[6] = both[1][2]; o[7] = float4(first, second, w[1], packed);
+        o[8].xy = mul((float2x3)ms[1], b);";
     let wgsl = agrees("a.hlsl", &hlsl(declarations, 1, statements), "C P W o");
     assert_has(
         &wgsl,
@@ -187,7 +227,7 @@ fn blocks_that_share_a_binding_share_memory() {
     assert_eq!(wgsl.matches("@binding(0)").count(), 1, "{wgsl}");
     let input: Vec<_> = [1f32, 2.0, 3.0, 4.0].into_iter().flat_map(f32::to_le_bytes).collect();
     let shader = Shader::new("out.wgsl", &wgsl).with_file("in.bin", input);
-    shader.command("run --engine cpu --input A=in.bin --output O=out.bin").succeeds();
+    shader.command("run --engine cpu --input a=in.bin --output o=out.bin").succeeds();
     assert_eq!(floats(&shader.file("out.bin"))[0], 10.0);
 }
 
@@ -232,7 +272,7 @@ fn outputs_become_pointers_that_do_not_alias() {
         void both(inout float a, inout float b) { a += 1; b += total; }
         void swap(inout float2 v, float by) { by *= 2; v.yx = v * by; }
         float last(int n) { while (true) { switch (n++) { case 0: case 1: continue; case 2: n += 2; default: return n; } } }
-        float never() { for (;;) {} }";
+        float never() { for (;;) {} return 0; }";
     let statements = "float x = 1; float2 v[2] = { float2(1, 2), float2(3, 4) };
         both(x, total); both(v[0].x, v[1].y); swap(v[i + 1], 3); both(o[0], o[1]);
         o[2] = x + total; o[3] = dot(v[0], v[1]); o[4] = i > 5 ? never() : last(i);";

@@ -1,8 +1,8 @@
 //! Which buffers must be words, and which can be bound only in another way than the source says.
 
 use super::stored::{Planner, Space, atomic_paths, buffer_of, is_as_written};
-use super::{any_expr, global_under, visit_bodies};
-use rustc_hash::FxHashSet;
+use super::{any_expr, global_under, rewrite_all, visit_bodies};
+use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_interface::{Bindings, Layouts};
 use shaderlens_model::output::Output;
 use shaderlens_model::reflection::Access;
@@ -10,8 +10,46 @@ use shaderlens_model::{Diagnostic, Scalar, Stage};
 
 use shaderlens_raise::{Reach, values};
 use shaderlens_tree::{
-    BindingRequest, BufferKind, BufferType, ExprKind, GlobalId, Op, Program, Storage, Type,
+    BindingRequest, BufferKind, BufferType, Expr, ExprKind, GlobalId, Member, Op, Program, Storage,
+    Type,
 };
+
+/// Makes a block whose one member is named alone a variable of that name.
+pub fn unwrap_blocks(program: &mut Program) {
+    let block_of = |contents: &Expr| match &contents.kind {
+        ExprKind::Contents(buffer) if let ExprKind::Global(id) = buffer.kind => Some(id),
+        _ => None,
+    };
+    let mut whole_uses = vec![0; program.globals.len()];
+    visit_bodies(program, &mut |expr| match &expr.kind {
+        ExprKind::Global(id) => whole_uses[id.index()] += 1,
+        ExprKind::Member(base, _) if let Some(id) = block_of(base) => whole_uses[id.index()] -= 1,
+        _ => {}
+    });
+    let mut unwrapped = FxHashMap::default();
+    for id in Reach::of(program).globals {
+        if let Type::Buffer(buffer) = program.types[program[id].ty]
+            && let [member] = program.types.members(buffer.contents)
+            && program[id].anonymous
+            && whole_uses[id.index()] == 0
+            && member.offset.unwrap_or(0) == 0
+        {
+            let Member { name, ty: contents, major, lengths, .. } = member.clone();
+            let buffer = BufferType { contents, major: major.unwrap_or(buffer.major), ..buffer };
+            let ty = program.types.intern(Type::Buffer(buffer));
+            let global = &mut program[id];
+            (global.name, global.ty, global.lengths) = (name, ty, lengths);
+            unwrapped.insert(id, ty);
+        }
+    }
+    rewrite_all(program, &mut |_, expr, _| {
+        if let ExprKind::Member(base, _) = &expr.kind
+            && let Some((&id, &ty)) = block_of(base).and_then(|id| unwrapped.get_key_value(&id))
+        {
+            *expr = Expr::new(ExprKind::Global(id), ty, expr.span).contents(expr.ty);
+        }
+    });
+}
 
 /// The buffers and workgroup variables that no type of WGSL's can stand for. Push constants that
 /// `var<immediate>` cannot hold become uniform buffers.
@@ -74,7 +112,7 @@ fn retype(program: &mut Program, id: GlobalId, buffer: BufferType) {
         ty = program.types.array(ty, count);
     }
     program[id].ty = ty;
-    super::rewrite_all(program, &mut |_, expr, _| {
+    rewrite_all(program, &mut |_, expr, _| {
         if expr.kind == ExprKind::Global(id) {
             expr.ty = ty;
         }

@@ -14,6 +14,10 @@ pub fn choose_suffixes(program: &mut Program, is_explicit: bool) {
     rewrite_all(program, &mut |types, expr, _| {
         if is_explicit { expr.untyped = false } else { loosen(types, expr) }
     });
+    // Outside a function, a scalar is declared with its type.
+    for init in program.globals.iter_mut().flat_map(|it| &mut it.init).filter(|_| !is_explicit) {
+        init.untyped |= init.ty == TypeId::U32 && !has_suffix(init, 'u');
+    }
 }
 
 /// The literal that an operand is, after any sign.

@@ -3,8 +3,10 @@
 pub mod atomics;
 pub mod barriers;
 pub mod behaviour;
+pub mod bitcasts;
 pub mod buffers;
 pub mod constants;
+pub mod depth;
 mod faults;
 pub mod initialisers;
 pub mod literals;
@@ -12,6 +14,7 @@ pub mod localise;
 pub mod names;
 pub mod operators;
 pub mod overrides;
+mod reconverge;
 pub mod stage_variables;
 pub mod stages;
 pub mod stored;

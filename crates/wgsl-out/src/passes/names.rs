@@ -6,7 +6,8 @@ use shaderlens_model::Language;
 use shaderlens_raise::Reach;
 use shaderlens_tree::{BufferKind, Expr, Program, Storage, Type, Types, visit_exprs};
 
-/// Puts an underscore after each name that would hide something which the output uses.
+/// Puts an underscore after each name that would hide something which the output uses, and tells a
+/// block's struct from its variable.
 pub fn unhide_built_ins(program: &mut Program, reach: &Reach) {
     let mut everywhere = declaration_words(program, reach);
     let Program { types, globals, functions, entry_points, .. } = program;
@@ -19,6 +20,14 @@ pub fn unhide_built_ins(program: &mut Program, reach: &Reach) {
     }
     for init in reach.globals.iter().flat_map(|id| &globals[id.index()].init) {
         init.visit(&mut |expr| note(types, expr, &mut everywhere));
+    }
+    for global in reach.globals.iter().map(|id| &globals[id.index()]) {
+        if let Type::Buffer(buffer) = types[global.ty]
+            && let Type::Struct(id) = types[buffer.contents]
+            && types[id].name == global.name
+        {
+            types[id].name += "Block";
+        }
     }
     let names = (globals.iter_mut().map(|it| &mut it.name))
         .chain(functions.iter_mut().map(|it| &mut it.name))

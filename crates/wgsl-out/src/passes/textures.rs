@@ -105,18 +105,23 @@ fn read(builder: &mut Builder, expr: &mut Expr) -> Result<(), Diagnostic> {
 /// Asks only for the part of an array's size that is wanted.
 fn pick_size(expr: &mut Expr) {
     let ExprKind::Swizzle(base, picks) = &mut expr.kind else { return };
-    let ExprKind::Construct(parts) = &mut base.kind else { return };
+    let whole = match &mut base.kind {
+        ExprKind::Convert(inner) => inner,
+        _ => base,
+    };
+    let ExprKind::Construct(parts) = &mut whole.kind else { return };
     let [sides, layers] = &mut parts[..] else { return };
     let is_size = |it: &Expr| matches!(it.kind, ExprKind::Op(Op::TextureSize, _));
     if !is_size(sides) || !is_size(layers) || sides.ty == TypeId::U32 || layers.ty != TypeId::U32 {
         return;
     }
-    match picks[..] {
-        [0, 1] => *expr = sides.take(),
-        [2] if !sides.has_effects() => *expr = layers.take(),
-        _ if picks.iter().all(|&pick| pick < 2) => **base = sides.take(),
-        _ => {}
-    }
+    let part = match picks[..] {
+        [0, 1] => sides.take(),
+        [2] if !sides.has_effects() => layers.take(),
+        [0 | 1] => sides.take().swizzle(picks.clone(), TypeId::U32),
+        _ => return,
+    };
+    *expr = part.convert(expr.ty);
 }
 
 impl Call<'_, '_> {

@@ -1,8 +1,10 @@
 //! Makes a shader pass WGSL's analysis of uniformity, where that changes nothing that it computes.
 
 use super::barriers::defer_fences;
+use super::behaviour::complete_paths;
 use super::buffers::make_read_only;
 use super::localise::localise;
+use super::reconverge::reconverge;
 use super::{any_expr, global_under, visit_bodies};
 use crate::Consumer;
 use naga::BuiltIn;
@@ -11,7 +13,8 @@ use shaderlens_model::output::Output;
 use shaderlens_model::{Diagnostic, Language, Span};
 use shaderlens_raise::{Reach, rewrite_functions};
 use shaderlens_tree::{
-    Expr, ExprKind, GlobalId, Op, Program, Stmt, StmtKind, Storage, rewrite_blocks, visit_stmts,
+    AtomicOp, Expr, ExprKind, Op, Program, Stmt, StmtKind, Storage, Type, rewrite_blocks,
+    visit_stmts,
 };
 use shaderlens_wgsl::{Collective, Divergence, divergences};
 
@@ -55,81 +58,82 @@ pub fn prove_barriers(
         Consumer::Browser => Collective::of(op) == Some(Collective::Barrier),
         Consumer::Naga => matches!(op, Op::MemoryBarrier(_)),
     };
-    // For each load that has been made uniform, the fault that it was to cure.
-    let mut loads: Vec<(Span, Diagnostic)> = Vec::new();
+    let mut proof = Proof { program, output, loads: Vec::new(), is_reshaped: false };
     for round in 0.. {
-        let faults = find(program, &asks)?;
-        let is_hasty = round >= CAREFUL_ROUNDS;
-        let mut fences = FxHashSet::default();
-        visit_bodies(program, &mut |expr| {
-            fences.extend(
-                matches!(expr.kind, ExprKind::Op(Op::MemoryBarrier(_), _)).then_some(expr.span),
-            );
-        });
-        let at_fences: FxHashSet<_> =
-            faults.iter().map(|it| it.call).filter(|it| fences.contains(it)).collect();
-        let is_loose =
-            |fault: &Divergence| fences.contains(&fault.call) && !is_private(program, fault);
-        if let Some(fault) = faults.iter().find(|it| is_loose(it))
-            && round < ROUNDS
-            && !can_see_fences(program)
-        {
-            let message = "WGSL has no fence, so the barriers order this memory instead";
-            output.notes.push(Diagnostic::warning(message, fault.call));
-            defer_fences(program, &|fence| is_hasty || at_fences.contains(&fence.span));
-            continue;
+        let faults = find(proof.program, &asks)?;
+        let Some(first) = faults.first() else { break };
+        if round == ROUNDS || proof.program.language == Language::Wgsl {
+            return Err(proof.refusal(first));
         }
-        let mut cured = FxHashSet::default();
-        for fault in &faults {
-            let may_cure = round < ROUNDS && program.language != Language::Wgsl;
-            let is_cured = fault.read.filter(|_| may_cure).is_some_and(|(id, span)| {
-                let storage = program[id].storage;
-                if !cured.insert((id, Some(span).filter(|_| storage == Storage::Workgroup))) {
-                    return true;
-                }
-                match storage {
-                    Storage::Private => {
-                        let reach = Reach::of(program);
-                        localise(program, &reach, id);
-                        true
-                    }
-                    Storage::Workgroup => {
-                        loads.push((span, fault.error.clone()));
-                        load_uniformly(program, id, span)
-                    }
-                    _ => make_read_only(program, id, output),
-                }
-            });
-            if !is_cured {
-                let earlier = loads.iter().find(|(span, _)| *span == fault.call);
-                let error = earlier.map_or(&fault.error, |(_, error)| error).clone();
-                return Err(explained(error, fences.contains(&fault.call)));
-            }
-        }
-        if faults.is_empty() {
-            break;
-        }
-        if round == CAREFUL_ROUNDS {
-            let reach = Reach::of(program);
-            for &id in &reach.globals {
-                if program[id].storage == Storage::Private {
-                    localise(program, &reach, id);
-                }
-            }
-        }
+        proof.cure(&faults, round >= CAREFUL_ROUNDS)?;
     }
     Ok(())
 }
 
-fn is_private(program: &Program, fault: &Divergence) -> bool {
-    fault.read.is_some_and(|(id, _)| program[id].storage == Storage::Private)
+struct Proof<'a> {
+    program: &'a mut Program,
+    output: &'a mut Output,
+    /// For each load that has been made uniform, the fault that it was to cure.
+    loads: Vec<(Span, Diagnostic)>,
+    is_reshaped: bool,
 }
 
-fn explained(mut error: Diagnostic, is_fence: bool) -> Diagnostic {
-    error.message.insert_str(0, "in WGSL, ");
-    match is_fence {
-        true => error.with_note("WGSL has no fence, so this becomes a barrier", None),
-        false => error,
+impl Proof<'_> {
+    fn fences(&self) -> FxHashSet<Span> {
+        let mut fences = FxHashSet::default();
+        visit_bodies(self.program, &mut |expr| {
+            fences.extend(
+                matches!(expr.kind, ExprKind::Op(Op::MemoryBarrier(_), _)).then_some(expr.span),
+            );
+        });
+        fences
+    }
+
+    fn cure(&mut self, faults: &[Divergence], is_hasty: bool) -> Result<(), Diagnostic> {
+        let (program, reach) = (&*self.program, Reach::of(self.program));
+        let mut privates = reach.globals.clone();
+        privates.retain(|&id| {
+            program[id].storage == Storage::Private
+                && (is_hasty || faults.iter().any(|fault| fault.variable == Some(id)))
+        });
+        if !privates.is_empty() {
+            privates.into_iter().for_each(|id| localise(self.program, &reach, id));
+            return Ok(());
+        }
+        let mut fences = self.fences();
+        let loose = faults.iter().find(|fault| fences.contains(&fault.call));
+        if let Some(fault) = loose.filter(|_| !can_see_fences(program)) {
+            let message = "WGSL has no fence, so the barriers order this memory instead";
+            self.output.notes.push(Diagnostic::warning(message, fault.call));
+            fences.retain(|span| is_hasty || faults.iter().any(|fault| fault.call == *span));
+            defer_fences(self.program, &|fence| fences.contains(&fence.span));
+            return Ok(());
+        }
+        let mut seen = FxHashSet::default();
+        for fault in faults.iter().filter(|fault| seen.insert(fault.cause)) {
+            if load_uniformly(self.program, fault.cause) {
+                self.loads.push((fault.cause, fault.error.clone()));
+            } else if fault.variable.is_some_and(|id| make_read_only(self.program, id, self.output))
+            {
+            } else if std::mem::replace(&mut self.is_reshaped, true) {
+                return Err(self.refusal(fault));
+            } else {
+                reconverge(self.program);
+                complete_paths(self.program);
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn refusal(&self, fault: &Divergence) -> Diagnostic {
+        let earlier = self.loads.iter().find(|(span, _)| *span == fault.call);
+        let mut error = earlier.map_or(&fault.error, |(_, error)| error).clone();
+        error.message.insert_str(0, "in WGSL, ");
+        match self.fences().contains(&fault.call) {
+            true => error.with_note("WGSL has no fence, so this becomes a barrier", None),
+            false => error,
+        }
     }
 }
 
@@ -154,30 +158,37 @@ fn can_see_fences(program: &Program) -> bool {
     atomics > unread || has_lanes || is_volatile
 }
 
-/// Reads workgroup memory at this place with `workgroupUniformLoad`. The next round tells whether
-/// every invocation reaches it, with the same address.
-fn load_uniformly(program: &mut Program, id: GlobalId, span: Span) -> bool {
+/// If workgroup memory is read here, has `workgroupUniformLoad` read it. The next round tells whether
+/// every invocation reaches that, with the same address.
+fn load_uniformly(program: &mut Program, span: Span) -> bool {
     let mut found = false;
     rewrite_functions(program, &mut |builder, body| {
-        let mut load = |expr: &mut Expr| {
-            let mut place = expr;
-            if place.span != span || global_under(place) != Some(id) {
+        let program = &*builder.program;
+        let is_shared = |it: &Expr| {
+            global_under(it).is_some_and(|id| program[id].storage == Storage::Workgroup)
+        };
+        let mut load = |mut expr: &mut Expr| {
+            match &mut expr.kind {
+                _ if expr.span != span => return false,
+                ExprKind::Op(op @ Op::Atomic(AtomicOp::Load), place) if is_shared(&place[0]) => {
+                    (*op, found) = (Op::UniformLoad, true);
+                    return true;
+                }
+                _ => {}
+            }
+            if !is_shared(expr) {
                 return false;
             }
             // A component has no address.
-            while place
-                .base()
-                .is_some_and(|base| builder.program.types.components(base.ty).is_some())
+            while expr.base().is_some_and(|base| matches!(program.types[base.ty], Type::Vector(..)))
             {
-                let (ExprKind::Swizzle(base, _) | ExprKind::Index(base, _)) = &mut place.kind
-                else {
+                let (ExprKind::Swizzle(base, _) | ExprKind::Index(base, _)) = &mut expr.kind else {
                     return false;
                 };
-                place = base;
+                expr = base;
             }
-            let ty = place.ty;
-            *place = Expr::op(Op::UniformLoad, vec![place.take()], ty, span);
-            found = true;
+            let ty = expr.ty;
+            (*expr, found) = (Expr::op(Op::UniformLoad, vec![expr.take()], ty, span), true);
             true
         };
         rewrite_blocks(body, &mut |block| {
@@ -196,7 +207,8 @@ fn values(expr: &mut Expr, take: &mut dyn FnMut(&mut Expr) -> bool) {
     }
     let mut is_place = matches!(
         expr.kind,
-        ExprKind::Assign { .. } | ExprKind::Op(Op::UniformLoad | Op::Atomic(_), _)
+        ExprKind::Assign { .. }
+            | ExprKind::Op(Op::UniformLoad | Op::Atomic(_) | Op::ArrayLength, _)
     );
     expr.for_each_operand_mut(&mut |operand| {
         if !std::mem::take(&mut is_place) {

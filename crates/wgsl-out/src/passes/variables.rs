@@ -55,7 +55,7 @@ pub fn choose_keywords(program: &mut Program) {
 }
 
 /// For each local, whether it is assigned to or pointed to.
-fn needs_memory(program: &Program, function: &Function) -> Vec<bool> {
+pub fn needs_memory(program: &Program, function: &Function) -> Vec<bool> {
     let body = function.body.as_deref().unwrap_or_default();
     let (mut places, mut needs) = (Vec::new(), vec![false; function.locals.len()]);
     visit_stmts(body, &mut |stmt| match &stmt.kind {

@@ -23,7 +23,8 @@ impl<'a> Checker<'_, 'a> {
                     self.error(format!("`{sign}{sign}` needs an integer, not `{found}`"), span);
                     return None;
                 }
-                let one = self.literal(Literal::Int(1), Element::AbstractInt, "1", span);
+                let mut one = self.literal(Literal::Int(1), Element::AbstractInt, "1", span);
+                one.expr.written = None;
                 self.assign(target, Some(*op), one, span)
             }
             Written::Phony(value) => {

@@ -34,8 +34,10 @@ impl Collective {
 pub struct Divergence {
     pub error: Diagnostic,
     pub call: Span,
-    /// The writable variable that is to blame, if one is, and where it is read.
-    pub read: Option<(GlobalId, Span)>,
+    /// What may differ: a variable that is read there, a call or a parameter.
+    pub cause: Span,
+    /// The writable variable, if that is the cause.
+    pub variable: Option<GlobalId>,
 }
 
 /// Finds at least one, if there is any, among the operations that `asks` names. The tree must
@@ -63,11 +65,8 @@ pub fn divergences(
         }
     }
     let divergence = |Fault { error, site, source }| {
-        let read = match source {
-            Some((Why::Mutable(Some(global)), span)) => Some((global, span)),
-            _ => None,
-        };
-        Divergence { error, call: site.name, read }
+        let variable = if let Some((Why::Mutable(global), _)) = source { global } else { None };
+        Divergence { error, call: site.name, cause: source.map_or(site.name, |it| it.1), variable }
     };
     Ok(analysed.faults.into_iter().map(divergence).collect())
 }

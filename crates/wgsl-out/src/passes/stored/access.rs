@@ -1,8 +1,9 @@
 //! Loads and stores, where memory is declared with another type than its values have.
 
 use super::forms::{Form, Stored, length};
+use super::transposes::transposed;
 use crate::passes::operators::cast;
-use naga::MathFunction;
+
 use shaderlens_model::{Language, Span};
 use shaderlens_raise::{Builder, Helpers};
 use shaderlens_tree::{
@@ -188,16 +189,8 @@ impl Access<'_, '_> {
         }
     }
 
-    pub fn transposed(&mut self, matrix: Expr) -> Expr {
-        let types = &mut self.builder.program.types;
-        match (matrix.kind, types[matrix.ty]) {
-            (ExprKind::Op(Op::Math(MathFunction::Transpose), mut inner), _) => inner.remove(0),
-            (kind, Type::Matrix { scalar, outer, inner }) => {
-                let (ty, span) = (types.matrix(scalar, inner, outer), matrix.span);
-                Expr::op(Op::Math(MathFunction::Transpose), vec![Expr { kind, ..matrix }], ty, span)
-            }
-            (kind, _) => Expr { kind, ..matrix },
-        }
+    fn transposed(&mut self, matrix: Expr) -> Expr {
+        transposed(&mut self.builder.program.types, matrix)
     }
 
     /// Calls a helper that turns what is stored into its value, or the other way.

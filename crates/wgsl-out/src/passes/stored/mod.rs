@@ -3,13 +3,14 @@
 
 mod access;
 mod forms;
+mod transposes;
 
 pub use forms::{Path, Planner, Space};
 
 use super::{global_under, lacks, visit_bodies};
 use access::{Access, Site};
 use forms::{Form, Stored};
-use naga::MathFunction;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_interface::Layouts;
 use shaderlens_model::{Diagnostic, Language, Span};
@@ -192,7 +193,7 @@ impl<'a> Rewrite<'a, '_> {
             }
             _ => {
                 expr.for_each_operand_mut(&mut |operand| self.expr(operand));
-                self.cancel_transposes(expr);
+                transposes::cancel(&mut self.access.builder.program.types, expr);
             }
         }
     }
@@ -244,36 +245,6 @@ impl<'a> Rewrite<'a, '_> {
                     self.access.builder.program.types.element(array.ty).unwrap_or(buffer.ty);
             }
             ExprKind::Global(id) => buffer.ty = self.access.builder.program[*id].ty,
-            _ => {}
-        }
-    }
-
-    /// A product with a matrix that is stored the other way round is the product in the other order.
-    fn cancel_transposes(&mut self, expr: &mut Expr) {
-        let is_transpose =
-            |it: &Expr| matches!(it.kind, ExprKind::Op(Op::Math(MathFunction::Transpose), _));
-        let types = &self.access.builder.program.types;
-        let is_vector = |it: &Expr| matches!(types[it.ty], Type::Vector(..));
-        match &mut expr.kind {
-            ExprKind::Op(Op::Math(MathFunction::Transpose), operands)
-                if is_transpose(&operands[0]) =>
-            {
-                *expr = self.access.transposed(operands[0].take());
-            }
-            ExprKind::Op(Op::Multiply, operands)
-                if operands.iter().any(is_transpose)
-                    && operands
-                        .iter()
-                        .all(|it| (is_transpose(it) || is_vector(it)) && !it.has_effects()) =>
-            {
-                operands.reverse();
-                operands.iter_mut().for_each(|it| *it = self.access.transposed(it.take()));
-                let types = &mut self.access.builder.program.types;
-                if let Type::Matrix { scalar, outer, inner } = types[expr.ty] {
-                    expr.ty = types.matrix(scalar, inner, outer);
-                    *expr = self.access.transposed(expr.take());
-                }
-            }
             _ => {}
         }
     }
