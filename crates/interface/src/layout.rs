@@ -14,8 +14,13 @@ use std::rc::Rc;
 pub const MAX_TYPE_BYTES: u32 = 1 << 30;
 
 /// A buffer's type with the rules that the language's own compiler applies for `api`. The tree has
-/// those of runs and reflection.
-pub fn buffer_for(api: Api, language: Language, buffer: BufferType) -> BufferType {
+/// those of runs and reflection. `stated` is the order that the source gives a buffer of matrices.
+pub fn buffer_for(
+    api: Api,
+    language: Language,
+    buffer: BufferType,
+    stated: Option<Major>,
+) -> BufferType {
     use BufferKind::{Block, Constant, ParameterBlock, PushConstant};
     let layout = match (api, language, buffer.kind) {
         (Api::Direct3D, Language::Hlsl | Language::Slang, kind) => match kind {
@@ -26,7 +31,11 @@ pub fn buffer_for(api: Api, language: Language, buffer: BufferType) -> BufferTyp
         _ => buffer.layout,
     };
     let is_slangc = language == Language::Slang && matches!(api, Api::Direct3D | Api::Vulkan);
-    BufferType { layout, major: if is_slangc { Major::Inner } else { buffer.major }, ..buffer }
+    BufferType {
+        layout,
+        major: if is_slangc { stated.unwrap_or(Major::Inner) } else { buffer.major },
+        ..buffer
+    }
 }
 
 /// A type with its offsets and strides, in bytes.

@@ -307,7 +307,8 @@ impl Finder<'_> {
         }
         let (index, mut is_empty, mut counts) = (self.resources.list.len(), false, false);
         if let Type::Buffer(buffer) = self.types[ty] {
-            let buffer = buffer_for(self.api, self.program.language, buffer);
+            let stated = search.global.major.filter(|_| search.is_whole);
+            let buffer = buffer_for(self.api, self.program.language, buffer, stated);
             ty = self.types.intern(Type::Buffer(buffer));
             is_empty = self.layouts.of_buffer(self.types, buffer).is_empty();
             counts = matches!(buffer.kind, BufferKind::Append | BufferKind::Consume);

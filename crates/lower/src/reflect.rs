@@ -54,6 +54,7 @@ impl Lowerer<'_> {
     pub(crate) fn reflect_buffer(
         &mut self,
         buffer: BufferType,
+        stated: Option<Major>,
         is_padded: bool,
     ) -> (shaderlens_model::Type, Vec<OtherLayout>) {
         let reflect = |this: &mut Self, laid: &Laid| {
@@ -64,8 +65,9 @@ impl Lowerer<'_> {
         let (own, mut others) =
             (self.lay_out(buffer.contents, buffer.layout, buffer.major), Vec::new());
         for (api, name) in [(Api::Direct3D, "Direct3D"), (Api::Vulkan, "Vulkan")] {
-            let laid =
-                self.layouts.of_buffer(self.types, buffer_for(api, self.tree.language, buffer));
+            let laid = self
+                .layouts
+                .of_buffer(self.types, buffer_for(api, self.tree.language, buffer, stated));
             // The target reports what it cannot lay out.
             if self.layouts.check(self.span).is_ok() && !laid.same_bytes(&own) {
                 others.push(OtherLayout { api: name.into(), ty: reflect(self, &laid) });

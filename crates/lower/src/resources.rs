@@ -268,7 +268,8 @@ impl Lowerer<'_> {
         }
         let access = if space == read_write { Access::ReadWrite } else { Access::Read };
         let is_padded = reflected_space != BufferSpace::Storage && buffer.layout != Layout::Wgsl;
-        let (ty, other_layouts) = self.reflect_buffer(buffer, is_padded);
+        let (ty, other_layouts) =
+            self.reflect_buffer(buffer, found.global.major.filter(|_| found.is_whole), is_padded);
         let space = reflected_space;
         let buffer = reflection::Buffer { space, access, ty, untyped, counter, other_layouts };
         Some(ResourceKind::Buffer(buffer))

@@ -201,7 +201,8 @@ pub(super) fn global(cx: &mut Checker, modifiers: &Modifiers, global: &mut Globa
         held = element;
     }
     if matches!(cx.program.types[held], Type::Matrix { .. }) {
-        buffer.major = major(cx, &element, global.span).unwrap_or(buffer.major);
+        global.major = major(cx, &element, global.span);
+        buffer.major = global.major.unwrap_or(buffer.major);
     }
     global.ty = cx.program.types.intern(Type::Buffer(buffer));
 }

@@ -141,3 +141,17 @@ fn slang_has_a_layout_for_each_api() {
         assert_eq!((laid.stride(), buffer.major), (stride, major), "{api:?}");
     }
 }
+
+#[test]
+fn a_stated_order_of_matrices_outranks_slangcs() {
+    let source =
+        format!("ConstantBuffer<row_major float3x3> a; ConstantBuffer<float3x3> b; {MAIN}() {{}}");
+    let mut program = read(Slang, &source);
+    let bindings = bind_resources(&mut program, Api::Vulkan, &[]).unwrap();
+    let majors =
+        bindings.resources.iter().map(|bound| match program.types[program[bound.global].ty] {
+            Type::Buffer(buffer) => buffer.major,
+            _ => panic!(),
+        });
+    assert_eq!(majors.collect::<Vec<_>>(), [Major::Outer, Major::Inner]);
+}

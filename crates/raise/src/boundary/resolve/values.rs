@@ -68,7 +68,10 @@ impl Value {
 }
 
 /// Keeps the effects of what is not needed.
-pub(super) fn discard(expr: Option<Expr>, before: &mut Block) {
+pub(super) fn discard(mut expr: Option<Expr>, before: &mut Block) {
+    while let Some(Expr { kind: ExprKind::Member(whole, _), .. }) = &mut expr {
+        expr = Some(whole.take());
+    }
     before.extend(expr.filter(Expr::has_effects).map(Stmt::expr));
 }
 
