@@ -17,6 +17,8 @@ pub(super) struct Address {
     pub fixed: u32,
     /// A power of two that divides every term.
     align: u32,
+    /// What lies there fills words, so the whole is a multiple of four even if no term is.
+    fills_words: bool,
 }
 
 /// Makes what stands for an access from its address and its other operands.
@@ -33,11 +35,11 @@ pub(super) fn direct_global(memory: &Expr) -> Option<GlobalId> {
 
 impl Address {
     pub fn new(memory: Expr) -> Self {
-        Self { memory, terms: Vec::new(), fixed: 0, align: REGISTER }
+        Self { memory, terms: Vec::new(), fixed: 0, align: REGISTER, fills_words: false }
     }
 
     pub fn plus(&self, bytes: u32) -> Self {
-        Self { fixed: self.fixed.wrapping_add(bytes), ..self.clone() }
+        Self { fixed: self.fixed.wrapping_add(bytes), fills_words: false, ..self.clone() }
     }
 
     /// Moves on by `count` times `stride` bytes.
@@ -54,10 +56,24 @@ impl Address {
         }
     }
 
-    /// Finds the sums and products in an offset, which tell how it is aligned.
-    pub fn parse(maker: &mut Maker, memory: Expr, offset: Expr) -> Self {
+    /// Finds the sums and products in the offset of a `scalar`, which tell how it is aligned.
+    pub fn parse(maker: &mut Maker, memory: Expr, offset: Expr, scalar: Scalar) -> Self {
         let mut address = Self::new(memory);
         address.add_parts(maker, offset, 1, 8);
+        // A helper is given the whole offset of a value, which is aligned as its scalars are.
+        let function = &maker.program[maker.function];
+        let is_given = |it: &Expr| {
+            function.parameters.iter().any(|given| it.kind == ExprKind::Local(given.local))
+        };
+        let is_aligned =
+            |(count, stride): &(Expr, u32)| stride % 4 == 0 || *stride == 1 && is_given(count);
+        if scalar.size() >= 4
+            && function.span == NOWHERE
+            && address.fixed.is_multiple_of(4)
+            && address.terms.iter().all(is_aligned)
+        {
+            address.align = address.align.max(4);
+        }
         address
     }
 
@@ -89,6 +105,10 @@ impl Address {
         }
     }
 
+    pub fn aligned_for(&self, scalar: Scalar) -> Self {
+        Self { fills_words: scalar.size() >= 4, ..self.clone() }
+    }
+
     /// How many bytes it is past a multiple of `unit`, if that is known.
     pub fn within(&self, unit: u32) -> Option<u32> {
         (self.align >= unit).then_some(self.fixed % unit)
@@ -102,8 +122,9 @@ impl Address {
     pub fn index(&self, maker: &mut Maker, unit: u32) -> Expr {
         // What is negative as an `int` must wrap around before it is divided.
         if unit > 1 && (self.align < unit || self.fixed > i32::MAX as u32) {
-            let bytes = self.index(maker, 1);
-            return maker.binary_with(BinaryOp::Divide, bytes, unit);
+            let step = self.step(unit);
+            let steps = self.index(maker, step);
+            return maker.binary_with(BinaryOp::Divide, steps, unit / step);
         }
         let terms = self.terms.iter().map(|(count, stride)| match stride % unit {
             0 => maker.binary(BinaryOp::Multiply, uint(stride / unit), count.clone()),
@@ -115,8 +136,18 @@ impl Address {
 
     /// The bits before it in its word.
     pub fn shift(&self, maker: &mut Maker) -> Expr {
-        let bytes = self.within(4).map_or_else(|| self.index(maker, 1), uint);
-        maker.evaluate("offset: offset % 4 * 8", &[bytes])
+        if let Some(bytes) = self.within(4) {
+            return uint(8 * bytes);
+        }
+        let step = self.step(4);
+        let operands = [self.index(maker, step), uint(4 / step), uint(8 * step)];
+        maker.evaluate("steps each bits: steps % each * bits", &operands)
+    }
+
+    /// The most bytes, below `unit`, that it is known to be a multiple of.
+    fn step(&self, unit: u32) -> u32 {
+        let bits = self.terms.iter().fold(self.fixed | (unit / 2), |bits, term| bits | term.1);
+        if self.fixed > i32::MAX as u32 { 1 } else { 1 << bits.trailing_zeros() }
     }
 
     /// A constant buffer, which is an array of `uint4`.
@@ -170,19 +201,10 @@ impl Address {
         if maker.fits_in_place(&template, &operands) {
             return maker.substitute(template, operands);
         }
-        let align = self.useful_align(maker, ty);
+        let align = if self.is_in_registers(maker) { REGISTER } else { 4 };
         self.call(maker, name, align, values, ty, &|maker, at, values| {
             vec![returning(access(maker, at, values))]
         })
-    }
-
-    /// The most alignment that could shorten the code that moves a `ty`.
-    fn useful_align(&self, maker: &Maker, ty: TypeId) -> u32 {
-        match self.is_in_registers(maker) {
-            true => REGISTER,
-            false if maker.scalar(ty).size() < 4 => 4,
-            false => 1,
-        }
     }
 
     /// Calls a helper that takes the offset and then `values`. It is named for the memory too, and
@@ -197,6 +219,7 @@ impl Address {
         body: Access<Block>,
     ) -> Expr {
         let align = self.align.min(1 << (self.fixed | most_align).trailing_zeros());
+        let align = if self.fills_words { align.max(4) } else { align };
         let mut memory = self.memory.clone();
         let varies = memory.contains(&|it| match it.kind {
             ExprKind::Local(id) => maker.program[maker.function][id].qualifiers.non_uniform,
@@ -224,7 +247,13 @@ impl Address {
                     parameter.clone()
                 };
             }
-            let inner = Self { memory, terms: vec![(parameters[own].clone(), 1)], fixed: 0, align };
+            let inner = Self {
+                memory,
+                terms: vec![(parameters[own].clone(), 1)],
+                fixed: 0,
+                align,
+                fills_words: false,
+            };
             body(maker, &inner, &parameters[own + 1..])
         })
     }

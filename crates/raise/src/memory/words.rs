@@ -34,7 +34,7 @@ pub fn to_words(program: &mut Program, native: &[Scalar]) -> Result<(), Diagnost
         if is_native || words.by_bytes && place.ty == TypeId::U32 {
             return false;
         }
-        let address = Address::parse(maker, buffer.take(), offset.take());
+        let address = Address::parse(maker, buffer.take(), offset.take(), scalar);
         *expr = match &mut expr.kind {
             ExprKind::Assign { value, .. } => words.store(maker, &address, value.take()),
             ExprKind::Op(Op::Atomic(op), list) => {
@@ -89,11 +89,11 @@ impl Words {
     pub fn load(&self, maker: &mut Maker, address: &Address, ty: TypeId) -> Expr {
         let name = format!("load_{}", maker.type_name(ty));
         let (scalar, width) = (maker.scalar(ty), maker.width(ty));
+        let address = &address.aligned_for(scalar);
         let build =
             |maker: &mut Maker, address: &Address, _: &[Expr]| self.gather(maker, address, ty);
         if address.is_searched(maker) && (ty == TypeId::U32 || width > 1) {
-            let align = if scalar.size() < 4 { 4 } else { 1 };
-            return address.call(maker, &name, align, Vec::new(), ty, &|maker, address, _| {
+            return address.call(maker, &name, 4, Vec::new(), ty, &|maker, address, _| {
                 vec![returning(build(maker, address, &[]))]
             });
         }
@@ -143,7 +143,7 @@ impl Words {
             let word = split_cast(maker, value, TypeId::U32, Halves::InPairs);
             return assign(self.word(maker, address, scalar), word);
         }
-        let align = if fills_words && scalar.size() < 4 { 4 } else { 1 };
+        let align = if fills_words { 4 } else { 1 };
         let body = |maker: &mut Maker, address: &Address, value: &[Expr]| {
             if size == scalar.size() && !fills_words {
                 return self.store_narrow(maker, address, &value[0]);
@@ -157,7 +157,7 @@ impl Words {
                 .map(|(at, part)| self.store(maker, &address.plus(at * step), part));
             stores.map(Stmt::expr).collect()
         };
-        address.call(maker, &name, align, vec![value], TypeId::VOID, &body)
+        address.aligned_for(scalar).call(maker, &name, align, vec![value], TypeId::VOID, &body)
     }
 
     /// A load and a store could undo what another invocation stores beside it.

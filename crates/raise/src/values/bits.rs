@@ -40,7 +40,12 @@ pub(crate) fn words_of(maker: &mut Maker, value: &Expr, halves: Halves) -> Vec<E
                 maker.evaluate("a b: as_u32(vec(a, b))", &[value, next])
             }
             Scalar::Bool => maker.cast(value, Scalar::U32),
-            _ => maker.evaluate("x: u32(as_U(x))", &[value]),
+            _ if scalar.size() == 4 => maker.bitcast(value, Scalar::U32),
+            // Once it is widened, a value that was never set may have higher bits too.
+            _ => {
+                let bits = if scalar.is_float() { "as_U(x)" } else { "x" };
+                maker.evaluate(&format!("x: u32({bits}) & {:#x}", low_bits(scalar)), &[value])
+            }
         };
         let bits = maker.binary_with(BinaryOp::ShiftLeft, bits, at % 4 * 8);
         let low = words.pop_if(|_| at % 4 != 0).unwrap_or_else(|| uint(0));

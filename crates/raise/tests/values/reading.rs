@@ -50,7 +50,7 @@ fn a_narrow_store_touches_only_its_own_bytes() {
     has(&program, "b_store_uint16_t(2 * i, 7);");
     has(
         &program,
-        "Atomic(b[offset / 4], ~(65535 << shift)); Atomic(b[offset / 4], uint(value) << shift);",
+        "Atomic(b[offset / 4], ~(65535 << shift)); Atomic(b[offset / 4], (uint(value) & 65535) << shift);",
     );
 }
 
