@@ -103,9 +103,18 @@ impl Definitions<'_> {
         saved: &[bool],
     ) -> Expr {
         let ExprKind::Op(_, mut operands) = call.kind else { return call };
-        let mut block = Vec::new();
-        for (index, operand) in operands.iter_mut().enumerate().filter(|&(index, _)| saved[index]) {
-            let pin = Pin::new(&self.analysis, Effects::ANY, true);
+        // A store could change what a later output reads.
+        let (mut block, mut stored) = (Vec::new(), Effects::default());
+        for (_, place) in definition.parameters.iter().zip(&operands).filter(|it| *it.0 != Mode::In)
+        {
+            stored |= Effects::writing(self.analysis.storage(builder.program, place));
+        }
+        for (index, operand) in operands.iter_mut().enumerate() {
+            let pin = Pin::new(
+                &self.analysis,
+                if saved[index] { Effects::ANY } else { stored },
+                saved[index],
+            );
             match definition.parameters[index] {
                 Mode::In => pin.operand(builder, &mut block, None, operand),
                 _ => pin.place(builder, &mut block, operand),
@@ -125,27 +134,10 @@ impl Definitions<'_> {
         block: &mut Block,
     ) -> Option<Expr> {
         let uses = Uses::of(definition);
-        // A store could change what a later output reads.
-        let inputs =
-            || definition.parameters.iter().zip(0..).filter(|(mode, _)| **mode == Mode::In);
-        let mut stored = Effects::default();
-        for (mode, place) in definition.parameters.iter().zip(&operands) {
-            if *mode != Mode::In && span != Span::default() {
-                stored |= Effects::writing(self.analysis.storage(builder.program, place));
-            }
-        }
-        for (_, index) in inputs() {
-            Pin::new(&self.analysis, stored, false).operand(
-                builder,
-                block,
-                None,
-                &mut operands[index],
-            );
-        }
         for step in &definition.steps {
             let value = self.formula(builder, step, &operands, span);
             let name = describe(builder, &value);
-            let stays = uses.is_once(operands.len()) && stored.writes == 0;
+            let stays = uses.is_once(operands.len());
             operands.push(if stays { value } else { builder.save(block, &name, value) });
         }
         let places =

@@ -52,8 +52,16 @@ pub fn remove_references(program: &mut Program, pointers: Pointers) -> Result<()
         }
     }
     let (copies, nodes) = (FxHashMap::default(), 0);
-    let mut pass =
-        References { pointers, analysis, before, originals, copies, jobs: callers, nodes };
+    let mut pass = References {
+        pointers,
+        analysis,
+        before,
+        originals,
+        copies,
+        jobs: callers,
+        known_locals: 0,
+        nodes,
+    };
     pass.finish(program)?;
     // With no entry point, a function that nothing calls is still shown.
     for &id in reach
@@ -112,6 +120,8 @@ struct References {
     originals: FxHashMap<FunctionId, (Function, bool)>,
     copies: FxHashMap<Key, FunctionId>,
     jobs: Vec<Job>,
+    /// How many locals the function that is being rewritten had, before it was copied.
+    known_locals: usize,
     nodes: usize,
 }
 
@@ -120,6 +130,7 @@ impl References {
         while let Some(Job { id, original, places }) = self.jobs.pop() {
             let Some(mut body) = program[id].body.take() else { continue };
             self.analysis.enter(&self.before, original, &body);
+            self.known_locals = self.before[original].locals.len();
             rewrite_exprs(&mut body, &mut |expr| {
                 self.nodes += usize::from(id != original);
                 substitute(program, expr, &places);
@@ -221,7 +232,8 @@ impl References {
         let (root, storage) =
             (&origin(&arguments[index]).kind, analysis.storage(program, &arguments[index]));
         let own = if writes(index) { Effects::writing(storage) } else { Effects::reading(storage) };
-        own.conflicts(analysis.call(callee))
+        matches!(root, ExprKind::Local(local) if local.index() >= self.known_locals)
+            || own.conflicts(analysis.call(callee))
             || arguments.iter().enumerate().any(|(at, other)| {
                 let is_pointer = at != index && parameters[at].mode == Mode::Ref;
                 is_pointer && origin(other).kind == *root && (writes(at) || writes(index))

@@ -39,6 +39,9 @@ pub(super) fn zero_outside_textures(program: &mut Program) {
         if site != Site::Operand(Use::Value) && !matches!(expr.kind, ExprKind::Op(..)) {
             return;
         }
+        if expr.base().is_some() && expr.has_effects() {
+            Pin::new(&ranges.analysis, Effects::ANY, true).place(builder, &mut before, expr);
+        }
         let Some(load) = Load::of(
             builder,
             ranges,

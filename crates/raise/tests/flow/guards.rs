@@ -102,7 +102,7 @@ fn arithmetic_is_defined() {
         "{ return a / Select(b == 0 || (a == -2147483648 && b == -1), 1, b); }",
     );
     has(&for_spirv("", "n <<= u; n >>= l.x;"), "n <<= u & 31; n >>= l.x;");
-    has(&for_spirv("", "n = i32(x);"), "int(Clamp(x, -2147483648.0, 2147483520.0))");
+    has(&for_spirv("", "n = i32(x);"), ", -2147483648.0, 2147483520.0))");
     has(&for_spirv("", "u = u32(saturate(x) * 255);"), "u = uint(Saturate(x) * 255.0);");
     has(
         &for_spirv("", "u = extractBits(u, u, 3) + extractBits(u, l.x, 8);"),

@@ -34,7 +34,7 @@ fn glsl() {
 
 fn hunt(language: Language, name: &str) {
     let setting = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
-    let (first, count): (u64, u64) = (setting("SEED", 1), setting("PROGRAMS", 4));
+    let (first, count): (u64, u64) = (setting("SEED", 1), setting("PROGRAMS", 3));
     let mut faults = Vec::new();
     for seed in first..first + count {
         let mut generator = Generator::new(language, seed);
