@@ -26,7 +26,7 @@ fn an_alias_saves_only_an_index_that_changes() {
     let raise =
         |body| pointing("", &format!("var a: array<i32, 4>; var i = 1; {body}"), Pointers::None);
     has(&raise("let p = &a[i]; *p += *p;"), "var i = 1; a[i] += a[i];");
-    has(&raise("let p = &a[i]; i++; *p = 1;"), "var p_index = i; i += 1; a[p_index] = 1;");
+    has(&raise("let p = &a[i]; i++; *p = 1;"), "var p_index = i; i++; a[p_index] = 1;");
     has(
         &raise("loop { let p = &a[i]; continuing { i++; *p = 1; break if i > 2; } }"),
         "a[p_index] = 1;",
