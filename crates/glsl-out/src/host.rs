@@ -118,7 +118,7 @@ pub fn changes(raised: &Raised, source: &Program, names: &Names) -> Vec<String> 
     }
     let has = |test: &dyn Fn(Type) -> bool| names.keys().any(|&id| test(resource(program, id)));
     if has(
-        &|ty| matches!(ty, Type::Buffer(it) if it.layout == Layout::Scalar && it.kind != BufferKind::Typed),
+        &|ty| matches!(ty, Type::Buffer(it) if it.layout == Layout::Unpadded && it.kind != BufferKind::Typed),
     ) {
         changes.extend(
             (source.language != Language::Glsl).then(|| "enable `scalarBlockLayout`".into()),

@@ -201,7 +201,7 @@ impl Layouts {
         if let Some(laid) = self.known.get(&(ty, layout, major)) {
             return laid.clone();
         }
-        let (whole, packing) = (types[ty], self.packing(layout));
+        let (whole, packing) = (types[ty], packing(layout));
         let laid = Rc::new(match whole {
             Type::Scalar(scalar) | Type::Enum(_, scalar) | Type::Atomic(scalar) => {
                 Laid::scalar(whole, scalar)
@@ -280,16 +280,6 @@ impl Layouts {
         self.errors.push(Diagnostic::error(message, self.span));
     }
 
-    fn packing(&self, layout: Layout) -> Packing {
-        match layout {
-            Layout::Std140 => Packing::Std140,
-            Layout::Std430 | Layout::Wgsl => Packing::Std430,
-            Layout::Scalar if self.language == Language::Glsl => Packing::Scalar,
-            Layout::Scalar => Packing::Structured,
-            Layout::Registers => Packing::Registers,
-        }
-    }
-
     fn array(
         &mut self,
         ty: Type,
@@ -327,7 +317,7 @@ impl Layouts {
             let name = &types[id].name;
             self.error(format!("a buffer cannot hold `{name}`, since an interface has no layout"));
         }
-        let (members, packing) = (&types[id].members, self.packing(layout));
+        let (members, packing) = (&types[id].members, packing(layout));
         let (mut next, mut size, mut align, mut is_unsized) = (0u32, 0, 1, false);
         let (mut placed, mut scalar_align) = (Vec::new(), 1);
         for member in members {
@@ -376,5 +366,15 @@ impl Layouts {
             size = packing.struct_size(size, align);
         }
         Laid { ty: types[ty], size, align, scalar_align, parts: Parts::Members(placed), is_unsized }
+    }
+}
+
+fn packing(layout: Layout) -> Packing {
+    match layout {
+        Layout::Std140 => Packing::Std140,
+        Layout::Std430 | Layout::Wgsl => Packing::Std430,
+        Layout::Unpadded => Packing::Scalar,
+        Layout::Scalar => Packing::Structured,
+        Layout::Registers => Packing::Registers,
     }
 }

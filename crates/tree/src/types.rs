@@ -101,8 +101,11 @@ pub enum Layout {
     Std430,
     /// As `Std430`, in every kind of buffer.
     Wgsl,
-    /// Everything aligned to its scalar: GLSL's `scalar`, and D3D's structured buffers.
+    /// Everything aligned to its scalar, as in C and in D3D's structured buffers.
     Scalar,
+    /// As `Scalar`, but what follows a struct may use the padding at its end: GLSL's `scalar`, and
+    /// Slang's `ScalarDataLayout`.
+    Unpadded,
 }
 
 /// Which vectors of a matrix are contiguous in a buffer.

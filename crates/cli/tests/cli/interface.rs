@@ -53,6 +53,28 @@ fn a_register_places_a_loose_uniform() {
 fn scalar_layout_uses_the_padding_after_a_struct() {
     let block = resource(&trap("scalar-tail.comp"), "B");
     assert_eq!(offsets(&block["kind"]["buffer"]["ty"]), [0, 12, 16, 44]);
+    let source =
+        "struct S { double d; float f; }; struct B { S s; float after; S two[2]; float last; };
+        ConstantBuffer<B, ScalarDataLayout> scalar; ConstantBuffer<B, CDataLayout> c;
+        [shader(\"compute\")] [numthreads(1, 1, 1)] void main() {}";
+    let shader = Shader::new("tail.slang", source);
+    assert_eq!(offsets(&resource(&shader, "scalar")["kind"]["buffer"]["ty"]), [0, 12, 16, 44]);
+    assert_eq!(offsets(&resource(&shader, "c")["kind"]["buffer"]["ty"]), [0, 16, 24, 56]);
+}
+
+#[test]
+fn scalar_layout_survives_in_hlsl() {
+    let declarations = "#extension GL_EXT_scalar_block_layout : require
+        struct S { double d; float f; }; struct B { S s; float after; };
+        layout(binding = 0, scalar) buffer O { B o[]; };";
+    let shader = compute("", declarations, "o[1].after = 1.0;");
+    let hlsl = shader.command("compile --target hlsl").succeeds().stdout;
+    let written = Shader::new("shader.hlsl", &hlsl).with_file("in.bin", [0; 32]);
+    let name = if hlsl.contains("Buffer O") { "O" } else { "o" };
+    written
+        .command(&format!("run --engine cpu --input {name}=in.bin --output {name}=o.bin"))
+        .succeeds();
+    assert_eq!(floats(&written.file("o.bin")), [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 1.0]);
 }
 
 #[test]

@@ -44,7 +44,8 @@ fn each_set_of_rules_gives_its_own_offsets() {
         (Rules::Wgsl, [0, 16, 32, 40, 48, 56, 88, 112]),
         (Rules::Std430, [0, 16, 32, 40, 48, 56, 88, 112]),
         (Rules::Std140, [0, 16, 32, 48, 80, 96, 128, 176]),
-        (Rules::Scalar, [0, 4, 16, 24, 32, 40, 72, 96]),
+        (Rules::Scalar, [0, 4, 16, 24, 32, 40, 68, 92]),
+        (Rules::Structured, [0, 4, 16, 24, 32, 40, 72, 96]),
         (Rules::D3d, [0, 4, 16, 32, 52, 64, 96, 136]),
     ] {
         let Shape::Struct(members) = rules.apply(&sample()).shape else { panic!() };

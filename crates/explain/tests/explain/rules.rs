@@ -110,7 +110,7 @@ fn slang_agrees() {
         &types,
         HLSL_SMALL,
         buffers,
-        &[Rules::Std140, Rules::Std430, Rules::Structured],
+        &[Rules::Std140, Rules::Std430, Rules::Scalar],
     );
 }
 

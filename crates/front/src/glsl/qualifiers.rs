@@ -112,7 +112,7 @@ impl Layouts {
             "std430" => self.packing = Some(Layout::Std430),
             "scalar" => {
                 require(cx, "GL_EXT_scalar_block_layout", name, span);
-                self.packing = Some(Layout::Scalar);
+                self.packing = Some(Layout::Unpadded);
             }
             "column_major" => self.major = Some(Major::Outer),
             "row_major" => self.major = Some(Major::Inner),

@@ -82,7 +82,8 @@ pub(crate) fn layout_named(name: &str) -> Option<Option<Layout>> {
         "DefaultDataLayout" | "DefaultPushConstantDataLayout" => None,
         "Std140DataLayout" => Some(Layout::Std140),
         "Std430DataLayout" => Some(Layout::Std430),
-        "ScalarDataLayout" | "CDataLayout" => Some(Layout::Scalar),
+        "ScalarDataLayout" => Some(Layout::Unpadded),
+        "CDataLayout" => Some(Layout::Scalar),
         _ => return None,
     })
 }
@@ -155,9 +156,10 @@ fn buffer(
     let (layout, major) = (layout.unwrap_or(default_layout(kind, flavour)), flavour.major);
     let ty = Type::Buffer(BufferType { kind, contents, access, layout, major });
     let ty = cx.program.types.intern(ty);
-    if let Some(&GenericArg::Type(marker)) = args.get(1) {
-        let is_c = cx.type_name(marker) == "CDataLayout";
-        cx.hlsl.byte_bools.note(ty, is_c, span);
+    if let Some(&GenericArg::Type(marker)) = args.get(1)
+        && cx.type_name(marker) == "CDataLayout"
+    {
+        cx.hlsl.byte_bools.note(ty);
     }
     ty
 }

@@ -3,19 +3,19 @@
 
 use crate::check::Checker;
 use rustc_hash::FxHashMap;
-use shaderlens_model::{Scalar, Span};
+use shaderlens_model::Scalar;
 use shaderlens_tree::{
     BufferType, Expr, ExprKind, Op, StmtKind, Type, TypeId, Types, rewrite_exprs, visit_stmts,
 };
 
-/// The buffer types that name a layout, each with whether that is `CDataLayout`, and where.
+/// The buffer types that name `CDataLayout`.
 #[derive(Default)]
-pub(crate) struct Buffers(Vec<(TypeId, bool, Span)>);
+pub(crate) struct Buffers(Vec<TypeId>);
 
 impl Buffers {
-    pub fn note(&mut self, ty: TypeId, is_c: bool, span: Span) {
-        if !self.0.iter().any(|&(known, was_c, _)| (known, was_c) == (ty, is_c)) {
-            self.0.push((ty, is_c, span));
+    pub fn note(&mut self, ty: TypeId) {
+        if !self.0.contains(&ty) {
+            self.0.push(ty);
         }
     }
 }
@@ -32,16 +32,11 @@ pub(super) fn narrow(cx: &mut Checker) {
     if cx.reports.has_errors() {
         return;
     }
-    for &(ty, _, span) in all.iter().filter(|(_, is_c, _)| *is_c) {
+    for ty in all {
         let Type::Buffer(buffer) = cx.program.types[ty] else { continue };
         let contents = narrowing.stored_type(&mut cx.program.types, buffer.contents);
         if contents == buffer.contents {
             continue;
-        }
-        if all.iter().any(|&(other, is_c, _)| other == ty && !is_c) {
-            let message = "buffers of one type with `bool` in it cannot have both `CDataLayout` \
-                and `ScalarDataLayout`";
-            cx.error(message, span);
         }
         cx.program.types.replace(ty, Type::Buffer(BufferType { contents, ..buffer }));
         narrowing.buffers.push(ty);

@@ -46,7 +46,7 @@ fn layout_named(cx: &mut Checker, syntax: &ast::TypeExpr) -> Layout {
     if layout.is_none() && ty != TypeId::ERROR {
         cx.error(format!("`{name}` is not a data layout"), syntax.span);
     }
-    layout.flatten().unwrap_or(Layout::Scalar)
+    layout.flatten().filter(|&it| it != Layout::Unpadded).unwrap_or(Layout::Scalar)
 }
 
 /// `None` for what holds resources or has no fixed length.

@@ -144,9 +144,9 @@ fn kind(buffer: BufferType, flavour: GlslFlavour) -> BufferKind {
 fn choices(program: &Program, buffer: BufferType, flavour: GlslFlavour) -> Vec<Layout> {
     let mut choices = match (kind(buffer, flavour), flavour) {
         (BufferKind::Constant, GlslFlavour::Vulkan) => {
-            vec![Layout::Std140, Layout::Std430, Layout::Scalar]
+            vec![Layout::Std140, Layout::Std430, Layout::Unpadded]
         }
-        (_, GlslFlavour::Vulkan) => vec![Layout::Std430, Layout::Std140, Layout::Scalar],
+        (_, GlslFlavour::Vulkan) => vec![Layout::Std430, Layout::Std140, Layout::Unpadded],
         (BufferKind::Constant, _) => vec![Layout::Std140],
         _ => vec![Layout::Std430, Layout::Std140],
     };

@@ -105,7 +105,7 @@ impl Attempt<'_, '_> {
                 let (own, count) =
                     (element.size.next_multiple_of(align), self.fitter.layouts.length(length));
                 // In the scalar layout, nothing pads the last element.
-                let unpadded = if self.layout == Layout::Scalar { own - element.size } else { 0 };
+                let unpadded = if self.layout == Layout::Unpadded { own - element.size } else { 0 };
                 let size = own.checked_mul(count.unwrap_or(0))?.saturating_sub(unpadded);
                 (own == *stride || count == Some(1)).then_some(Extent { size, align, ..element })
             }
@@ -140,7 +140,7 @@ impl Attempt<'_, '_> {
 
     fn pad(&self, pads: &mut Pads, before: u32, from: u32, to: u32) -> Option<u32> {
         let align = fill(pads, before, from, to, self.fitter.flavour)?;
-        Some(if self.layout == Layout::Scalar { align.min(4) } else { align })
+        Some(if self.layout == Layout::Unpadded { align.min(4) } else { align })
     }
 
     /// A qualifier on a member of the block sets the order of every matrix inside it.
@@ -169,7 +169,8 @@ impl Attempt<'_, '_> {
             return None;
         }
         self.pads.insert(id, pads);
-        let size = if self.layout == Layout::Scalar { next } else { next.next_multiple_of(align) };
+        let size =
+            if self.layout == Layout::Unpadded { next } else { next.next_multiple_of(align) };
         Some(Extent { size, align, major })
     }
 }

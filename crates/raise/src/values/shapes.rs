@@ -66,7 +66,9 @@ pub fn changes_layout(program: &Program, buffer: BufferType) -> bool {
         match program.types[ty] {
             matrix @ Type::Matrix { outer, inner, .. } if is_odd(matrix) => {
                 let is_like_array = match buffer.layout {
-                    Layout::Scalar => major == Major::Outer || outer == 1 || inner == 1,
+                    Layout::Scalar | Layout::Unpadded => {
+                        major == Major::Outer || outer == 1 || inner == 1
+                    }
                     Layout::Registers => major == Major::Outer && outer > 1,
                     _ => major == Major::Outer,
                 };
