@@ -93,6 +93,12 @@ fn pointers_into_shared_memory_reach_it() {
 }
 
 #[test]
+fn slang_errors_and_references_keep_their_meaning() {
+    let name = "errors-and-references.slang";
+    travels(name, &project_shader(&format!("guards/{name}")), "", &["hlsl", "glsl", "wgsl"]);
+}
+
+#[test]
 fn direct3d_checks_each_word_of_a_buffer() {
     let source = "//! buffer o 6\n//! buffer raw 3 = i + 1\n//! run main 1\n//! expect o = [2, 3, 0, 0, 1, 6]
         RWStructuredBuffer<uint> o; RWByteAddressBuffer raw; void put(inout uint x) { x += 6; }

@@ -301,7 +301,9 @@ impl References {
                 ExprKind::Operand(slot) => {
                     part.kind = ExprKind::Local(copy.parameters[slot as usize].local)
                 }
-                ExprKind::Global(id) if *is_taken => {
+                ExprKind::Global(id)
+                    if *is_taken && !copy.name.ends_with(&format!("_{}", program[id].name)) =>
+                {
                     copy.name = format!("{}_{}", copy.name, program[id].name)
                 }
                 _ => {}

@@ -9,7 +9,9 @@ use super::effects::{Analysis, Effects, Set, Use, is_place};
 use super::saving::{Pin, describe, save};
 use crate::{Builder, rewrite_functions};
 use shaderlens_model::Span;
-use shaderlens_tree::{Block, Expr, ExprKind, Program, Stmt, StmtKind, TypeId, visit_exprs};
+use shaderlens_tree::{
+    Block, Expr, ExprKind, FunctionId, Mode, Program, Stmt, StmtKind, TypeId, visit_exprs,
+};
 use std::mem::take;
 
 /// Where an expression stands.
@@ -52,10 +54,25 @@ pub fn hoist(
             if let ExprKind::Local(local) = expr.kind {
                 mentions[local.index()] += 1;
             }
+            name_outputs(program, function, expr);
         });
         let (builder, analysis) = (Builder { program, function }, &mut analysis);
         Hoist { builder, analysis, grammar, needs_statement, mentions }.block(body);
     });
+}
+
+/// Names each temporary that a call fills after its parameter.
+fn name_outputs(program: &mut Program, function: FunctionId, expr: &Expr) {
+    let ExprKind::Call(callee, arguments) = &expr.kind else { return };
+    for (index, argument) in arguments.iter().enumerate() {
+        let parameter = &program[*callee].parameters[index];
+        if let ExprKind::Local(local) = argument.kind
+            && parameter.mode != Mode::In
+            && program[function][local].name.is_empty()
+        {
+            program[function][local].name = program[*callee][parameter.local].name.clone();
+        }
+    }
 }
 
 struct Hoist<'a> {
