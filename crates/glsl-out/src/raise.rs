@@ -3,7 +3,7 @@
 use crate::passes::samplers::Pair;
 use crate::passes::{
     atomics, bitcasts, blocks, constants, discards, es, functions, half_words, names, operators,
-    overrides, samplers, stage, textures, zeros,
+    overrides, samplers, split_vectors, stage, textures, zeros,
 };
 use crate::types::innermost;
 use shaderlens_interface::{Api, Bindings, opengl};
@@ -112,6 +112,9 @@ fn can_pass(program: &Program, resource: &Expr, flavour: GlslFlavour) -> bool {
 
 fn raise_memory(tree: &mut Program, flavour: GlslFlavour) -> Result<(), Diagnostic> {
     blocks::drop_mentions(tree);
+    if flavour != GlslFlavour::Vulkan {
+        split_vectors::run(tree);
+    }
     if !has_tensors(tree, flavour) {
         memory::tensors_to_buffers(tree)?;
     }

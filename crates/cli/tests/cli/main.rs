@@ -9,6 +9,7 @@ mod differential;
 mod engines;
 mod form;
 mod glsl;
+mod glsl_output;
 mod guards;
 mod hlsl;
 mod includes;

@@ -116,7 +116,7 @@ pub fn drop_mentions(program: &mut Program) {
 }
 
 /// For each global, how often its contents are used other than through a member.
-fn whole_uses(program: &Program) -> Vec<i32> {
+pub fn whole_uses(program: &Program) -> Vec<i32> {
     let mut counts = vec![0; program.globals.len()];
     visit_all(program, &mut |expr| {
         let (contents, change) = match &expr.kind {
@@ -203,6 +203,9 @@ fn block(program: &mut Program, id: GlobalId, contents: TypeId, wraps: bool) -> 
     let global = &mut program[id];
     let name = global.block_name.clone().unwrap_or_else(|| format!("{}_block", global.name));
     if !wraps {
+        if global.anonymous && members.iter().any(|member| member.name == global.name) {
+            global.name.clone_from(&name);
+        }
         return Struct { name, members, span: own };
     }
     let member = match (is_array, global.anonymous) {

@@ -56,13 +56,14 @@ impl Fitter<'_> {
         layout: Layout,
     ) -> Option<Fit> {
         let flavour = self.flavour;
+        let takes_any_order = flavour == GlslFlavour::Vulkan && self.language == Language::Glsl;
         let mut attempt =
             Attempt { fitter: self, layout, pads: Default::default(), known: Default::default() };
         let (mut next, mut stated, mut own_pads) = (0u32, Vec::new(), Vec::new());
         for (index, (member, (offset, laid))) in (0..).zip(members.iter().zip(placed)) {
             let extent = attempt.extent(member.ty, laid)?;
             let is_natural = next.next_multiple_of(extent.align) == *offset;
-            if offset % extent.align != 0 || *offset < next && flavour != GlslFlavour::Vulkan {
+            if offset % extent.align != 0 || *offset < next && !takes_any_order {
                 return None;
             }
             if !is_natural && flavour == GlslFlavour::Es {

@@ -13,6 +13,7 @@ pub mod names;
 pub mod operators;
 pub mod overrides;
 pub mod samplers;
+pub mod split_vectors;
 pub mod stage;
 pub mod textures;
 pub mod zeros;

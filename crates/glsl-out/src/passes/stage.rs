@@ -2,10 +2,10 @@
 
 use super::rewrite_all;
 use crate::types::block_struct;
-use naga::BuiltIn;
+use naga::{BuiltIn, Interpolation};
 use shaderlens_model::options::GlslFlavour;
 use shaderlens_model::{Diagnostic, Language, Scalar, Span, Stage};
-use shaderlens_raise::{Reach, boundary};
+use shaderlens_raise::{Reach, boundary, values};
 use shaderlens_tree::{
     BinaryOp, Expr, ExprKind, Global, GlobalId, Io, Length, Program, Storage, Type, TypeId,
     semantics,
@@ -16,7 +16,10 @@ fn is_declared(global: &Global) -> bool {
 }
 
 pub fn run(program: &mut Program, flavour: GlslFlavour) -> Result<(), Diagnostic> {
-    let (is_glsl, from_zero) = (program.language == Language::Glsl, counts_from_zero(program));
+    let is_glsl = program.language == Language::Glsl;
+    // It counts from the first instance that is drawn, as `gl_InstanceID` does.
+    let from_zero = any_semantic(program, &|name, _| name.eq_ignore_ascii_case("SV_InstanceID"));
+    let states_locations = any_semantic(program, &|_, io| io.location.is_some());
     // OpenGL links what has no location by its name, and a location of our own would undo that.
     if !is_glsl || flavour == GlslFlavour::Vulkan {
         boundary::to_stage_globals(program, crate::raise::api(flavour))?;
@@ -39,17 +42,18 @@ pub fn run(program: &mut Program, flavour: GlslFlavour) -> Result<(), Diagnostic
         }
     }
     if flavour == GlslFlavour::Es {
-        name_varyings(program);
+        name_varyings(program, states_locations);
     }
     Ok(())
 }
 
-/// Whether the source counts instances from the first that is drawn, as `gl_InstanceID` does.
-fn counts_from_zero(program: &Program) -> bool {
+/// Whether this holds of some parameter, result or member that has a semantic.
+fn any_semantic(program: &Program, test: &dyn Fn(&str, &Io) -> bool) -> bool {
     let parameters = program.functions.iter().flat_map(|it| &it.parameters).map(|it| &it.io);
+    let results = program.functions.iter().map(|it| &it.result_io);
     let members = program.types.structs.iter().flat_map(|it| &it.members).map(|it| &it.io);
-    let mut semantics = parameters.chain(members).filter_map(|io| io.semantic.as_ref());
-    semantics.any(|semantic| semantic.eq_ignore_ascii_case("SV_InstanceID"))
+    let mut all = parameters.chain(results).chain(members);
+    all.any(|io| io.semantic.as_ref().is_some_and(|semantic| test(semantic, io)))
 }
 
 /// Gives built-ins the values that the source's language promises. In ES a draw has no first
@@ -152,17 +156,23 @@ fn locations(program: &Program, ty: TypeId) -> u32 {
     }
 }
 
-/// Names each varying after what links it in the source: its semantic, or else its location.
-fn name_varyings(program: &mut Program) {
+/// Names each varying after what links it in the source: its location if the source states those, or
+/// else its semantic. Both stages must call an integer `flat`.
+fn name_varyings(program: &mut Program, states_locations: bool) {
     for entry in program.entry_points.clone() {
         let between = if entry.stage == Stage::Vertex { Storage::Output } else { Storage::Input };
         for id in Reach::of_entry(program, &entry).globals {
+            let is_whole = values::holds(program, program[id].ty, &[Scalar::I32, Scalar::U32]);
             let global = &mut program[id];
             global.io.invariant &= global.storage == Storage::Output;
             if global.storage != between || !is_declared(global) {
                 continue;
             }
-            let semantic = global.io.semantic.as_deref().map(semantics::parts);
+            if is_whole {
+                global.io.interpolation = Some(Interpolation::Flat);
+            }
+            let semantic =
+                global.io.semantic.as_deref().filter(|_| !states_locations).map(semantics::parts);
             match (semantic, global.io.location.take()) {
                 (Some((name, number)), _) => global.name = format!("v_{name}{number}"),
                 (_, Some(location)) => global.name = format!("v_location{location}"),

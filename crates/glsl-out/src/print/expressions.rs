@@ -5,6 +5,15 @@ use shaderlens_model::{Language, Scalar};
 use shaderlens_print::{self as print, Code, Precedence, Syntax};
 use shaderlens_tree::{BinaryOp, Expr, ExprKind, Literal, Op, Type, TypeId, UnaryOp, scalar_name};
 
+/// The operator of an operation that is not an `ExprKind::Binary`.
+fn compound(op: &Op) -> Option<&str> {
+    match op {
+        Op::Multiply => Some("*"),
+        Op::Defined(definition) if definition.name == "%" => Some("%"),
+        _ => None,
+    }
+}
+
 impl<'a> Glsl<'a> {
     pub(super) fn expression(&mut self, expr: &'a Expr) -> Code {
         let types = &self.program.types;
@@ -150,9 +159,12 @@ impl<'a> Glsl<'a> {
                 let arguments = [self.expr(texture), self.expr(coordinate), self.expr(value)];
                 Code::call("imageStore", &arguments)
             }
-            (_, ExprKind::Op(Op::Multiply, factors)) if factors[0].kind == ExprKind::Current => {
-                let (place, factor) = (self.expr(place), self.expr(&factors[1]));
-                Code::new(format!("{place} *= {factor}"), Precedence::Assignment)
+            (_, ExprKind::Op(op, operands))
+                if let ([first, second], Some(operator)) = (&operands[..], compound(op))
+                    && first == place =>
+            {
+                let (place, operand) = (self.expr(place), self.expr(second));
+                Code::new(format!("{place} {operator}= {operand}"), Precedence::Assignment)
             }
             _ => self.call_into(place, value).unwrap_or_else(|| print::common(self, whole)),
         }

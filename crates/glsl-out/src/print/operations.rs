@@ -130,13 +130,11 @@ fn fence(memory: Barrier) -> &'static str {
 
 impl<'a> Glsl<'a> {
     pub(super) fn operation(&mut self, op: &'a Op, arguments: &'a [Expr], whole: &'a Expr) -> Code {
-        let types = &self.program.types;
+        let (types, is_glsl) = (&self.program.types, self.program.language == Language::Glsl);
+        let text = self.program.sources.text(whole.span).unwrap_or_default();
         let name: &str = match (op, arguments, whole.written.as_deref()) {
-            (Op::Math(_) | Op::MemoryBarrier(_), _, Some(Written::Name(name)))
-                if self.program.language == Language::Glsl =>
-            {
-                name
-            }
+            (Op::MemoryBarrier(_), _, Some(Written::Name(name))) if is_glsl => name,
+            (Op::Math(M::Round), ..) if is_glsl && text.starts_with("round(") => "round",
             (Op::Defined(definition), [a, b], _) if definition.name == "%" => {
                 return print::binary(BinaryOp::Remainder, self.expr(a), self.expr(b));
             }
