@@ -24,7 +24,9 @@ fn glslang(flavour: GlslFlavour, stage: Stage) -> String {
 }
 
 pub fn command(flavour: GlslFlavour, stage: Stage, index: usize) -> String {
-    let define = if index == 0 { String::new() } else { format!(" -DENTRY_POINT_{index}") };
+    // glslang takes a macro only when it links, which `-V` implies.
+    let links = if flavour == GlslFlavour::Vulkan { "" } else { " -l" };
+    let define = if index == 0 { String::new() } else { format!("{links} -DENTRY_POINT_{index}") };
     format!("{}{define} shader.glsl", glslang(flavour, stage))
 }
 

@@ -3,7 +3,7 @@
 use crate::passes::samplers::Pair;
 use crate::passes::{
     atomics, bitcasts, blocks, constants, discards, es, functions, half_words, names, operators,
-    overrides, samplers, split_vectors, stage, textures, zeros,
+    overrides, samplers, split_vectors, stage, switches, textures, zeros,
 };
 use crate::types::innermost;
 use shaderlens_interface::{Api, Bindings, opengl};
@@ -180,5 +180,6 @@ fn raise_statements(tree: &mut Program, flavour: GlslFlavour) {
         matches!(expr.kind, ExprKind::Conditional(..)) && (expr.ty == TypeId::VOID || is_lacked)
     });
     constants::settle_locals(tree, flavour);
+    switches::run(tree);
     names::run(tree, flavour);
 }

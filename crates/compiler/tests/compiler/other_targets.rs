@@ -70,7 +70,7 @@ fn glsl_chooses_between_entry_points_by_macro() {
     assert_eq!(output.text.matches("#version").count(), 1);
     assert_eq!(
         output.commands,
-        ["glslang -S vert shader.glsl", "glslang -S frag -DENTRY_POINT_1 shader.glsl"]
+        ["glslang -S vert shader.glsl", "glslang -S frag -l -DENTRY_POINT_1 shader.glsl"]
     );
 }
 

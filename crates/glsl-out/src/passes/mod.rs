@@ -15,6 +15,7 @@ pub mod overrides;
 pub mod samplers;
 pub mod split_vectors;
 pub mod stage;
+pub mod switches;
 pub mod textures;
 pub mod zeros;
 
@@ -61,6 +62,10 @@ fn give_scalar(builder: &mut Builder, operand: &mut Expr, scalar: Scalar) {
     };
     match &operand.kind {
         ExprKind::Literal(Literal::Int(0..=0x7fff)) if scalar.is_integer() => operand.ty = ty,
+        &ExprKind::Literal(Literal::Int(whole @ 0..=0x7fff)) => {
+            *operand = Expr::literal(Literal::Float(whole as f64), ty, operand.span)
+        }
+        ExprKind::Zero => operand.ty = ty,
         ExprKind::Convert(inner) if keeps_bits(inner) => {
             if let ExprKind::Convert(inner) = operand.take().kind {
                 *operand = *inner;

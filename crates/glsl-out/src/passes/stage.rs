@@ -27,6 +27,7 @@ pub fn run(program: &mut Program, flavour: GlslFlavour) -> Result<(), Diagnostic
     if flavour != GlslFlavour::Vulkan {
         convert_built_ins(program, flavour, from_zero);
     }
+    index_sample_masks(program);
     if flavour == GlslFlavour::Es {
         split_blocks(program)?;
     }
@@ -45,6 +46,22 @@ pub fn run(program: &mut Program, flavour: GlslFlavour) -> Result<(), Diagnostic
         name_varyings(program, states_locations);
     }
     Ok(())
+}
+
+/// `gl_SampleMask` has no length, so it cannot be assigned whole.
+fn index_sample_masks(program: &mut Program) {
+    rewrite_all(program, &mut |builder, expr| {
+        if let ExprKind::Assign { place, value, .. } = &mut expr.kind
+            && let ExprKind::Global(id) = place.kind
+            && builder.program[id].io.builtin == Some(BuiltIn::SampleMask)
+        {
+            let mask = match &mut value.kind {
+                ExprKind::Construct(parts) if parts.len() == 1 => parts.remove(0),
+                _ => builder.part(value.take(), 0),
+            };
+            *expr = Expr::assign(builder.part(place.take(), 0), mask, expr.span);
+        }
+    });
 }
 
 /// Whether this holds of some parameter, result or member that has a semantic.

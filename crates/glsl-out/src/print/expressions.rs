@@ -161,7 +161,9 @@ impl<'a> Glsl<'a> {
             }
             (_, ExprKind::Op(op, operands))
                 if let ([first, second], Some(operator)) = (&operands[..], compound(op))
-                    && first == place =>
+                    && first.span == place.span
+                    && first.root().kind == place.root().kind
+                    && self.expr(first) == self.expr(place) =>
             {
                 let (place, operand) = (self.expr(place), self.expr(second));
                 Code::new(format!("{place} {operator}= {operand}"), Precedence::Assignment)

@@ -79,7 +79,17 @@ pub fn shader(raised: &Raised) -> Result<Printed, Diagnostic> {
             && matches!(program[id].storage, Storage::Input | Storage::Output)
     };
     glsl.stage_variables(reach.globals.iter().copied().filter(|&id| is_made(id)).collect());
+    let mut follows_resource = false;
     for item in print::declarations(program, &reach) {
+        if let Item::Global(id) = item
+            && !is_made(id)
+            && program.language != Language::Glsl
+        {
+            let is_resource = program[id].storage == Storage::Uniform;
+            if std::mem::replace(&mut follows_resource, is_resource) != is_resource {
+                glsl.printer.page.gap();
+            }
+        }
         match item {
             Item::Struct(id) if is_block[id.index()] => {}
             Item::Global(id) if is_made(id) => {}

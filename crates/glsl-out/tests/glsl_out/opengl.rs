@@ -136,3 +136,14 @@ fn barriers_make_buffers_coherent() {
     let parts = ["coherent buffer", "memoryBarrierBuffer();\n    barrier();"];
     assert_has(&write("a.wgsl", source).text, &parts);
 }
+
+#[test]
+fn forms_that_glslang_refuses_are_avoided() {
+    let source = "@vertex fn vs() -> @builtin(position) vec4f { return vec4f(); }
+        @fragment fn fs() -> @builtin(sample_mask) u32 { return 5; }";
+    let output = write("a.wgsl", source);
+    assert_has(&output.text, &["gl_SampleMask[0] = "]);
+    assert_eq!(output.commands[1], "glslang -S frag -l -DENTRY_POINT_1 shader.glsl");
+    let text = write("a.hlsl", &pixel_shader("", "switch (i) { case 1: {} } return 0;")).text;
+    assert_has(&text, &["break;"]);
+}
