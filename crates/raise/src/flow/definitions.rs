@@ -176,19 +176,19 @@ impl Definitions<'_> {
         let known =
             self.helpers.get(&key).and_then(|list| list.iter().find(|it| it.0 == definition));
         let helper = known.map(|it| it.1).unwrap_or_else(|| {
+            let name = if definition.name == "%" { "modulo" } else { &definition.name };
             let names = ["x", "y", "z", "w"].into_iter().chain(std::iter::repeat("operand"));
             let parameters: Vec<_> = (names.zip(&key.1).zip(&definition.parameters))
                 .map(|((name, &ty), &mode)| (name, ty, mode))
                 .collect();
-            let helper =
-                builder.helper(&definition.name, &parameters, expr.ty, &mut |builder, operands| {
-                    let (mut body, nowhere) = (Vec::new(), Span::default());
-                    let result = self.compute(builder, &definition, operands, nowhere, &mut body);
-                    body.extend(
-                        result.map(|result| Stmt::new(StmtKind::Return(Some(result)), nowhere)),
-                    );
-                    body
-                });
+            let helper = builder.helper(name, &parameters, expr.ty, &mut |builder, operands| {
+                let (mut body, nowhere) = (Vec::new(), Span::default());
+                let result = self.compute(builder, &definition, operands, nowhere, &mut body);
+                body.extend(
+                    result.map(|result| Stmt::new(StmtKind::Return(Some(result)), nowhere)),
+                );
+                body
+            });
             self.helpers.entry(key).or_default().push((definition, helper));
             helper
         });
