@@ -2,13 +2,15 @@
 
 use crate::Consumer;
 use crate::needs::{Feature, Needs};
-use shaderlens_interface::{Bindings, Bound};
+use shaderlens_interface::{Api, Bindings, Bound};
+use shaderlens_model::options::WriteOptions;
 use shaderlens_model::output::{Output, OutputBinding};
 use shaderlens_model::reflection::Access;
-use shaderlens_model::{Diagnostic, Language, TexelFormat};
+use shaderlens_model::{Diagnostic, Language, Stage, TexelFormat};
 use shaderlens_print::Names;
-use shaderlens_raise::Reach;
-use shaderlens_tree::{BufferKind, GlobalId, Program, Storage, Type};
+use shaderlens_raise::boundary::bind_resources;
+use shaderlens_raise::{Reach, select};
+use shaderlens_tree::{BufferKind, EntryPoint, GlobalId, Program, Storage, Type};
 
 pub fn binding_table(program: &Program, reach: &Reach, bindings: &Bindings) -> Vec<OutputBinding> {
     let slot = |id: GlobalId| program[id].binding.group.zip(program[id].binding.binding);
@@ -19,14 +21,11 @@ pub fn binding_table(program: &Program, reach: &Reach, bindings: &Bindings) -> V
             || program.language != Language::Wgsl && reach.globals.iter().any(shares)
     };
     bindings.rows(&|bound| {
-        is_used(bound).then(|| match slot(bound.global) {
-            Some((group, binding)) => format!("@group({group}) @binding({binding})"),
-            None => "var<immediate>".into(),
-        })
+        is_used(bound).then(|| slot(bound.global).map_or("var<immediate>".into(), spelled_slot))
     })
 }
 
-/// `names` are the source's, for the entry points and then for the overrides that a host can set.
+/// `known` and `entries` have the source's names for the overrides and the entry points.
 pub fn note_renamed(
     program: &Program,
     given: &Names,
@@ -94,20 +93,52 @@ pub fn note_features(program: &Program, reach: &Reach, needs: &Needs, output: &m
     }
 }
 
-/// A compiler of WGSL may fuse and reorder any arithmetic.
-pub fn note_precise(program: &Program, output: &mut Output) {
-    let reach = Reach::of(program);
-    let functions = reach.functions.iter().map(|&id| &program[id]);
-    let members = reach.structs.iter().flat_map(|&id| &program.types[id].members);
-    let mut declared =
-        (functions.clone().flat_map(|it| &it.locals).map(|it| (it.qualifiers, it.span)))
-            .chain(functions.map(|it| (it.result_qualifiers, it.span)))
-            .chain(members.map(|it| (it.qualifiers, it.span)))
-            .chain(reach.globals.iter().map(|&id| (program[id].qualifiers, program[id].span)));
-    if let Some((_, span)) = declared.find(|(qualifiers, _)| qualifiers.precise) {
-        let message = "WGSL has no `precise`, so a GPU may fuse or reorder what computes this";
-        output.notes.push(Diagnostic::warning(message, span));
-    }
+/// slangc's commands, if its WGSL has these bindings, which are those that it gives for Vulkan. It
+/// treats stage variables, storage textures and what WebGPU lacks in ways of its own.
+pub fn peer_commands(
+    source: &Program,
+    options: &WriteOptions,
+    output: &Output,
+) -> Option<Vec<String>> {
+    let mut program =
+        select(Some(source).filter(|it| it.language == Language::Slang)?, None).ok()?;
+    let bindings = bind_resources(&mut program, Api::Vulkan, &[]).ok()?;
+    let is_alike = |row: &OutputBinding| {
+        let bound = bindings.resources.iter().find(|bound| bound.name == row.name)?;
+        let global = &program[bound.global];
+        let is_plain = match program.types[global.ty] {
+            Type::Buffer(buffer) => {
+                buffer.kind != BufferKind::Typed && global.counter_binding.is_none()
+            }
+            Type::Texture(texture) => {
+                !texture.combined && !texture.shadow && texture.storage.is_none()
+            }
+            _ => true,
+        };
+        Some(
+            is_plain
+                && row.output_slot
+                    == spelled_slot(global.binding.group.zip(global.binding.binding)?),
+        )
+    };
+    let entries = source
+        .entry_points
+        .iter()
+        .filter(|it| options.entry.as_ref().is_none_or(|name| *name == it.name));
+    let command = |entry: &EntryPoint| {
+        let options = "-target wgsl -matrix-layout-row-major -entry";
+        (entry.stage == Stage::Compute)
+            .then(|| format!("slangc source.slang {options} {} -stage compute", entry.name))
+    };
+    output
+        .bindings
+        .iter()
+        .all(|row| is_alike(row) == Some(true))
+        .then(|| entries.map(command).collect())?
+}
+
+fn spelled_slot((group, binding): (u32, u32)) -> String {
+    format!("@group({group}) @binding({binding})")
 }
 
 fn request(feature: &str) -> String {

@@ -51,12 +51,12 @@ pub fn write(program: &Program, options: &WriteOptions) -> Result<Output, Diagno
 }
 
 pub fn write_as(
-    program: &Program,
+    source: &Program,
     options: &WriteOptions,
     consumer: Consumer,
 ) -> Result<Output, Diagnostic> {
     // Bindings and the types of textures are those of the whole source, as in its reflection.
-    let mut program = select(program, None)?;
+    let mut program = select(source, None)?;
     flow::set_overrides(&mut program, &options.constants)?;
     let mut bindings = boundary::bind_resources(&mut program, Api::WebGpu, &options.shifts)?;
     if options.entry.is_some() {
@@ -64,7 +64,9 @@ pub fn write_as(
     }
     let WriteOptions { safety, line_map, .. } = *options;
     let environment = Environment { consumer, has_f16: true, safety, line_map };
-    Ok(write_for(program, &mut bindings, &environment)?.output)
+    let output = write_for(program, &mut bindings, &environment)?.output;
+    let peer_commands = host::peer_commands(source, options, &output).unwrap_or_default();
+    Ok(Output { peer_commands, ..output })
 }
 
 /// Writes a program that `bind_resources` has seen, and keeps every binding.
@@ -81,7 +83,7 @@ pub fn write_for(
     let entries: Vec<_> = program.entry_points.iter().map(|entry| entry.name.clone()).collect();
 
     let mut remarks = Output::default();
-    host::note_precise(&program, &mut remarks);
+
     raise::raise(&mut program, bindings, environment, &mut remarks)?;
     literals::prune_written(&mut program, consumer == Consumer::Browser);
     literals::choose_suffixes(&mut program, consumer == Consumer::Naga);

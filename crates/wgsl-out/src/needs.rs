@@ -5,10 +5,11 @@ use crate::passes::lacks;
 use naga::{Barrier, BuiltIn};
 use rustc_hash::FxHashMap;
 use shaderlens_model::reflection::Dimension;
-use shaderlens_model::{Diagnostic, Scalar, Span};
+use shaderlens_model::{Diagnostic, Scalar, Span, Stage};
 use shaderlens_raise::Reach;
 use shaderlens_tree::{
-    BufferKind, Expr, ExprKind, Io, Length, Op, Program, Storage, Type, TypeId, visit_exprs,
+    BufferKind, Expr, ExprKind, Io, Length, Op, Parameter, Program, Storage, Type, TypeId,
+    visit_exprs,
 };
 use shaderlens_wgsl::Collective;
 
@@ -35,8 +36,9 @@ pub enum Feature {
     ViewIndex,
     Barycentrics,
     MultisampledArrays,
-    /// naga lacks this one too.
+    /// naga lacks these too.
     Arrays1D,
+    Depth1D,
 }
 
 impl Feature {
@@ -60,6 +62,7 @@ impl Feature {
             Self::ViewIndex => ("", "the view index"),
             Self::Barycentrics => ("", "a barycentric input"),
             Self::MultisampledArrays => ("", "an array of multisampled textures"),
+            Self::Depth1D => ("", "a comparison with a 1D or 3D texture"),
             Self::Arrays1D => ("", "an array of 1D textures"),
         }
     }
@@ -112,12 +115,17 @@ impl Needs {
         needs.0.sort_by_cached_key(|(feature, _)| *feature as usize);
         for &(feature, span) in &needs.0 {
             let what = feature.words().1;
-            if feature == Feature::Arrays1D || consumer == Consumer::Browser && !what.is_empty() {
+            if matches!(feature, Feature::Arrays1D | Feature::Depth1D)
+                || consumer == Consumer::Browser && !what.is_empty()
+            {
                 return Err(lacks(what, span));
             }
         }
         if consumer == Consumer::Browser {
             check_lengths(program, reach)?;
+            if needs.find(Feature::Subgroups).is_some() {
+                check_subgroups(program)?;
+            }
         }
         Ok(needs)
     }
@@ -188,6 +196,11 @@ impl Scan<'_> {
             Type::Texture(it) if it.arrayed && it.dimension == Dimension::D1 => {
                 Some(Feature::Arrays1D)
             }
+            Type::Texture(it)
+                if it.shadow && matches!(it.dimension, Dimension::D1 | Dimension::D3) =>
+            {
+                Some(Feature::Depth1D)
+            }
             Type::Texture(it) if it.arrayed && it.multisampled => Some(Feature::MultisampledArrays),
             Type::Texture(it) => it.atomic.then_some(Feature::TextureAtomics),
             Type::Atomic(scalar) if scalar.size() == 8 => {
@@ -204,6 +217,34 @@ impl Scan<'_> {
         };
         feature.into_iter().for_each(|feature| self.add(feature, span));
     }
+}
+
+/// A vertex shader has no subgroups, and a fragment shader does not count them.
+fn check_subgroups(program: &Program) -> Result<(), Diagnostic> {
+    let (mut vertices, mut first) = (Reach::default(), None);
+    for entry in program.entry_points.iter().filter(|entry| entry.stage != Stage::Compute) {
+        let is_lacked = |parameter: &Parameter| match parameter.io.builtin {
+            Some(BuiltIn::SubgroupSize | BuiltIn::SubgroupInvocationId) => {
+                entry.stage == Stage::Vertex
+            }
+            builtin => matches!(builtin, Some(BuiltIn::SubgroupId | BuiltIn::NumSubgroups)),
+        };
+        first = first.or(program[entry.function]
+            .parameters
+            .iter()
+            .any(is_lacked)
+            .then_some(entry.span));
+        if entry.stage == Stage::Vertex {
+            vertices.add_entry(program, entry);
+        }
+    }
+    for body in vertices.functions.iter().flat_map(|&id| &program[id].body) {
+        visit_exprs(body, &mut |expr| {
+            let is_one = matches!(&expr.kind, ExprKind::Op(op, _) if Collective::of(op) == Some(Collective::Subgroup));
+            first = first.or(is_one.then_some(expr.span));
+        });
+    }
+    first.map_or(Ok(()), |span| Err(lacks("this use of subgroups in this stage", span)))
 }
 
 fn check_lengths(program: &Program, reach: &Reach) -> Result<(), Diagnostic> {

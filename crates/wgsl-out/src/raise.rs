@@ -1,8 +1,8 @@
 //! The passes, in their order.
 
 use crate::passes::{
-    any_expr, atomics, barriers, behaviour, bitcasts, buffers, constants, depth, initialisers,
-    operators, overrides, stage_variables, stages, stored, swizzles, textures, uniformity,
+    any_expr, barriers, behaviour, buffers, constants, depth, for_naga, initialisers, operators,
+    overrides, precise, results, stage_variables, stages, stored, swizzles, textures, uniformity,
     variables,
 };
 use crate::support::{keeps_bitcast, keeps_shape, lacks_operation};
@@ -37,7 +37,7 @@ pub fn raise(
     let is_foreign = consumer == Consumer::Naga || !is_chromes(program, &lacked);
     if is_foreign {
         simplify_calls(program, bindings, environment, output)?;
-        simplify_boundary(program, &lacked)?;
+        simplify_globals(program, &lacked, output)?;
         simplify_memory(program, bindings, &lacked, environment, output)?;
         simplify_values(program, &lacked, consumer)?;
     } else {
@@ -52,7 +52,7 @@ pub fn raise(
     swizzles::remove_swizzle_stores(program);
     if is_foreign {
         stored::declare_memory(program)?;
-        atomics::retry_exchanges(program);
+        results::retry_exchanges(program);
     }
     depth::limit_expressions(program);
     constants::settle_constants(program, consumer);
@@ -64,6 +64,9 @@ pub fn raise(
     barriers::gather_barriers(program, consumer);
     depth::limit_statements(program, consumer == Consumer::Browser)?;
     behaviour::complete_paths(program);
+    if !is_foreign {
+        buffers::name_idle_resources(program);
+    }
     variables::point_to_outputs(program);
     uniformity::prove_barriers(program, consumer, output)?;
     barriers::split_barriers(program);
@@ -125,14 +128,20 @@ fn simplify_calls(
     })?;
     boundary::split_samplers(program, bindings);
     boundary::split_counters(program, bindings);
-    stages::spell_workgroup_size(program)?;
-    overrides::fix_sizing_overrides(program, output)
+    Ok(())
 }
 
-fn simplify_boundary(program: &mut Program, lacked: &[Scalar]) -> Result<(), Diagnostic> {
+fn simplify_globals(
+    program: &mut Program,
+    lacked: &[Scalar],
+    output: &mut Output,
+) -> Result<(), Diagnostic> {
+    stages::spell_workgroup_size(program)?;
+    overrides::fix_sizing_overrides(program, lacked, output)?;
     initialisers::settle_initialisers(program, lacked);
     if program.language != Language::Wgsl {
         stages::spell_derivatives(program)?;
+        precise::keep_precise(program, output);
     }
     boundary::to_stage_parameters(program, Api::WebGpu, &|_| false)
 }
@@ -170,6 +179,10 @@ fn simplify_values(
     values::split_aggregates(program, &keeps_bitcast);
     values::simplify_shapes(program, &keeps_shape);
     values::widen(program, lacked)?;
+    match consumer {
+        Consumer::Browser => results::split_by_results(program),
+        Consumer::Naga => for_naga::declare_results(program),
+    }
     values::polyfill(program, &|program, expr| lacks_operation(program, expr, consumer));
     // Some formulas ask for the lane.
     if any_expr(program, &|expr| matches!(expr.kind, ExprKind::Op(Op::Input(_), _))) {
@@ -179,7 +192,10 @@ fn simplify_values(
         variables::has_address(program, place, consumer == Consumer::Browser)
     });
     values::whole_texels(program, false);
-    bitcasts::split_doubles(program);
+    if consumer == Consumer::Naga {
+        for_naga::split_doubles(program);
+        for_naga::count_lanes(program);
+    }
     Ok(())
 }
 

@@ -92,7 +92,9 @@ fn lacks_function(program: &Program, function: M, operands: &[Expr], consumer: C
     };
     match function {
         Outer | Inverse => true,
-        Modf | Frexp => operands.len() > 1 || scalar == Scalar::F64 && function == Frexp,
+        Modf => operands.len() > 1,
+        // naga gives the exponent the width of the number.
+        Frexp => operands.len() > 1 || consumer == Consumer::Naga && scalar != Scalar::F32,
         Clamp => may_be_reversed(1),
         SmoothStep => may_be_reversed(0),
         Sign => scalar.is_unsigned_integer(),

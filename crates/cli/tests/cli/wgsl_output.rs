@@ -175,6 +175,12 @@ fn overrides_stay_settable_or_are_said_to_be_fixed() {
         &wgsl,
         &["@id(3) override N", "override M", "@id(4) override unused", "let divisor"],
     );
+    let odd = glsl(
+        &declarations.replace("M + 1", "int(int16_t(N)) + 3"),
+        1,
+        "s[N] = 1; o.v[0] = s[N] + s.length();",
+    );
+    assert_has(&agrees("a.comp", &odd, "o"), &["const N: i32 = 2;"]);
 }
 
 #[test]
@@ -291,6 +297,61 @@ fn names_change_only_where_they_would_hide_something() {
     let outcome = translated(&Shader::new("a.hlsl", source), "");
     assert_has(&outcome.stdout, &["let step = 2.0;", "let distance_ = distance("]);
     assert_has(&outcome.stderr, &["the entry point `filter` is named `filter_` here"]);
+}
+
+#[test]
+fn numbers_are_split_by_wgsls_own_functions() {
+    let statements = "float whole; ivec2 exponent; o.v[0] = modf(-o.v[5], whole); o.v[1] = whole;
+        o.v[2] = frexp(vec2(o.v[7], o.v[9]), exponent).y; o.v[3] = exponent.x + modf(o.v[11], o.v[4]);";
+    let wgsl = agrees(
+        "a.comp",
+        &glsl("layout(binding = 0) buffer O { float v[]; } o;", 1, statements),
+        "o",
+    );
+    assert_has(&wgsl, &["= modf(", ".whole;", "= frexp(", ".exp;"]);
+}
+
+#[test]
+fn naga_is_given_lanes_in_a_workgroup_of_several_dimensions() {
+    let source = "//! buffer o 8\n//! expect o = 1\nenable subgroups;
+        @group(0) @binding(0) var<storage, read_write> o: array<u32>;
+        struct Ids { @builtin(subgroup_invocation_id) lane: u32, @builtin(local_invocation_index) i: u32 }
+        @compute @workgroup_size(4, 2) fn main(ids: Ids, @builtin(subgroup_id) group: u32) {
+            o[ids.i] = u32(ids.lane == subgroupExclusiveAdd(1u)) & u32(group == subgroupMax(group)) & u32(group <= ids.i);
+        }";
+    Shader::new("a.wgsl", source).command("run --engine gpu").succeeds();
+}
+
+#[test]
+fn slangcs_command_is_given_where_it_binds_alike() {
+    let peers = |declarations: &str| {
+        let source = format!("{declarations} RWStructuredBuffer<float> o;
+            [shader(\"compute\")] [numthreads(1, 1, 1)] void main() {{ o[0] = t.Load(int3(0)).x; }}");
+        Shader::new("a.slang", &source).command("compile --target wgsl --json").succeeds().stdout
+    };
+    assert_has(&peers("Texture2D t;"), &["slangc source.slang -target wgsl"]);
+    assert!(!peers("Sampler2D t;").contains("slangc"));
+}
+
+#[test]
+fn a_resource_that_only_dead_code_names_stays_in_the_layout() {
+    let source = "@group(0) @binding(0) var<storage> idle: array<u32>;
+        @compute @workgroup_size(1) fn main() { return; _ = idle[0]; }";
+    assert_has(&translated(&Shader::new("a.wgsl", source), "").stdout, &["_ = &idle;"]);
+}
+
+#[test]
+fn precise_arithmetic_is_not_reordered() {
+    trap("precise.hlsl").command("run --engine gpu").succeeds();
+    let declarations =
+        "RWStructuredBuffer<float> o; void add(float a, float b, out float sum) { sum = a + b; }";
+    let statements =
+        "float s; add(o[2] * 3, o[3], s); precise float e = s - o[2]; o[0] = e * 2 + 1;";
+    let wgsl = agrees("a.hlsl", &hlsl(declarations, 1, statements), "o");
+    assert_has(&wgsl, &["rounded(a + b)", "add(rounded(", "e = rounded(s - ", "= e * 2.0 + 1.0;"]);
+    let vertex =
+        "float4 main(float4 p : P) : SV_Position { precise float4 q = p * p + p; return q; }";
+    assert_has(&translated(&Shader::new("a.vert.hlsl", vertex), "").stderr, &["no `precise`"]);
 }
 
 #[test]

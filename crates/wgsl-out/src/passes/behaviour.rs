@@ -1,7 +1,9 @@
 //! Makes functions pass WGSL's analysis of behaviour, which looks at no condition.
 
 use shaderlens_model::{Language, Span};
-use shaderlens_tree::{Block, Case, Expr, ExprKind, Literal, Program, Stmt, StmtKind, TypeId};
+use shaderlens_tree::{
+    Block, Case, Expr, ExprKind, Literal, Program, Stmt, StmtKind, TypeId, UnaryOp,
+};
 use shaderlens_wgsl::Behaviour;
 
 /// Gives every loop a way out, every switch a default, and every path a `return`. It follows
@@ -56,6 +58,13 @@ impl Paths<'_> {
                 let inside = Self { is_in_loop: true, ..self }.block(body);
                 let is_true = |it: &mut Expr| it.kind == ExprKind::Literal(Literal::Bool(true));
                 condition.take_if(is_true);
+                // What is written is its opposite, after `break if`.
+                if let Some(never) = condition
+                    .as_mut()
+                    .filter(|it| !*test_first && it.kind == ExprKind::Literal(Literal::Bool(false)))
+                {
+                    never.kind = ExprKind::Unary(UnaryOp::Not, Expr::bool(true, never.span).into());
+                }
                 if condition.is_none() && !inside.has(Behaviour::BREAK | Behaviour::RETURN) {
                     (*condition, *test_first) = (Some(Expr::bool(true, stmt.span)), true);
                 }

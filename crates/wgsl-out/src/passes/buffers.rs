@@ -10,8 +10,8 @@ use shaderlens_model::{Diagnostic, Scalar, Stage};
 
 use shaderlens_raise::{Reach, values};
 use shaderlens_tree::{
-    BindingRequest, BufferKind, BufferType, Expr, ExprKind, GlobalId, Member, Op, Program, Storage,
-    Type,
+    BindingRequest, BufferKind, BufferType, Expr, ExprKind, GlobalId, Member, Op, Program, Stmt,
+    Storage, Type,
 };
 
 /// Makes a block whose one member is named alone a variable of that name.
@@ -137,6 +137,28 @@ pub fn make_read_only(program: &mut Program, id: GlobalId, output: &mut Output) 
             .push(format!("bind `{name}` as `read-only-storage`: nothing here writes to it"));
     }
     !is_written
+}
+
+/// WebGPU's default layout has what an entry point names, even in code that has been dropped.
+pub fn name_idle_resources(program: &mut Program) {
+    for index in 0..program.entry_points.len() {
+        let (entry, mut named) = (&program.entry_points[index], Reach::default());
+        if entry.resources.is_empty() {
+            continue;
+        }
+        named.add_function(program, entry.function);
+        let mention = |&id: &GlobalId| {
+            let handle = Expr::new(ExprKind::Global(id), program[id].ty, Default::default());
+            Stmt::expr(match program.types[handle.ty] {
+                Type::Buffer(buffer) => handle.contents(buffer.contents),
+                _ => handle,
+            })
+        };
+        let idle: Vec<_> =
+            entry.resources.iter().filter(|&&id| !named.has_global(id)).map(mention).collect();
+        let function = entry.function;
+        program[function].body.get_or_insert_default().splice(..0, idle);
+    }
 }
 
 /// A vertex shader in WebGPU can have nothing that is writable.

@@ -12,7 +12,7 @@ use shaderlens_print::spelled;
 use shaderlens_raise::{Builder, Reach, rewrite_functions};
 use shaderlens_tree::{
     BinaryOp, Constant, Constants, Evaluator, Expr, ExprKind, FunctionId, GlobalId, Known, Literal,
-    LocalId, Op, Program, Stmt, StmtKind, Storage, Type, TypeId, Types, UnaryOp, fold,
+    LocalId, Op, Program, Stmt, StmtKind, Storage, Type, TypeId, Types, UnaryOp, Written, fold,
 };
 
 /// Afterwards a local is `constant` exactly when it is to be a `const`. naga's evaluator has gaps, so
@@ -52,8 +52,8 @@ pub struct Folder {
     function: Option<FunctionId>,
     globals: FxHashMap<GlobalId, Early>,
     locals: FxHashMap<LocalId, Early>,
-    /// The functions that give infinity and NaN.
-    helpers: [Option<FunctionId>; 2],
+    /// The functions that give infinity and NaN, as a float and as a half.
+    helpers: [[Option<FunctionId>; 2]; 2],
     /// Something outside a function would have needed a `let`.
     is_stuck: bool,
 }
@@ -66,7 +66,7 @@ impl Folder {
             function: None,
             globals: FxHashMap::default(),
             locals: FxHashMap::default(),
-            helpers: [None; 2],
+            helpers: Default::default(),
             is_stuck: false,
         }
     }
@@ -167,25 +167,14 @@ impl Folder {
         };
         self.is_stuck = true;
         let mut builder = Builder { program, function: self.function? };
-        let (name, bits) =
-            if number.is_nan() { ("nan", 0x7fc0_0000) } else { ("infinity", 0x7f80_0000) };
-        let helper = *self.helpers[usize::from(number.is_nan())].get_or_insert_with(|| {
-            builder.helper(name, &[], TypeId::F32, &mut |builder, _| {
-                let (mut body, nowhere) = (Vec::new(), Span::default());
-                let spelling = shaderlens_tree::Written::Number(format!("{bits:#x}"));
-                let bits = Expr::uint(bits, nowhere).written_as(spelling);
-                let bits = builder.declare(&mut body, "bits", TypeId::U32, Some(bits));
-                body.push(Stmt::new(
-                    StmtKind::Return(Some(builder.bitcast(bits, Scalar::F32))),
-                    nowhere,
-                ));
-                body
-            })
-        });
+        let is_half = builder.program.types.scalar_of(expr.ty) == Some(Scalar::F16);
+        let helper = &mut self.helpers[usize::from(is_half)][usize::from(number.is_nan())];
+        let helper =
+            *helper.get_or_insert_with(|| from_bits(&mut builder, is_half, number.is_nan()));
         let mut value = builder.call(helper, Vec::new(), expr.span);
         if number < 0.0 {
-            value =
-                Expr::new(ExprKind::Unary(UnaryOp::Negate, value.into()), TypeId::F32, expr.span);
+            let ty = value.ty;
+            value = Expr::new(ExprKind::Unary(UnaryOp::Negate, value.into()), ty, expr.span);
         }
         *expr = value.convert(expr.ty);
         None
@@ -245,6 +234,29 @@ impl Folder {
             at += 1;
         });
     }
+}
+
+/// A function that gives infinity or NaN.
+fn from_bits(builder: &mut Builder, is_half: bool, is_nan: bool) -> FunctionId {
+    let (name, bits) = match (is_half, is_nan) {
+        (false, false) => ("infinity", 0x7f80_0000),
+        (false, true) => ("nan", 0x7fc0_0000),
+        (true, false) => ("half_infinity", 0x7c00),
+        (true, true) => ("half_nan", 0x7e00),
+    };
+    let types = &mut builder.program.types;
+    let (half, pair) = (types.scalar(Scalar::F16), types.vector(Scalar::F16, 2));
+    builder.helper(name, &[], if is_half { half } else { TypeId::F32 }, &mut |builder, _| {
+        let (mut body, nowhere) = (Vec::new(), Span::default());
+        let bits = Expr::uint(bits, nowhere).written_as(Written::Number(format!("{bits:#x}")));
+        let bits = builder.declare(&mut body, "bits", TypeId::U32, Some(bits));
+        let value = match is_half {
+            true => builder.part(Expr::op(Op::Bitcast, vec![bits], pair, nowhere), 0),
+            false => builder.bitcast(bits, Scalar::F32),
+        };
+        body.push(Stmt::new(StmtKind::Return(Some(value)), nowhere));
+        body
+    })
 }
 
 fn is_evaluated(expr: &Expr) -> bool {

@@ -70,7 +70,7 @@ fn scalars(types: &Types, ty: TypeId) -> u64 {
 }
 
 /// Whether no later pass needs a statement or a helper for this one operation.
-fn is_plain(program: &Program, expr: &Expr, lacked: &[Scalar]) -> bool {
+pub fn is_plain(program: &Program, expr: &Expr, lacked: &[Scalar]) -> bool {
     let types = &program.types;
     let is_flat = |ty| match types[ty] {
         Type::Scalar(scalar) | Type::Vector(scalar, 2..) | Type::Enum(_, scalar) => {

@@ -1,20 +1,22 @@
 //! The passes that only WGSL needs.
 
-pub mod atomics;
 pub mod barriers;
 pub mod behaviour;
-pub mod bitcasts;
+
 pub mod buffers;
 pub mod constants;
 pub mod depth;
 mod faults;
+pub mod for_naga;
 pub mod initialisers;
 pub mod literals;
 pub mod localise;
 pub mod names;
 pub mod operators;
 pub mod overrides;
+pub mod precise;
 mod reconverge;
+pub mod results;
 pub mod stage_variables;
 pub mod stages;
 pub mod stored;

@@ -1,16 +1,21 @@
 //! WGSL lets an override size only a whole variable in workgroup memory.
 
+use super::initialisers::is_plain;
 use super::visit_bodies;
 use rustc_hash::FxHashSet;
-use shaderlens_model::Diagnostic;
 use shaderlens_model::output::Output;
+use shaderlens_model::{Diagnostic, Language, Scalar};
 use shaderlens_raise::Reach;
 use shaderlens_tree::{
     Constants, Evaluator, ExprKind, GlobalId, Length, Program, Storage, Type, TypeId,
 };
 
-/// Makes constants of the overrides that size any other array.
-pub fn fix_sizing_overrides(program: &mut Program, output: &mut Output) -> Result<(), Diagnostic> {
+/// Makes constants of the overrides that size any other array, or one by a formula that WGSL lacks.
+pub fn fix_sizing_overrides(
+    program: &mut Program,
+    lacked: &[Scalar],
+    output: &mut Output,
+) -> Result<(), Diagnostic> {
     let is_override = |storage| matches!(storage, Storage::Override { .. });
     if !program.globals.iter().any(|global| is_override(global.storage)) {
         return Ok(());
@@ -18,7 +23,14 @@ pub fn fix_sizing_overrides(program: &mut Program, output: &mut Output) -> Resul
     let (reach, constants) = (Reach::of(program), Constants::of(program));
     let evaluator = Evaluator::new(program, &constants);
     let mut fixed = FxHashSet::default();
-    for id in misplaced_lengths(program, &reach) {
+    let is_unsayable = |&id: &GlobalId| {
+        let mut init = program[id].init.iter();
+        matches!(program[id].storage, Storage::Override { derived: true, .. })
+            && program.language != Language::Wgsl
+            && init.any(|init| init.contains(&|part| !is_plain(program, part, lacked)))
+    };
+    let unsayable = reach.globals.iter().copied().filter(is_unsayable);
+    for id in misplaced_lengths(program, &reach).into_iter().chain(unsayable) {
         let Some((_, overrides)) = evaluator.default_length(id) else {
             let message = "this sizes an array that WGSL cannot specialise, so it needs a value";
             return Err(Diagnostic::error(message, program[id].span));

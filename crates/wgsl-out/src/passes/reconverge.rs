@@ -133,14 +133,15 @@ fn nest_rest(body: &mut Block) {
     }
 }
 
-/// A struct is taken to differ between invocations if any member does.
-fn split_inputs(program: &mut Program, entry: FunctionId) {
+/// Makes each member of a struct of inputs a parameter. The analysis takes a struct to differ between
+/// invocations if any member does.
+pub fn split_inputs(program: &mut Program, entry: FunctionId) {
     let is_changed = needs_memory(program, &program[entry]);
     let (function, types) = (&mut program.functions[entry.index()], &program.types);
     let (mut wholes, mut parts) = (Vec::new(), FxHashMap::<(LocalId, u32), LocalId>::default());
     for parameter in take(&mut function.parameters) {
         let (whole, Local { ty, span, .. }) = (parameter.local, function[parameter.local].clone());
-        if types.members(ty).is_empty() || is_changed[whole.index()] {
+        if types.members(ty).is_empty() {
             function.parameters.push(parameter);
             continue;
         }
@@ -150,7 +151,7 @@ fn split_inputs(program: &mut Program, entry: FunctionId) {
                 function.add_parameter(Local::new(&member.name, member.ty, member.span), Mode::In);
             function.parameters.last_mut().into_iter().for_each(|last| last.io = member.io.clone());
             members.push(Expr::new(ExprKind::Local(part), member.ty, span));
-            parts.insert((whole, index), part);
+            parts.extend((!is_changed[whole.index()]).then_some(((whole, index), part)));
         }
         let value = Expr::new(ExprKind::Construct(members), ty, span);
         wholes.push(Stmt::new(StmtKind::Declare(whole, Some(value)), span));

@@ -1,6 +1,7 @@
 //! Expressions.
 
 use super::{Writer, built_in_name};
+use crate::Consumer;
 use shaderlens_model::Scalar;
 use shaderlens_print::{self as print, Code, Precedence, Syntax};
 use shaderlens_tree::{BinaryOp, Expr, ExprKind, GlobalId, Op, Storage, Type, TypeId};
@@ -10,7 +11,13 @@ impl<'a> Writer<'a> {
         let is_base = std::mem::take(&mut self.is_base);
         match &expr.kind {
             ExprKind::Literal(_) => self.literal(expr),
-            ExprKind::Zero => Code::call(&self.ty(expr.ty), &[]),
+            ExprKind::Zero => match (expr.ty, self.consumer) {
+                (TypeId::BOOL, _) => Code::atom("false"),
+                (TypeId::U32, _) => Code::atom("0u"),
+                (TypeId::I32, Consumer::Browser) => Code::atom("0"),
+                (TypeId::F32, Consumer::Browser) => Code::atom("0.0"),
+                _ => Code::call(&self.ty(expr.ty), &[]),
+            },
             ExprKind::Local(id) if self.is_pointer[id.index()] && !is_base => {
                 Code::prefix("*", print::common(self, expr))
             }
