@@ -90,11 +90,18 @@ impl Map<'_> {
     }
 
     fn written(&mut self, written: &mut Option<Expr>) {
+        written.take_if(|it| self.changes(it));
+    }
+
+    fn changes(&mut self, expr: &Expr) -> bool {
         let mut changes = false;
-        written.iter().for_each(|it| it.visit(&mut |node| changes |= self.of(node.ty) != node.ty));
-        if changes {
-            *written = None;
-        }
+        expr.visit(&mut |node| {
+            changes |= self.of(node.ty) != node.ty;
+            if let Some(Written::Folded(spelling)) = node.written.as_deref() {
+                changes |= self.changes(spelling);
+            }
+        });
+        changes
     }
 
     fn labels(&mut self, stmt: &mut Stmt) {
@@ -105,9 +112,12 @@ impl Map<'_> {
 
     fn expression(&mut self, expr: &mut Expr) {
         let ty = self.of(expr.ty);
-        if ty != expr.ty && !matches!(expr.written.as_deref(), Some(Written::Number(_))) {
-            expr.written = None;
-        }
+        let is_stale = match expr.written.as_deref() {
+            Some(Written::Folded(spelling)) => ty != expr.ty || self.changes(spelling),
+            Some(Written::Name(_)) => ty != expr.ty && !matches!(self.types[ty], Type::Enum(..)),
+            _ => false,
+        };
+        expr.written.take_if(|_| is_stale);
         expr.ty = ty;
     }
 }
