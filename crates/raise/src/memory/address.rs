@@ -230,8 +230,12 @@ impl Address {
             None => ("buffer", u32::MAX),
         };
         let name = format!("{stem}_{name}#{id},{align},{}", u32::from(varies));
-        let mut arguments: Vec<_> =
-            Self::choices(&mut memory).into_iter().map(|it| it.take()).collect();
+        let choices = Self::choices(&mut memory).into_iter().map(|it| match &mut it.kind {
+            _ if id == u32::MAX => it.take(),
+            ExprKind::Op(Op::NonUniform, index) => maker.cast(index[0].take(), Scalar::U32),
+            _ => maker.cast(it.take(), Scalar::U32),
+        });
+        let mut arguments: Vec<_> = choices.collect();
         let own = arguments.len();
         let names = if id == u32::MAX { "buffer " } else { "which " }.repeat(own) + "offset";
         arguments.push(self.index(maker, 1));

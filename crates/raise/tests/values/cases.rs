@@ -248,3 +248,63 @@ fn tensors_are_read_and_written_as_buffers() {
         }";
     agrees(Glsl, Any, source);
 }
+
+/// These round otherwise than the engine's own functions, so only their first digits are kept.
+#[test]
+fn inexact_formulas_are_close() {
+    let source = "
+        layout(local_size_x = 4) in;
+        buffer Data { mat4 m[4]; ivec4 results[4][8]; } data;
+        ivec4 digits(vec4 v) { return ivec4(floor(v * 64.0)); }
+        void main() {
+            uint i = gl_LocalInvocationIndex;
+            mat4 m = data.m[i] + mat4(3.0);
+            vec4 a = data.m[i][0], b = normalize(m[1]);
+            data.results[i] = ivec4[](
+                digits(sinh(a) + cosh(b) * 2.0 + tanh(a) * 4.0), digits(asinh(a) + acosh(abs(a) + 1.0) + atanh(b * 0.5)),
+                digits(degrees(a) + radians(a) + inversesqrt(abs(a))), digits(inverse(m)[i] * determinant(m)),
+                digits(vec4(inverse(mat3(m))[1], distance(a, b)) * 50.0), digits(reflect(a, b) + faceforward(a, b, m[2])),
+                digits(refract(b, normalize(a), 0.7) + smoothstep(-2.0, 2.0, a)), digits(outerProduct(a, b)[i] + fma(a, b, a)));
+        }";
+    agrees(Glsl, Finite, source);
+}
+
+#[test]
+fn atomics_of_other_widths_work_on_words() {
+    let source = "
+        struct Counts { int64_t sum; int64_t least; uint16_t few[3]; uint16_t other; };
+        RWStructuredBuffer<Counts> counts;
+        groupshared uint16_t wrapped;
+        [numthreads(8, 1, 1)] void main(uint i : SV_GroupIndex) {
+            if (i == 0) wrapped = 65530;
+            GroupMemoryBarrierWithGroupSync();
+            InterlockedAdd(counts[0].sum, int64_t(i) << 31);
+            InterlockedMin(counts[0].least, -int64_t(i));
+            InterlockedAdd(counts[1].few[i % 3], uint16_t(30000));
+            InterlockedAdd(wrapped, uint16_t(1));
+            GroupMemoryBarrierWithGroupSync();
+            counts[i + 2].sum = wrapped + QuadReadLaneAt(i * 10, (i / 4 + 1) % 4);
+        }";
+    agrees(Slang, Any, source);
+}
+
+#[test]
+fn overrides_and_constants_of_narrow_types_wrap() {
+    let source = "
+        layout(constant_id = 0) const uint16_t count = 4us;
+        const uint16_t many = count * 20000us;
+        const i16vec2 table[2] = i16vec2[](i16vec2(1, -2), i16vec2(30000) * 2s);
+        layout(local_size_x = 4) in;
+        buffer Data { ivec4 results[4]; } data;
+        shared u8vec2 scratch[count];
+        uint16_t start = many + 60000us;
+        void overflow(out uint16_t v) { v = 65535us; v += 2us; }
+        void main() {
+            uint i = gl_LocalInvocationIndex, wide;
+            scratch[i] = u8vec2(i * 100u, many);
+            barrier();
+            overflow(wide);
+            data.results[i] = ivec4(scratch[3u - i], start + wide, table[i & 1u].y);
+        }";
+    agrees(Glsl, Any, source);
+}

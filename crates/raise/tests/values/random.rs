@@ -151,8 +151,8 @@ fn integer(random: &mut Random, scalar: (&str, &str), width: usize, depth: u32) 
 fn integers_of_every_width_wrap_alike() {
     for seed in 0..rounds() {
         let (mut random, mut body) = (Random(seed), String::new());
-        for index in 0..8 {
-            let (scalar, width) = (INTEGERS[index], 1 + random.below(4));
+        for (index, scalar) in INTEGERS.into_iter().enumerate() {
+            let width = 1 + random.below(4);
             let value = integer(&mut random, scalar, width, 3);
             body += &format!(
                 "data.outputs[{index}].{} = {}({value});\n",

@@ -54,34 +54,17 @@ pub fn raise(program: &mut Program, target: Target) -> Result<(), Diagnostic> {
         NARROW.into_iter().filter(|&it| it != F16 || target == Target::Bare).collect();
     values::widen(program, &lacked)?;
     if target == Target::Bare {
-        values::polyfill(program, &is_exactly_replaced);
+        values::polyfill(program, &has_formula);
     }
     Ok(())
 }
 
-/// The other formulas round otherwise than the CPU engine's own functions.
-fn is_exactly_replaced(program: &Program, expr: &Expr) -> bool {
-    use naga::MathFunction::*;
+/// All but what the formulas rest on.
+fn has_formula(program: &Program, expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Binary(BinaryOp::Remainder, ..) => {
             program.types.scalar_of(expr.ty) == Some(Scalar::F32)
         }
-        ExprKind::Op(Op::Math(function), _) => !matches!(
-            function,
-            Sinh | Cosh
-                | Tanh
-                | Asinh
-                | Acosh
-                | Atanh
-                | Radians
-                | Degrees
-                | Min
-                | Max
-                | Fma
-                | Normalize
-                | Inverse
-                | Determinant
-        ),
         ExprKind::Op(Op::Select, list) => list[0].ty != shaderlens_tree::TypeId::BOOL,
         ExprKind::Op(
             Op::Shuffle
