@@ -264,10 +264,12 @@ impl Checker {
                 }
                 match fold::convert(literal, from, to) {
                     Some(literal) => {
+                        let is_whole = !from.is_float()
+                            && matches!(value.written.as_deref(), Some(Written::Number(_)));
                         let keeps_spelling = value.ty == scalar
                             || value.untyped
                                 && to != Scalar::Bool
-                                && from.is_float() == to.is_float();
+                                && (from.is_float() == to.is_float() || is_whole);
                         let written = match value.written {
                             Some(_) if !keeps_spelling => {
                                 Some(Written::Folded(value.convert(scalar)).into())

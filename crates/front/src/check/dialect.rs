@@ -10,7 +10,8 @@ use crate::{glsl, hlsl, slang};
 use shaderlens_model::{Language, Scalar, Span};
 use shaderlens_syntax::ast;
 use shaderlens_tree::{
-    Expr, FunctionId, Global, Literal, Member, Mode, Precision, Qualifiers, Storage, TypeId,
+    Expr, FunctionId, Global, Literal, Member, Mode, Precision, Qualifiers, StmtKind, Storage,
+    TypeId,
 };
 
 pub(crate) fn of(language: Language) -> &'static dyn Dialect {
@@ -129,6 +130,11 @@ pub(crate) trait Dialect {
 
     /// Sees every call and subscript before its operands are checked, as `t.mips[0][xy]` needs.
     fn expression(&self, _cx: &mut Checker, _expr: &ast::Expr) -> Option<Expr> {
+        None
+    }
+
+    /// Sees an expression that is a whole statement, which may be a keyword of an extension.
+    fn statement(&self, _cx: &mut Checker, _expr: &ast::Expr) -> Option<StmtKind> {
         None
     }
 

@@ -94,6 +94,7 @@ impl Checker {
             Syntax::Declare(declarations) => {
                 return declarations.iter().for_each(|decl| self.local_declaration(decl, out));
             }
+            Syntax::Expr(expr) if let Some(kind) = self.dialect().statement(self, expr) => kind,
             Syntax::Expr(expr) => {
                 for value in self.arguments(std::slice::from_ref(expr)) {
                     out.push(self.effect(value));

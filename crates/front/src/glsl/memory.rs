@@ -16,6 +16,8 @@ pub const ROWS: &[Row] = &[
         "i32+u32+i64+u64 s: &T T -> T",
         How::Build(atomic),
     ),
+    Row("atomicMin atomicMax", "f32 s: &T T -> T", How::Build(atomic)),
+    Row("atomicAdd atomicExchange atomicMin atomicMax", "f16+f64 s: &T T -> T", How::Build(atomic)),
     Row("atomicCompSwap", "i32+u32+i64+u64 s: &T T T -> T", How::Build(atomic)),
 ];
 
@@ -110,13 +112,17 @@ fn atomic(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
             args[0].span,
         );
     }
+    let op = operation(&name.name);
+    let is_bound = matches!(op, AtomicOp::Min | AtomicOp::Max);
     let requirement = match cx.program.types.scalar_of(args[0].ty) {
+        Some(scalar) if scalar.is_float() && (scalar.size() == 2 || is_bound) => {
+            "GL_EXT_shader_atomic_float2"
+        }
         Some(scalar) if scalar.is_float() => "GL_EXT_shader_atomic_float",
         Some(scalar) if scalar.size() == 8 => "GL_EXT_shader_atomic_int64",
         _ => "",
     };
     require(cx, requirement, &format!("{}({})", name.name, cx.type_name(args[0].ty)), name.span);
-    let op = operation(&name.name);
     let operands = match op {
         AtomicOp::Load => 1,
         AtomicOp::CompareExchange => 3,

@@ -28,7 +28,7 @@ use rustc_hash::FxHashMap;
 use shaderlens_model::{Scalar, Span};
 use shaderlens_syntax::ast;
 use shaderlens_tree::{
-    Expr, FunctionId, Global, GlobalId, Member, Precision, Qualifiers, Storage, TypeId,
+    Expr, FunctionId, Global, GlobalId, Member, Precision, Qualifiers, StmtKind, Storage, TypeId,
 };
 use std::sync::OnceLock;
 
@@ -192,6 +192,10 @@ impl Dialect for Glsl {
         function: &ast::Function,
     ) {
         stage::function(cx, id, modifiers, function);
+    }
+
+    fn statement(&self, cx: &mut Checker, expr: &ast::Expr) -> Option<StmtKind> {
+        stage::demote(cx, expr)
     }
 
     fn written(&self, cx: &mut Checker, place: &Expr) {

@@ -64,6 +64,8 @@ const ITEMS: &[(&str, bool, &[Subject])] = {
         ("local_size_y_id", true, &[Stage]),
         ("local_size_z_id", true, &[Stage]),
         ("early_fragment_tests", false, &[Stage]),
+        ("derivative_group_linearnv", false, &[Stage]),
+        ("derivative_group_quadsnv", false, &[Stage]),
         ("origin_upper_left", false, &[BuiltIn]),
         ("depth_any", false, &[BuiltIn]),
         ("depth_greater", false, &[BuiltIn]),

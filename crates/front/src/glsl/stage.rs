@@ -3,11 +3,14 @@
 use super::qualifiers::{self, Layouts, Subject};
 use super::require;
 use crate::check::Checker;
+use crate::check::scope::Want;
 use naga::EarlyDepthTest;
 use rustc_hash::FxHashMap;
 use shaderlens_model::{Diagnostic, Scalar, Span, Stage};
 use shaderlens_syntax::ast;
-use shaderlens_tree::{EntryPoint, Expr, ExprKind, FunctionId, Global, GlobalId, Storage, TypeId};
+use shaderlens_tree::{
+    EntryPoint, Expr, ExprKind, FunctionId, Global, GlobalId, StmtKind, Storage, TypeId,
+};
 
 pub struct StageState {
     pub stage: Stage,
@@ -22,7 +25,7 @@ pub struct StageState {
     /// Where `gl_WorkGroupSize` was first read.
     size_read: Option<Span>,
     entry: Option<FunctionId>,
-    modes: Vec<&'static str>,
+    pub modes: Vec<&'static str>,
 }
 
 impl Default for StageState {
@@ -64,6 +67,14 @@ pub fn layout(cx: &mut Checker, modifiers: &ast::Modifiers, span: Span) {
         expect(cx, Stage::Fragment, "early_fragment_tests", span);
         cx.glsl.stage.early_depth_test = Some(EarlyDepthTest::Force);
     }
+    let groups = [
+        ("derivative_group_linearnv", "DerivativeGroupLinear"),
+        ("derivative_group_quadsnv", "DerivativeGroupQuad"),
+    ];
+    for (_, mode) in groups.into_iter().filter(|(name, _)| layouts.has(name)) {
+        require(cx, "GL_NV_compute_shader_derivatives", "derivative_group", span);
+        cx.glsl.stage.modes.push(mode);
+    }
     let mut sizes = modifiers.layout.iter().filter(|item| item.name.name.starts_with("local_size"));
     if let Some(ast::LayoutItem { name, .. }) = sizes.next() {
         expect(cx, Stage::Compute, &name.name, name.span);
@@ -102,6 +113,20 @@ pub fn layout(cx: &mut Checker, modifiers: &ast::Modifiers, span: Span) {
             cx.program[global].init = Some(Expr::uint(cx.glsl.stage.size[axis].unwrap_or(1), span));
         }
     }
+}
+
+/// `demote;` is a discard after which the invocation goes on as a helper. That does for `discard`
+/// too, so the entry point says it of them all.
+pub fn demote(cx: &mut Checker, expr: &ast::Expr) -> Option<StmtKind> {
+    expr.as_name().filter(|&name| name == "demote")?;
+    if cx.find("demote", Want::Anything).is_some() {
+        return None;
+    }
+    require(cx, "GL_EXT_demote_to_helper_invocation", "demote", expr.span);
+    if !cx.glsl.stage.modes.contains(&"demote") {
+        cx.glsl.stage.modes.push("demote");
+    }
+    Some(StmtKind::Discard)
 }
 
 /// Reports `what` in a shader of another stage.
@@ -183,8 +208,8 @@ pub fn function(
     }
     if is_chosen || cx.glsl.stage.entry.is_none() {
         cx.glsl.stage.entry = Some(id);
-        cx.glsl.stage.modes =
-            MODES.into_iter().filter(|mode| modifiers.attribute(mode).is_some()).collect();
+        let modes = MODES.into_iter().filter(|mode| modifiers.attribute(mode).is_some());
+        cx.glsl.stage.modes.extend(modes);
     }
 }
 

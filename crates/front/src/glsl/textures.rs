@@ -118,6 +118,11 @@ fn sample(cx: &mut Checker, call: Call, result: TypeId) -> Expr {
     if level == Level::Bias && cx.glsl.stage.stage == Stage::Vertex {
         return cx.error("a vertex shader cannot sample with a bias", args[unbiased].span);
     }
+    let has_quads = cx.glsl.stage.modes.iter().any(|it| it.starts_with("DerivativeGroup"));
+    if has_quads && matches!(level, Level::Auto | Level::Bias) {
+        return cx
+            .error("a compute shader cannot sample by its derivatives; use `textureGrad`", span);
+    }
     let offset_at = args.len() - 1 - usize::from(level == Level::Bias);
     if offset {
         let given = &mut args[offset_at];

@@ -18,7 +18,7 @@ const NOWHERE: Span = Span::new(0, 0);
 /// whether each must instead be written as `demote`: for Vulkan, or when memory is written.
 pub fn run(program: &mut Program, flavour: GlslFlavour) -> bool {
     if program.language == Language::Glsl {
-        return false;
+        return program.entry_points.iter().any(|entry| entry.modes.contains(&"demote"));
     }
     let mut walk = Walk::default();
     for id in Reach::of(program).functions {

@@ -150,8 +150,7 @@ impl Emitter<'_> {
 
     /// GLSL's ends the invocation. Elsewhere it goes on as a helper, so derivatives still work.
     fn discard(&mut self) {
-        let is_demote =
-            self.program.sources.text(self.span).is_some_and(|it| it.contains("demote"));
+        let is_demote = self.program.entry_points.iter().any(|it| it.modes.contains(&"demote"));
         match self.program.language {
             Language::Glsl if !is_demote && self.has_version(6) => {
                 self.close(Op::TerminateInvocation, &[])
