@@ -5,7 +5,7 @@ mod mutate;
 pub use mutate::mutate;
 
 use shaderlens_link::{Draft, Link};
-use shaderlens_model::options::{ReadOptions, Target, WriteOptions};
+use shaderlens_model::options::{GlslFlavour, ReadOptions, Target, WriteOptions};
 use shaderlens_model::{Diagnostic, Language, Reflection, limits};
 use shaderlens_script::{FrameInputs, PlanOptions, Step};
 use std::sync::LazyLock;
@@ -52,9 +52,11 @@ pub fn compile(text: &str, language: Language) {
         assert_eq!(reading.lowered.is_none(), reading.diagnostics.iter().any(Diagnostic::is_error));
         check_spans(text, &reading.diagnostics);
         let Some(lowered) = reading.lowered else { return };
-        let third = [Target::Msl, Target::Glsl, Target::Wgsl][text.len() % 3];
-        let options = WriteOptions { line_map: true, ..WriteOptions::default() };
-        for target in [Target::Hlsl, Target::Spirv, third] {
+        let glsl = [GlslFlavour::OpenGl, GlslFlavour::Vulkan, GlslFlavour::Es][text.len() % 3];
+        let debug_info = text.len().is_multiple_of(2);
+        let options = WriteOptions { line_map: true, glsl, debug_info, ..WriteOptions::default() };
+        let ours = [Target::Hlsl, Target::Spirv, Target::Glsl, Target::Wgsl];
+        for target in ours.into_iter().chain(debug_info.then_some(Target::Msl)) {
             let written = shaderlens_compiler::write(&lowered, target, &options);
             check_spans(text, &written.err().unwrap_or_default());
         }

@@ -263,23 +263,36 @@ fn c_cases<'a>(syntax: &mut dyn Syntax<'a>, selector: &Expr, cases: &'a [Case]) 
             None => "default:".into(),
         };
         let declares = case.body.iter().any(|it| matches!(it.kind, StmtKind::Declare(..)));
+        // glslang wants code after the last label, and a declaration may give none.
+        let needs_break = index + 1 == cases.len() && does_nothing(&case.body);
         let page = &mut syntax.printer().page;
         page.before_statement(label_span(case));
         if declares && !is_one_scope {
             page.open(&label, label_span(case));
             block(syntax, &case.body);
-            syntax.printer().page.close("", NOWHERE);
+            let page = &mut syntax.printer().page;
+            if needs_break {
+                page.line("break;", NOWHERE);
+            }
+            page.close("", NOWHERE);
             continue;
         }
         page.line(&label, label_span(case));
         page.indent_more();
         block(syntax, &case.body);
         let page = &mut syntax.printer().page;
-        if case.body.is_empty() && index + 1 == cases.len() {
+        if needs_break {
             page.line("break;", NOWHERE);
         }
         page.indent_less();
     }
+}
+
+fn does_nothing(block: &[Stmt]) -> bool {
+    block.iter().all(|stmt| match &stmt.kind {
+        StmtKind::Block(inner) => does_nothing(inner),
+        kind => matches!(kind, StmtKind::Declare(..)),
+    })
 }
 
 /// No case falls into the next, unless it is empty.

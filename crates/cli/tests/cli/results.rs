@@ -190,3 +190,32 @@ fn a_pack_of_voids_leaves_only_its_effects() {
     let hlsl = Shader::new("a.slang", source).command("compile --target hlsl").succeeds().stdout;
     Shader::new("a.hlsl", &hlsl).command("compile --target reflection").succeeds();
 }
+
+#[test]
+fn a_last_case_without_code_gets_a_break() {
+    let source = "RWStructuredBuffer<uint> o;
+        [numthreads(1, 1, 1)] void main() { switch (o[0]) { case 1: o[1] = 1; break; case 8: {} } }";
+    let glsl = Shader::new("a.hlsl", source).command("compile --target glsl").succeeds().stdout;
+    assert!(glsl.split_once("case 8").unwrap().1.contains("break;"), "{glsl}");
+}
+
+#[test]
+fn demote_stays_itself() {
+    let source = "#version 450\n#extension GL_EXT_demote_to_helper_invocation : require
+        layout(location = 0) in float x; layout(location = 0) out float y;
+        void main() { if (x > 0.0) demote; y = dFdx(x); }";
+    for (target, word) in [("glsl", "demote;"), ("spirv-asm", "OpDemoteToHelperInvocation")] {
+        let written = Shader::new("a.frag", source).command(&format!("compile --target {target}"));
+        assert!(written.succeeds().stdout.contains(word), "{target}");
+    }
+}
+
+#[test]
+fn a_store_to_a_property_keeps_no_value_that_nothing_reads() {
+    let source = "RWStructuredBuffer<uint> o;
+        struct S { uint v; property uint p { get { return v; } set { v = newValue; } } }
+        [numthreads(1, 1, 1)] void main() { S s = { 1 }; s.p += 2; o[0] = s.v; }";
+    let hlsl = Shader::new("a.slang", source).command("compile --target hlsl").succeeds().stdout;
+    let store = hlsl.lines().find(|line| line.contains("+= 2")).unwrap();
+    assert!(!store.contains("uint"), "{hlsl}");
+}

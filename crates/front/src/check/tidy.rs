@@ -3,7 +3,7 @@
 //! `a += f(x)` and `mul(f(x), b)` keep an operand aside, in case the call changes the other one.
 
 use shaderlens_tree::{
-    Expr, ExprKind, Function, LocalId, Mode, Program, StmtKind, TypeId, rewrite_blocks,
+    Expr, ExprKind, Function, Local, LocalId, Mode, Program, StmtKind, TypeId, rewrite_blocks,
     rewrite_exprs, visit_exprs, visit_stmts,
 };
 
@@ -25,19 +25,40 @@ pub(super) fn tidy(program: &mut Program) {
                 *expr = result.take();
             }
         });
-        // A statement needs nothing around it to say that its value is void.
         rewrite_blocks(body, &mut |block| {
             for stmt in block {
-                if let StmtKind::Expr(expr) = &mut stmt.kind
-                    && let ExprKind::Sequence(inner, result) = &mut expr.kind
-                    && (&result.kind, result.ty) == (&ExprKind::Zero, TypeId::VOID)
-                    && let [only] = &mut inner[..]
-                    && let StmtKind::Expr(effect) = &mut only.kind
-                {
-                    *expr = Expr { span: expr.span, ..effect.take() };
+                if let StmtKind::Expr(expr) = &mut stmt.kind {
+                    drop_value(expr, locals);
                 }
             }
         });
+    }
+}
+
+/// For a statement, which needs no temporary to give its value, and nothing to say that it has none.
+fn drop_value(expr: &mut Expr, locals: &[Local]) {
+    let ExprKind::Sequence(block, result) = &mut expr.kind else { return };
+    if let ExprKind::Convert(kept) = &result.kind
+        && let ExprKind::Local(local) = kept.kind
+        && locals[local.index()].name.is_empty()
+    {
+        let mut is_read = false;
+        visit_exprs(block, &mut |part| is_read |= part.kind == kept.kind);
+        for stmt in block.iter_mut().filter(|_| !is_read) {
+            if let StmtKind::Declare(declared, Some(value)) = &mut stmt.kind
+                && *declared == local
+            {
+                stmt.kind = StmtKind::Expr(value.take());
+                **result = Expr::new(ExprKind::Zero, TypeId::VOID, expr.span);
+                expr.ty = TypeId::VOID;
+            }
+        }
+    }
+    if (&result.kind, result.ty) == (&ExprKind::Zero, TypeId::VOID)
+        && let [only] = &mut block[..]
+        && let StmtKind::Expr(effect) = &mut only.kind
+    {
+        *expr = Expr { span: expr.span, ..effect.take() };
     }
 }
 

@@ -14,7 +14,6 @@ use shaderlens_tree::{
     self as tree, BinaryOp, Constant, Expr, ExprKind, GlobalId, Length, Literal, Op, UnaryOp,
     WrittenLengths,
 };
-use std::rc::Rc;
 
 /// The most operations inside one another, through names too, before the value takes their place.
 const DEPTH: u32 = 64;
@@ -71,12 +70,11 @@ impl<'a> Checker<'_, 'a> {
             _ if depth > DEPTH || self.is_skipped => false,
             ExprKind::Op(op, _) => matches!(op, Op::Math(function) if PORTABLE.contains(function)),
             // A part is worth picking only from what has a name.
-            ExprKind::Member(..) | ExprKind::Index(..) | ExprKind::Swizzle(..) => {
+            _ if is_part(&kind) => {
                 let whole = &operands[0];
-                let is_part =
-                    |it: &Rc<Recipe>| matches!(it.kind, ExprKind::Member(..) | ExprKind::Index(..));
                 !matches!(self.types[whole.ty].kind, Kind::Result(..))
-                    && (whole.name.is_some() || whole.recipe.as_ref().is_some_and(is_part))
+                    && (whole.name.is_some()
+                        || whole.recipe.as_ref().is_some_and(|it| is_part(&it.kind)))
             }
             _ => true,
         };
@@ -160,7 +158,13 @@ impl<'a> Checker<'_, 'a> {
     /// The operation that made a constant, in the type that the constant has now.
     fn follow(&mut self, result: &Operand) -> Option<Expr> {
         let recipe = result.recipe.clone()?;
-        let (was, is) = (self.types[recipe.ty].element, self.types[result.ty].element);
+        let was = self.types[recipe.ty].element;
+        // Converting the part spares a copy of the whole.
+        let own = match was == Some(Element::AbstractInt) && is_part(&recipe.kind) {
+            true => self.types.concrete(recipe.ty),
+            false => result.ty,
+        };
+        let is = self.types[own].element;
         let is_cast = matches!(recipe.kind, ExprKind::Convert(_));
         let mut operands = Vec::new();
         for operand in &recipe.operands {
@@ -172,7 +176,7 @@ impl<'a> Checker<'_, 'a> {
             };
             operands.push(self.retyped(operand, ty)?);
         }
-        let mut expr = Expr::new(recipe.kind.clone(), self.types[result.ty].tree, result.span());
+        let mut expr = Expr::new(recipe.kind.clone(), self.types[own].tree, result.span());
         let computes = match &recipe.kind {
             ExprKind::Convert(_) => self.types[operands[0].ty].element != is,
             kind => matches!(kind, ExprKind::Unary(..) | ExprKind::Binary(..) | ExprKind::Op(..)),
@@ -189,7 +193,7 @@ impl<'a> Checker<'_, 'a> {
                 *slot = self.spell(operand);
             }
         });
-        Some(expr)
+        Some(expr.convert(self.types[result.ty].tree))
     }
 
     /// Whether one operation on these operands gives `result`, with nothing that targets differ on.
@@ -268,6 +272,10 @@ impl<'a> Checker<'_, 'a> {
             None => Expr::error(span),
         }
     }
+}
+
+fn is_part(kind: &ExprKind) -> bool {
+    matches!(kind, ExprKind::Member(..) | ExprKind::Index(..) | ExprKind::Swizzle(..))
 }
 
 /// Unlike `==`, it tells the two zeros apart.

@@ -162,10 +162,12 @@ impl<'a> Checker<'_, 'a> {
         let (mut behaviour, mut count) = (Behaviour::default(), 0);
         for clause in clauses {
             // In the tree control falls from one case into the next.
-            let (body, own) = self.block(&clause.body);
-            let body = Stmt::new(StmtKind::Block(body), clause.body.span);
+            let (mut body, own) = self.block(&clause.body);
+            body.extend(
+                own.has(Behaviour::NEXT).then(|| Stmt::new(StmtKind::Break, Span::default())),
+            );
             (behaviour, count) = (behaviour | own, count + clause.selectors.len());
-            cases[count - 1].body = vec![body, Stmt::new(StmtKind::Break, Span::default())];
+            cases[count - 1].body = body;
         }
         self.body.enclosing.pop();
         let behaviour = if clauses.is_empty() { Behaviour::NEXT } else { behaviour.after_switch() };

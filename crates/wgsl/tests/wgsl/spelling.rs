@@ -40,9 +40,10 @@ fn values(declarations: &str, body: &str) -> Vec<String> {
 
 #[test]
 fn names_and_operations_are_kept() {
-    let declarations = "const N = 4; const PI = 3.14159; const UP = vec3f(0, 1, 0);";
+    let declarations =
+        "const N = 4; const PI = 3.14159; const UP = vec3f(0, 1, 0); const T = array(1, 2);";
     let body = "const local = 0.5; let a: u32 = N * 2; let b = vec3(1.0); let c = PI / 4.0;
-        let d = UP.y * local; let e = f32(N); let f = sqrt(2.0);";
+        let d = UP.y * local; let e = f32(N); let f = sqrt(2.0); let g: u32 = T[1];";
     let expected = [
         "Multiply(N, 2)",
         "vec3<f32>(1.0)",
@@ -50,6 +51,7 @@ fn names_and_operations_are_kept() {
         "Multiply(part(UP), local)",
         "f32(N)",
         "Sqrt(2.0)",
+        "u32(part(T, 1))",
     ];
     assert_eq!(values(declarations, body), expected);
 }
