@@ -141,9 +141,6 @@ fn resource_change(raised: &Raised, id: GlobalId, was: Option<Type>) -> Option<S
         (Type::Texture(it), ..) if it.external => {
             "is a plain texture of red, green and blue".into()
         }
-        (Type::Texture(it), ..) if it.subpass && is_opengl => {
-            "is a texture, read at `gl_FragCoord`".into()
-        }
         (_, _, Some(TexelFormat::Bgra8Unorm)) => "is an `rgba8` image".into(),
         (Type::Buffer(it), ..) if it.kind == BufferKind::PushConstant && is_opengl => {
             "is a uniform block, with the same bytes".into()

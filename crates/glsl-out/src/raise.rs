@@ -20,6 +20,7 @@ pub struct Raised {
     pub pairs: Vec<Pair>,
     /// `Discard` is written as `demote`.
     pub demotes: bool,
+    pub unnamed_lengths: Vec<bool>,
 }
 
 pub fn api(flavour: GlslFlavour) -> Api {
@@ -67,7 +68,8 @@ pub fn raise(source: &Program, options: &WriteOptions) -> Result<Raised, Diagnos
     if flavour == GlslFlavour::Es {
         es::check(tree)?;
     }
-    Ok(Raised { program, flavour, bindings, pairs, demotes })
+    let unnamed_lengths = overrides::unnamed_lengths(tree);
+    Ok(Raised { program, flavour, bindings, pairs, demotes, unnamed_lengths })
 }
 
 fn bind(

@@ -106,3 +106,26 @@ fn keep(program: &mut Program, overrides: &[GlobalId], computed: &[bool]) -> Vec
     }
     changes
 }
+
+/// For each global, whether it is a computed length that is written between the brackets. glslang
+/// takes a named one for 1 when it checks an index, but needs the name to match an argument.
+pub fn unnamed_lengths(program: &Program) -> Vec<bool> {
+    let ids = (0..program.globals.len() as u32).map(GlobalId);
+    let mut unnamed: Vec<bool> = ids.map(|id| is_derived(program, id)).collect();
+    visit_all(program, &mut |expr| {
+        if let ExprKind::Global(id) = expr.kind {
+            unnamed[id.index()] = false;
+        }
+    });
+    for function in program.functions.iter().filter(|function| function.body.is_some()) {
+        for mut ty in function.parameters.iter().map(|it| function[it.local].ty) {
+            while let Type::Array(element, length) = program.types[ty] {
+                if let Length::Override(id) = length {
+                    unnamed[id.index()] = false;
+                }
+                ty = element;
+            }
+        }
+    }
+    unnamed
+}

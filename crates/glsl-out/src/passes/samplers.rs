@@ -179,14 +179,16 @@ impl Pairs {
                 continue;
             };
             for pair in own.iter().map(|&at| &self.list[at]) {
+                let mut name = bound.name.clone();
                 if let Some(sampler) = pair.sampler.filter(|_| own.len() > 1) {
                     let mut suffix = format!("_{}", program[sampler].name);
                     if let Element::Fixed(at) = pair.element {
                         suffix += &at.to_string();
                     }
                     program[pair.global].name += &suffix;
+                    name += &suffix;
                 }
-                bindings.resources.push(Bound { global: pair.global, ..bound.clone() });
+                bindings.resources.push(Bound { global: pair.global, name, ..bound.clone() });
             }
         }
     }

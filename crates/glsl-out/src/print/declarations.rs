@@ -46,7 +46,11 @@ impl<'a> Glsl<'a> {
         let before = match self.program[id].storage {
             Storage::Uniform => return self.resource(id),
             Storage::Input | Storage::Output => return self.stage_variable(id),
-            Storage::Override { .. } if self.size_axis(id).is_some() => return,
+            Storage::Override { .. }
+                if self.size_axis(id).is_some() || self.unnamed_lengths[id.index()] =>
+            {
+                return;
+            }
             Storage::Override { id: Some(number), derived: false } => {
                 &format!("layout(constant_id = {number}) const ")
             }

@@ -31,6 +31,7 @@ struct Glsl<'a> {
     flavour: GlslFlavour,
     stage: Option<Stage>,
     demotes: bool,
+    unnamed_lengths: &'a [bool],
     /// What has been written needs these.
     extensions: Vec<String>,
     takes_derivatives: bool,
@@ -66,6 +67,7 @@ pub fn shader(raised: &Raised) -> Result<Printed, Diagnostic> {
         flavour: raised.flavour,
         stage: entry.map(|entry| entry.stage),
         demotes: raised.demotes,
+        unnamed_lengths: &raised.unnamed_lengths,
         extensions: Vec::new(),
         takes_derivatives: false,
     };

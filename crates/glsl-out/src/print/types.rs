@@ -59,7 +59,10 @@ impl<'a> Glsl<'a> {
             let length = match (length, written.next()) {
                 (Length::Fixed(_), Some(Some(written))) => self.expr(written).to_string(),
                 (Length::Fixed(length), _) => length.to_string(),
-                (Length::Override(id), _) => self.global_name(id),
+                (Length::Override(id), _) => match &self.program[id].init {
+                    Some(init) if self.unnamed_lengths[id.index()] => self.expr(init).to_string(),
+                    _ => self.global_name(id),
+                },
                 (Length::Runtime, _) => String::new(),
             };
             text.extend(["[", &length, "]"]);
