@@ -195,17 +195,25 @@ fn constant_buffers_keep_their_bytes() {
             float4x4 ms[2]; Light lights[2]; bool2 flags; };
         cbuffer P { float second : packoffset(c2.y); float first : packoffset(c1); };
         cbuffer W { float w[2]; float packed; };
+        cbuffer One { Light only; };
         RWStructuredBuffer<float4> o;";
     let statements =
         "o[0] = float4(b, a) + b[i + 1]; o[1].xyz = mul(m, end); o[2] = m[i + 1] + m[2][3];
         o[3] = float4(r[0], r[1]) + k[i + 1]; o[4] = mul(end, mul(ms[0], ms[i + 1]));
         Light all[2] = lights; o[5] = float4(all[1].colour, all[1].on) + flags.y;
         float4x4 both[2] = ms; o[6] = both[1][2]; o[7] = float4(first, second, w[1], packed);
-        o[8].xy = mul((float2x3)ms[1], b);";
+        o[8].xy = mul((float2x3)ms[1], b) + only.colour.x;";
     let wgsl = agrees("a.hlsl", &hlsl(declarations, 1, statements), "C P W o");
     assert_has(
         &wgsl,
-        &["b_y: f32", "m: mat4x3f", "C.m * C.end", "k: array<vec4f, 2>", "W: array<vec4u, 2>"],
+        &[
+            "b_y: f32",
+            "var<uniform> only: Light",
+            "m: mat4x3f",
+            "C.m * C.end",
+            "k: array<vec4f, 2>",
+            "W: array<vec4u, 2>",
+        ],
     );
 }
 

@@ -42,9 +42,10 @@ pub fn unwrap_blocks(program: &mut Program) {
             unwrapped.insert(id, ty);
         }
     }
-    rewrite_all(program, &mut |_, expr, _| {
+    rewrite_all(program, &mut |types, expr, _| {
         if let ExprKind::Member(base, _) = &expr.kind
             && let Some((&id, &ty)) = block_of(base).and_then(|id| unwrapped.get_key_value(&id))
+            && matches!(types[ty], Type::Buffer(buffer) if buffer.contents == expr.ty)
         {
             *expr = Expr::new(ExprKind::Global(id), ty, expr.span).contents(expr.ty);
         }

@@ -13,6 +13,7 @@ use shaderlens_raise::{Builder, Reach, rewrite_functions};
 use shaderlens_tree::{
     BinaryOp, Constant, Constants, Evaluator, Expr, ExprKind, FunctionId, GlobalId, Known, Literal,
     LocalId, Op, Program, Stmt, StmtKind, Storage, Type, TypeId, Types, UnaryOp, Written, fold,
+    rewrite_exprs,
 };
 
 /// Afterwards a local is `constant` exactly when it is to be a `const`. naga's evaluator has gaps, so
@@ -33,6 +34,7 @@ pub fn settle_constants(program: &mut Program, consumer: Consumer) {
             let qualifiers = &mut local.qualifiers;
             qualifiers.memory.read_only = std::mem::take(&mut qualifiers.constant);
         }
+        rewrite_exprs(body, &mut |expr| fold_infinities(builder.program, expr));
         folder.block(builder.program, body);
     });
 }
@@ -233,6 +235,21 @@ impl Folder {
             }
             at += 1;
         });
+    }
+}
+
+/// A GPU need not know of infinity or NaN, so an operation on such literals is not left to it.
+fn fold_infinities(program: &mut Program, expr: &mut Expr) {
+    let (mut are_literals, mut are_finite) = (true, true);
+    expr.for_each_operand(&mut |operand| match &operand.kind {
+        ExprKind::Literal(literal) => are_finite &= is_finite_number(literal),
+        _ => are_literals = false,
+    });
+    if are_literals
+        && !are_finite
+        && let Some(value) = Evaluator::new(program, &Constants::default()).literal(expr)
+    {
+        *expr = Expr::literal(value, expr.ty, expr.span);
     }
 }
 
