@@ -1,7 +1,7 @@
 //! Finds the locals that need a variable. Any other is just a name for its first value.
 
 use shaderlens_tree::{
-    Expr, ExprKind, Function, Mode, Op, Program, StmtKind, Type, visit_exprs, visit_stmts,
+    Expr, ExprKind, Function, Length, Mode, Op, Program, StmtKind, Type, visit_exprs, visit_stmts,
 };
 
 /// By local.
@@ -25,12 +25,12 @@ pub fn variables(program: &Program, function: &Function) -> Vec<bool> {
             outputs.filter(|(_, it)| it.mode != Mode::In).for_each(|(place, _)| need(place));
         }
         // Only memory can be indexed at run time.
-        ExprKind::Index(base, index)
-            if !matches!(index.kind, ExprKind::Literal(_))
-                && !matches!(program.types[base.ty], Type::Vector(..)) =>
-        {
-            need(base)
-        }
+        ExprKind::Index(base, index) => match program.types[base.ty] {
+            Type::Vector(..) => {}
+            Type::Array(_, Length::Override(_)) => need(base),
+            _ if matches!(index.kind, ExprKind::Literal(_)) => {}
+            _ => need(base),
+        },
         _ => {}
     });
     visit_stmts(body.unwrap_or_default(), &mut |stmt| {

@@ -111,6 +111,13 @@ fn for_narrow_scalars(module: &Module, marks: &Marks, narrow: &[u8], needed: &mu
             }
         }
     }
+    // A validator takes even the name of a value for a use of it.
+    for name in module.debug.iter().filter(|it| it.op == Op::Name) {
+        let ty = types[name.word(0) as usize];
+        if module.globals.get(ty).is_some_and(|ty| ty.op != Op::TypePointer) {
+            computed |= narrow[ty as usize];
+        }
+    }
     // Without any storage of their size, the types themselves need the capabilities.
     let stored = module.globals.iter().filter(|it| it.op == Op::Variable);
     let stored = stored.fold(0, |all, it| all | narrow[it.ty as usize]);

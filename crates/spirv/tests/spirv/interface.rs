@@ -56,6 +56,13 @@ fn narrow_storage_needs_no_narrow_arithmetic() {
 }
 
 #[test]
+fn a_named_half_is_valid_though_it_is_only_moved() {
+    let source = "enable f16; @group(0) @binding(0) var<storage, read_write> o: array<f16>;
+        @compute @workgroup_size(1) fn main() { let first = o[0]; o[1] = first; }";
+    assert_has(&write("a.wgsl", source), &["%first = OpLoad %half"]);
+}
+
+#[test]
 fn a_combined_sampler_is_one_descriptor() {
     let output = trap("interface/combined-sampler.frag");
     assert_has(

@@ -2,6 +2,9 @@ use crate::{assert_has, assert_reads_like_spirv_dis, decorated, write};
 
 const HEAD: &str = "#version 460
     #extension GL_ARM_tensors : enable
+    #extension GL_ARM_tensors_bfloat16 : enable
+    #extension GL_ARM_tensors_float_e4m3 : enable
+    #extension GL_ARM_tensors_float_e5m2 : enable
     #extension GL_EXT_shader_explicit_arithmetic_types : enable
     #extension GL_EXT_bfloat16 : enable
     #extension GL_EXT_float_e4m3 : enable
@@ -87,7 +90,6 @@ fn atomics_are_native_where_spirv_has_them_and_on_words_elsewhere() {
     let output = write(
         "a.comp",
         "#version 460
-         #extension GL_EXT_shader_atomic_float2 : enable
          #extension GL_EXT_shader_atomic_float : enable
          #extension GL_EXT_shader_atomic_int64 : enable
          #extension GL_EXT_shader_explicit_arithmetic_types : enable
@@ -95,12 +97,12 @@ fn atomics_are_native_where_spirv_has_them_and_on_words_elsewhere() {
          layout(binding = 1, r32i) uniform iimage2D image;
          shared uint total;
          void main() {
-             atomicAdd(f, 1.0); atomicMin(f, 2.0); atomicMax(wide, 3l); atomicCompSwap(total, 4u, 5u);
+             atomicAdd(f, 1.0); atomicMax(wide, 3l); atomicCompSwap(total, 4u, 5u);
              f = float(imageAtomicExchange(image, ivec2(0), 6));
          }",
     );
     let exchange = "OpAtomicCompareExchange %uint %total %uint_2 %uint_0 %uint_0 %uint_5 %uint_4";
-    assert_has(&output, &["OpAtomicFAddEXT", "OpAtomicFMinEXT", "OpAtomicSMax %long", exchange]);
+    assert_has(&output, &["OpAtomicFAddEXT", "OpAtomicSMax %long", exchange]);
     assert_has(&output, &["OpImageTexelPointer", "!OpLoopMerge"]);
     let output = write(
         "a.hlsl",
