@@ -159,8 +159,8 @@ impl Emitter<'_> {
 
     fn fragment_modes(&mut self, entry: &EntryPoint, id: Id, used: &[Id]) {
         self.mode(id, &[word!(EXECUTION_MODE, OriginUpperLeft)]);
-        let depth = self.depths.iter().find(|(variable, _)| used.contains(variable)).copied();
-        let mut promise = depth.and_then(|(_, promise)| promise);
+        let depth = used.iter().find_map(|variable| self.depths.get(variable)).copied();
+        let mut promise = depth.flatten();
         if entry.modes.contains(&"vk::depth_unchanged") {
             promise = Some(ConservativeDepth::Unchanged);
         }
@@ -205,11 +205,13 @@ impl Emitter<'_> {
         let size = self.workgroup_size(Some(entry));
         // The built-in constant sets the size of every entry point in the module.
         let mut others = self.program.entry_points.iter().filter(|it| it.stage == Stage::Compute);
-        let is_common = others.all(|other| {
-            (other.workgroup_size, other.workgroup_overrides)
-                == ([x, y, z], entry.workgroup_overrides)
-        });
-        if self.is_fixed(size.id) || is_common && !self.has_version(6) {
+        let mut is_common = || {
+            others.all(|other| {
+                (other.workgroup_size, other.workgroup_overrides)
+                    == ([x, y, z], entry.workgroup_overrides)
+            })
+        };
+        if self.is_fixed(size.id) || !self.has_version(6) && is_common() {
             if !self.is_fixed(size.id) && !self.named.contains(&size.id) {
                 let built_in = [word!(DECORATION, BuiltIn), word!(BUILT_IN, WorkgroupSize)];
                 self.name(size.id, "gl_WorkGroupSize");

@@ -21,7 +21,7 @@ impl Emitter<'_> {
         let key = (id, self.program[id].storage == Storage::Input && self.stage == Stage::Fragment);
         let place = self.globals.get(&key).cloned().unwrap_or_else(|| {
             let (global, outer) = (&self.program[id], (self.span, self.origin));
-            self.origin = Origin::of(global.span);
+            self.origin = Origin::NONE;
             self.enter(global.span);
             let place = self.declare_global(global);
             self.leave(outer);
@@ -66,10 +66,12 @@ impl Emitter<'_> {
             Storage::Private => (self.ty(global.ty), class::PRIVATE),
             Storage::Workgroup => (self.ty(global.ty), class::WORKGROUP),
         };
-        let init = (class == class::PRIVATE).then(|| match &global.init {
-            Some(init) => self.initial_value(init, global.ty),
-            None => self.zero(global.ty),
-        });
+        let init = match &global.init {
+            _ if class == class::WORKGROUP => None,
+            Some(init) => Some(self.initial_value(init, global.ty)),
+            // WebGL starts these at zero, and its shaders count on it. It costs a number nothing.
+            None => self.types.components(global.ty).map(|_| self.zero(global.ty)),
+        };
         let id = self.global_variable(global, class, ty, init);
         Place::new(Root::Variable { id, class }, global.ty)
     }

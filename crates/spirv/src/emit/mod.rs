@@ -83,7 +83,7 @@ pub fn emit(
         stage: Stage::Compute,
         variable_count: 0,
         shared: Vec::new(),
-        depths: Vec::new(),
+        depths: FxHashMap::default(),
         strings: Vec::new(),
         modes: Vec::new(),
     };
@@ -168,7 +168,7 @@ struct Emitter<'a> {
     /// The storage buffers, storage images and tensors, with their sets and bindings.
     shared: Vec<(Id, Option<u32>, Option<u32>, Memory)>,
     /// The variables that replace a fragment's depth, and what each promises.
-    depths: Vec<(Id, Option<naga::ConservativeDepth>)>,
+    depths: FxHashMap<Id, Option<naga::ConservativeDepth>>,
     strings: Vec<Instruction>,
     modes: Vec<Instruction>,
 }

@@ -65,7 +65,7 @@ impl Emitter<'_> {
         let ty = if is_block { TypeId::F32 } else { global.ty };
         self.decorate_io(&[id], &Io { location, ..global.io.clone() }, ty, class);
         if class == class::OUTPUT && global.io.builtin == Some(BuiltIn::FragDepth) {
-            self.depths.push((id, global.io.depth_mode));
+            self.depths.insert(id, global.io.depth_mode);
         }
         Place { form, ..Place::new(Root::Variable { id, class }, global.ty) }
     }

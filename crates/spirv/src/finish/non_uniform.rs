@@ -50,7 +50,7 @@ pub fn run(module: &mut Module, marks: &Marks, all_differ: bool) {
                 let [is_dynamic, is_differing] = capabilities(kind);
                 let Some(_) = dynamic.peek() else { continue };
                 let is_marked = all_differ
-                    || marks.non_uniform.contains(&instruction.id)
+                    || is_handle(instruction.ty) && differs[instruction.id as usize]
                     || dynamic.any(|&index| differs[index as usize]);
                 needed.extend([is_dynamic].into_iter().chain(is_marked.then_some(is_differing)));
                 is_marked

@@ -4,7 +4,7 @@ use super::layout_rules::Rules;
 use rustc_hash::FxHashSet;
 use shaderlens_interface::Layouts;
 use shaderlens_model::Scalar;
-use shaderlens_raise::{Reach, values};
+use shaderlens_raise::values;
 use shaderlens_tree::{
     AtomicOp, BufferKind, BufferType, Expr, ExprKind, GlobalId, Op, Program, Type, visit_exprs,
 };
@@ -62,11 +62,12 @@ pub fn buffer_of(program: &Program, id: GlobalId) -> Option<BufferType> {
 /// The buffers and workgroup variables to make words of.
 pub fn untyped(
     program: &Program,
+    used: &[GlobalId],
     atomics: &Atomics,
     changes: &mut Vec<String>,
 ) -> FxHashSet<GlobalId> {
     let (mut layouts, mut untyped) = (Layouts::new(program), FxHashSet::default());
-    for id in Reach::of(program).globals {
+    for &id in used {
         let is_emulated = atomics.emulated.contains(&id);
         let is_untyped = match buffer_of(program, id) {
             None => is_emulated && program[id].storage == shaderlens_tree::Storage::Workgroup,

@@ -4,13 +4,17 @@ use super::buffers::Atomics;
 use shaderlens_interface::fitting_format;
 use shaderlens_model::Language;
 use shaderlens_model::reflection::Access;
-use shaderlens_raise::Reach;
-use shaderlens_tree::{BufferKind, Program, Type};
+use shaderlens_tree::{BufferKind, GlobalId, Program, Type};
 
 /// Where the source states none, dxc takes the format from the texel type. slangc and glslang leave it
 /// unknown, except that atomics need one.
-pub fn choose(program: &mut Program, atomics: &Atomics, changes: &mut Vec<String>) {
-    for id in Reach::of(program).globals {
+pub fn choose(
+    program: &mut Program,
+    used: &[GlobalId],
+    atomics: &Atomics,
+    changes: &mut Vec<String>,
+) {
+    for &id in used {
         let texel = match program.types[super::innermost(program, id)] {
             Type::Texture(texture) if texture.storage.is_some() && texture.format.is_none() => {
                 texture.texel

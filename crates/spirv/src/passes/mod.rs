@@ -14,7 +14,7 @@ use shaderlens_interface::{Api, Bindings};
 use shaderlens_model::options::{Target, WriteOptions};
 use shaderlens_model::{Diagnostic, Language, Scalar};
 use shaderlens_raise::flow::{self, Outputs, Pointers};
-use shaderlens_raise::{boundary, guards, memory, select, values};
+use shaderlens_raise::{Reach, boundary, guards, memory, select, values};
 use shaderlens_tree::{EntryPoint, Expr, ExprKind, FunctionId, Level, Op, Program, Storage, Type};
 
 pub struct Raised {
@@ -44,9 +44,9 @@ pub fn raise(
     boundary::split_counters(program, &mut bindings);
     boundary::to_stage_globals(program, Api::Vulkan)?;
 
-    let atomics = buffers::Atomics::of(program);
-    let untyped = buffers::untyped(program, &atomics, &mut changes);
-    formats::choose(program, &atomics, &mut changes);
+    let (atomics, used) = (buffers::Atomics::of(program), Reach::of(program).globals);
+    let untyped = buffers::untyped(program, &used, &atomics, &mut changes);
+    formats::choose(program, &used, &atomics, &mut changes);
     memory::to_byte_addresses(program, &|_, id| untyped.contains(&id))?;
     memory::to_words(program, &[])?;
     guards::guard_buffers(program, Target::Spirv, options.safety);

@@ -11,6 +11,13 @@ fn a_constant_sizes_any_array() {
 }
 
 #[test]
+fn a_specialised_array_is_not_zeroed_unasked() {
+    let source = "#version 450
+        layout(constant_id = 0) const int N = 2; float sums[N]; void main() { sums[1] = 1.0; }";
+    assert_has(&crate::write("a.comp", source), &["OpTypeArray %float %N", "!OpConstantNull"]);
+}
+
+#[test]
 fn a_constant_sizes_the_workgroup() {
     let output = trap("interface/spec-workgroup-size.comp");
     assert_reads_like_spirv_dis(&output);

@@ -36,7 +36,7 @@ fn halve(x: u32, y: u32) -> u32 {
             third * y;
         if total > 9u { break; }
     }
-    return extractBits(x, y, y);
+    return extractBits(x, total, y);
 }
 @compute @workgroup_size(1) fn main() { halve(1u, 2u); }";
 

@@ -24,7 +24,7 @@ fn tensors_of_every_element_type_are_native() {
             "{{ {element} one, four[4];
                 tensorReadARM(t{index}{pick}, at, one);
                 tensorReadARM(t{index}{pick}, at, four,
-                    gl_TensorOperandsNonTemporalARM | gl_TensorOperandsOutOfBoundsValueARM, one);
+                    gl_TensorOperandsNonTemporalARM | gl_TensorOperandsOutOfBoundsValueARM, {element}(1));
                 tensorWriteARM(t{index}{pick}, at, one);
                 tensorWriteARM(t{index}{pick}, at, four, gl_TensorOperandsNonTemporalARM); }}\n"
         );
