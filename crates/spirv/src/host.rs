@@ -2,12 +2,13 @@
 
 use crate::emit::Emitted;
 use crate::grammar::{Op, word};
-use crate::passes::{Raised, Rules, buffer_of};
+use crate::module::Module;
+use crate::passes::{Raised, Rules, buffer_of, innermost};
 use shaderlens_interface::Layouts;
 use shaderlens_model::options::WriteOptions;
 use shaderlens_model::output::Output;
 use shaderlens_model::{Diagnostic, Language, Severity, Stage};
-use shaderlens_tree::{BufferKind, EntryPoint, Program, Type};
+use shaderlens_tree::{BufferKind, EntryPoint, Member, Program, Type};
 
 /// The oldest Vulkan that takes each version, as `spirv-val` names it.
 const VULKAN: [&str; 7] = ["1.0", "1.1", "1.1", "1.1", "1.1spv1.4", "1.2", "1.3"];
@@ -77,7 +78,7 @@ pub fn describe(raised: &Raised, emitted: &Emitted, options: &WriteOptions) -> O
     });
     Output {
         commands: vec![validation_command(module.minor_version, &flags)],
-        peer_commands: peer_commands(program, options, module.minor_version),
+        peer_commands: peer_commands(program, options, module),
         host_changes: changes,
         bindings: rows,
         notes: notes(raised, emitted),
@@ -125,13 +126,29 @@ pub fn file_name(program: &Program) -> String {
     ["shader.", stage.map_or(program.language.id(), |entry| entry.stage.id())].concat()
 }
 
-fn peer_commands(program: &Program, options: &WriteOptions, minor_version: u8) -> Vec<String> {
+/// dxc's flag for these also makes `min16float` 16 bits wide, so it is given only where it must be.
+fn has_16_bits(program: &Program, module: &Module) -> bool {
+    let is_narrow = |member: &Member| {
+        let scalar = program.types.scalar_of(innermost(&program.types, member.ty));
+        scalar.is_some_and(|scalar| scalar.size() == 2)
+    };
+    program.types.structs.iter().flat_map(|it| &it.members).any(is_narrow)
+        || module
+            .globals
+            .iter()
+            .any(|it| matches!(it.op, Op::TypeInt | Op::TypeFloat) && it.word(0) == 16)
+}
+
+fn peer_commands(program: &Program, options: &WriteOptions, module: &Module) -> Vec<String> {
+    let minor_version = module.minor_version;
     let (file, vulkan) = (file_name(program), VULKAN[usize::from(minor_version)]);
     let mut shifts = String::new();
     for shift in &options.shifts {
         let space = shift.space.map_or("all".into(), |space| space.to_string());
         shifts += &format!(" -fvk-{}-shift {} {space}", shift.class, shift.by);
     }
+    let is_narrow = program.language == Language::Hlsl && has_16_bits(program, module);
+    let narrow = if is_narrow { " -enable-16bit-types" } else { "" };
     let command = |entry: &EntryPoint| {
         let name = &entry.name;
         Some(match program.language {
@@ -147,8 +164,8 @@ fn peer_commands(program: &Program, options: &WriteOptions, minor_version: u8) -
                     Stage::Fragment => "ps",
                 };
                 format!(
-                    "dxc -spirv -fspv-target-env=vulkan{} -fvk-use-dx-layout -enable-16bit-types{shifts} \
-                     -T {profile}_6_6 -E {name} {file} -Fo shader.spv",
+                    "dxc -spirv -fspv-target-env=vulkan{} -fvk-use-dx-layout{narrow}{shifts} \
+                     -T {profile}_6_6 -E {name} -Fo shader.spv {file}",
                     vulkan.replace("spv", "spirv")
                 )
             }

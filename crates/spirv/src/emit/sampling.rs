@@ -90,10 +90,13 @@ impl Emitter<'_> {
         Some(self.compute(op, Shape { scalar: image.scalar, count }, &words))
     }
 
-    /// From Shader Model 6.6, HLSL takes them in compute shaders too.
+    /// A compute shader has them where it asks for them, and in HLSL from Shader Model 6.6.
     fn has_derivatives(&self) -> bool {
         self.entry().is_some_and(|entry| match entry.stage {
-            Stage::Compute => self.is_from(Language::Hlsl) && quads(entry) != (false, false),
+            Stage::Compute => {
+                let asks = entry.modes.iter().any(|mode| mode.starts_with("DerivativeGroup"));
+                (asks || self.is_from(Language::Hlsl)) && quads(entry) != (false, false)
+            }
             stage => stage == Stage::Fragment,
         })
     }

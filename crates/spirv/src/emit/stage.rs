@@ -59,11 +59,8 @@ impl Emitter<'_> {
         let form = if is_block { Form::Varying(class) } else { Form::Plain };
         let ty = self.type_in(global.ty, form);
         let id = self.global_variable(global, class, ty, None);
-        let places_members = is_block
-            && self.types.members(innermost).iter().all(|member| member.io.location.is_some());
-        let location = global.io.location.filter(|_| !places_members);
         let ty = if is_block { TypeId::F32 } else { global.ty };
-        self.decorate_io(&[id], &Io { location, ..global.io.clone() }, ty, class);
+        self.decorate_io(&[id], &global.io, ty, class);
         if class == class::OUTPUT && global.io.builtin == Some(BuiltIn::FragDepth) {
             self.depths.insert(id, global.io.depth_mode);
         }

@@ -52,7 +52,7 @@ fn global_under(place: &Expr) -> Option<GlobalId> {
 
 /// The buffer that a global is, or is an array of.
 pub fn buffer_of(program: &Program, id: GlobalId) -> Option<BufferType> {
-    if let Type::Buffer(buffer) = program.types[super::innermost(program, id)] {
+    if let Type::Buffer(buffer) = program.types[super::innermost(&program.types, program[id].ty)] {
         Some(buffer)
     } else {
         None

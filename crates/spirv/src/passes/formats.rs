@@ -15,7 +15,7 @@ pub fn choose(
     changes: &mut Vec<String>,
 ) {
     for &id in used {
-        let texel = match program.types[super::innermost(program, id)] {
+        let texel = match program.types[super::innermost(&program.types, program[id].ty)] {
             Type::Texture(texture) if texture.storage.is_some() && texture.format.is_none() => {
                 texture.texel
             }

@@ -1,5 +1,6 @@
 //! Raises a program to what the emitter takes.
 
+mod blocks;
 mod buffers;
 mod constants;
 mod formats;
@@ -15,7 +16,9 @@ use shaderlens_model::options::{Target, WriteOptions};
 use shaderlens_model::{Diagnostic, Language, Scalar};
 use shaderlens_raise::flow::{self, Outputs, Pointers};
 use shaderlens_raise::{Reach, boundary, guards, memory, select, values};
-use shaderlens_tree::{EntryPoint, Expr, ExprKind, FunctionId, Level, Op, Program, Storage, Type};
+use shaderlens_tree::{
+    EntryPoint, Expr, ExprKind, FunctionId, Level, Op, Program, Storage, Type, TypeId, Types,
+};
 
 pub struct Raised {
     pub program: Program,
@@ -43,6 +46,7 @@ pub fn raise(
     boundary::resolve_resources(program, &|_, _| false)?;
     boundary::split_counters(program, &mut bindings);
     boundary::to_stage_globals(program, Api::Vulkan)?;
+    blocks::locate_members(program)?;
 
     let (atomics, used) = (buffers::Atomics::of(program), Reach::of(program).globals);
     let untyped = buffers::untyped(program, &used, &atomics, &mut changes);
@@ -169,10 +173,9 @@ fn are_ordered(edges: &[Expr]) -> bool {
     matches!(edges, [low, high, _] if number(low).zip(number(high)).is_some_and(|(a, b)| a < b))
 }
 
-/// The type of a global, without the arrays around it.
-fn innermost(program: &Program, id: shaderlens_tree::GlobalId) -> shaderlens_tree::TypeId {
-    let mut ty = program[id].ty;
-    while let Type::Array(element, _) = program.types[ty] {
+/// A type without the arrays around it.
+pub fn innermost(types: &Types, mut ty: TypeId) -> TypeId {
+    while let Type::Array(element, _) = types[ty] {
         ty = element;
     }
     ty

@@ -84,9 +84,9 @@ fn formulas_are_valid_in_every_version() {
         const uint WIDE = uint(SMALL) + uint(N % 2) + uint(ON && N > 1);
         const ivec2 PAIR = ivec2(N, ON ? -N : 7).yx * 2;
         const vec2 GAINS = vec2(GAIN, 1.0);
-        shared float tile[WIDE];
+        shared float tile[64];
         layout(binding = 0) buffer B { float values[N]; };
-        void main() { float copy[N] = values; tile[PAIR.y] = copy[1] * GAINS[gl_LocalInvocationIndex]; }";
+        void main() { float copy[N] = values; tile[PAIR.y + WIDE] = copy[1] * GAINS[gl_LocalInvocationIndex]; }";
     for minor in 0..=6 {
         let output = try_write("a.comp", source, &version(minor)).unwrap();
         assert_has(

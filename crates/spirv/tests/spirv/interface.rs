@@ -170,6 +170,15 @@ fn stage_variables_keep_their_blocks_and_qualifiers() {
 }
 
 #[test]
+fn a_location_on_one_member_puts_one_on_each() {
+    let source = "#version 450
+        layout(location = 3) out B { mat2 m; vec2 next; layout(location = 9) vec3 own; vec2 last; };
+        void main() { last = vec2(0); }";
+    let parts = ["0 Location 3", "1 Location 5", "2 Location 9", "3 Location 10"];
+    assert_has(&write("a.vert", source), &parts);
+}
+
+#[test]
 fn a_function_means_what_each_stage_makes_of_it() {
     let source = "Texture2D t; SamplerState s;
         float4 read(uint view) { return t.Sample(s, 0.5) * view; }

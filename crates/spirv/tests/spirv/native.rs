@@ -20,11 +20,16 @@ fn tensors_of_every_element_type_are_native() {
         declarations += &format!(
             "layout(binding = {index}) uniform tensorARM<{element}, 2> t{index}{count};\n"
         );
+        // A small float has no constants to give for what is out of bounds.
+        let read = match element.contains("floate") || element.starts_with("bf") {
+            true => String::new(),
+            false => format!(" | gl_TensorOperandsOutOfBoundsValueARM, {element}(1)"),
+        };
         body += &format!(
             "{{ {element} one, four[4];
                 tensorReadARM(t{index}{pick}, at, one);
                 tensorReadARM(t{index}{pick}, at, four,
-                    gl_TensorOperandsNonTemporalARM | gl_TensorOperandsOutOfBoundsValueARM, {element}(1));
+                    gl_TensorOperandsNonTemporalARM{read});
                 tensorWriteARM(t{index}{pick}, at, one);
                 tensorWriteARM(t{index}{pick}, at, four, gl_TensorOperandsNonTemporalARM); }}\n"
         );
@@ -36,7 +41,7 @@ fn tensors_of_every_element_type_are_native() {
     assert_reads_like_spirv_dis(&output);
     assert_eq!(output.text.matches("OpTypeTensorARM").count(), 15);
     assert_eq!(output.text.matches("OpTensorWriteARM").count(), 30);
-    assert_eq!(output.text.matches("NontemporalARM|OutOfBoundsValueARM").count(), 15);
+    assert_eq!(output.text.matches("NontemporalARM|OutOfBoundsValueARM").count(), 12);
     assert_has(
         &output,
         &[
