@@ -21,6 +21,8 @@ pub(super) struct Image {
     pointee: Id,
     /// Of the image alone.
     pub ty: Id,
+    /// A pointer to the sampler that the shader itself pairs it with.
+    pub sampler: Option<Id>,
     pub texture: TextureType,
     is_buffer: bool,
     /// What instructions read from it and write to it.
@@ -129,15 +131,19 @@ impl Emitter<'_> {
         let ty = combined.map_or(pointee, |it| it.word(0));
         let is_buffer = matches!(self.types[place.ty], Type::Buffer(_));
         let (pointer, scalar) = (self.pointer(place, pointee), self.sampled_scalar(texture));
-        Image { pointer, pointee, ty, texture, is_buffer, scalar }
+        Image { pointer, pointee, ty, sampler: None, texture, is_buffer, scalar }
     }
 
-    /// The texture of an operand, and the sampler if the shader itself has combined the two.
-    pub(super) fn texture_operand(&mut self, expr: &Expr) -> (Image, Option<Place>) {
+    pub(super) fn with_sampler(&mut self, image: Image, sampler: &Expr) -> Image {
+        let (place, ty) = (self.place(sampler), self.intern(Op::TypeSampler, 0, &[]));
+        Image { sampler: Some(self.pointer(&place, ty)), ..image }
+    }
+
+    pub(super) fn texture_operand(&mut self, expr: &Expr) -> Image {
         match &expr.kind {
             ExprKind::Construct(parts) if parts.len() == 2 => {
-                let (image, _) = self.texture_operand(&parts[0]);
-                (image, Some(self.place(&parts[1])))
+                let image = self.texture_operand(&parts[0]);
+                self.with_sampler(image, &parts[1])
             }
             ExprKind::Convert(inner) => self.texture_operand(inner),
             ExprKind::Sequence(block, inner) => {
@@ -145,27 +151,39 @@ impl Emitter<'_> {
                 self.texture_operand(inner)
             }
             ExprKind::Op(tree::Op::NonUniform, arguments) => {
-                let (image, sampler) = self.texture_operand(&arguments[0]);
-                self.marks.non_uniform.push(image.pointer);
-                self.marks.non_uniform.extend(sampler.iter().flat_map(|place| &place.steps));
-                (image, sampler)
+                let image = self.texture_operand(&arguments[0]);
+                self.marks.non_uniform.extend(image.sampler.into_iter().chain([image.pointer]));
+                image
             }
             _ => {
                 let place = self.place(expr);
-                (self.image(&place), None)
+                self.image(&place)
             }
         }
     }
 
-    /// Loads it as it is declared.
-    pub(super) fn load_declared(&mut self, image: Image) -> Id {
-        self.emit(Op::Load, image.pointee, &[image.pointer])
+    /// Loads it with its sampler, if it has one.
+    pub(super) fn load_sampled(&mut self, image: Image) -> Id {
+        let loaded = self.emit(Op::Load, image.pointee, &[image.pointer]);
+        let Some(sampler) = image.sampler else { return loaded };
+        let loaded = self.without_sampler(image.ty, image.pointee, loaded);
+        let ty = self.intern(Op::TypeSampler, 0, &[]);
+        let sampler = self.emit(Op::Load, ty, &[sampler]);
+        let ty = self.intern(Op::TypeSampledImage, 0, &[image.ty]);
+        self.emit(Op::SampledImage, ty, &[loaded, sampler])
     }
 
-    /// Loads it without its sampler.
-    pub(super) fn load_image(&mut self, image: Image) -> Id {
-        let loaded = self.load_declared(image);
-        if image.ty == image.pointee { loaded } else { self.emit(Op::Image, image.ty, &[loaded]) }
+    /// A sampler that it is paired with counts as used, as it does for glslang.
+    fn load_image(&mut self, image: Image) -> Id {
+        let loaded = self.load_sampled(image);
+        match image.sampler {
+            Some(_) => self.emit(Op::Image, image.ty, &[loaded]),
+            None => self.without_sampler(image.ty, image.pointee, loaded),
+        }
+    }
+
+    fn without_sampler(&mut self, ty: Id, declared: Id, loaded: Id) -> Id {
+        if ty == declared { loaded } else { self.emit(Op::Image, ty, &[loaded]) }
     }
 
     pub(super) fn texel(&mut self, texture: &Place, coordinate: Number, ty: TypeId) -> Place {
@@ -240,7 +258,7 @@ impl Emitter<'_> {
         texture: &Expr,
         rest: &[Expr],
     ) -> Number {
-        let (image, _) = self.texture_operand(texture);
+        let image = self.texture_operand(texture);
         if image.texture.subpass {
             let here = self.whole(0, Shape { scalar: Scalar::I32, count: 2 });
             let sample = rest.get(1).map(|sample| self.number(sample));

@@ -153,7 +153,7 @@ impl Emitter<'_> {
     fn tensor(&mut self, op: &Op, tensor: &Expr, rest: &[Expr], ty: TypeId) -> Id {
         let tensor = self.place(tensor);
         let values: Words = rest.iter().map(|argument| self.value(argument)).collect();
-        let (tensor, _) = self.handle(&tensor);
+        let tensor = self.handle(&tensor);
         let with_operands = |words: &[Id], mask: u32, last: &[Id]| match mask {
             0 => words.to_vec(),
             _ => [words, &[mask], last].concat(),

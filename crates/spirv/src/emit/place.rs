@@ -237,13 +237,13 @@ impl Emitter<'_> {
         self.emit(Op::AccessChain, ty, &words)
     }
 
-    /// Reads a texture, a sampler or a tensor, and gives its type too.
-    pub(super) fn handle(&mut self, place: &Place) -> (Id, Id) {
+    /// Reads a tensor.
+    pub(super) fn handle(&mut self, place: &Place) -> Id {
         let Root::Resource { innermost, .. } = place.root else {
-            return (self.unexpected("this resource"), 0);
+            return self.unexpected("this resource");
         };
         let pointer = self.pointer(place, innermost);
-        (self.emit(Op::Load, innermost, &[pointer]), innermost)
+        self.emit(Op::Load, innermost, &[pointer])
     }
 
     pub(super) fn array_length(&mut self, mut place: Place) -> Number {

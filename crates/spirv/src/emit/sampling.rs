@@ -24,9 +24,9 @@ impl Emitter<'_> {
         how: Sample,
         arguments: &mut std::slice::Iter<Expr>,
     ) -> Option<Number> {
-        let (image, mut sampler) = self.texture_operand(arguments.next()?);
-        if sampler.is_none() && !image.texture.combined {
-            sampler = Some(self.place(arguments.next()?));
+        let mut image = self.texture_operand(arguments.next()?);
+        if image.sampler.is_none() && !image.texture.combined {
+            image = self.with_sampler(image, arguments.next()?);
         }
         let mut float = |this: &mut Self| {
             let value = this.number(arguments.next()?);
@@ -68,14 +68,7 @@ impl Emitter<'_> {
                 self.fail("the offset of a sample must be a constant");
             }
         }
-        let sampled = match sampler {
-            Some(sampler) => {
-                let (loaded, (sampler, _)) = (self.load_image(image), self.handle(&sampler));
-                let ty = self.intern(Op::TypeSampledImage, 0, &[image.ty]);
-                self.emit(Op::SampledImage, ty, &[loaded, sampler])
-            }
-            None => self.load_declared(image),
-        };
+        let sampled = self.load_sampled(image);
         let op = match (how.compare, mask & (LOD | GRADIENTS) != 0) {
             (true, _) if how.gather.is_some() => Op::ImageDrefGather,
             (false, _) if how.gather.is_some() => Op::ImageGather,

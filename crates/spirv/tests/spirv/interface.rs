@@ -72,6 +72,14 @@ fn a_combined_sampler_is_one_descriptor() {
 }
 
 #[test]
+fn a_sampler_that_is_paired_for_a_fetch_counts_as_used() {
+    let source = "#version 450
+        layout(binding = 0) uniform texture2D t; layout(binding = 1) uniform sampler s;
+        layout(location = 0) out vec4 c; void main() { c = texelFetch(sampler2D(t, s), ivec2(0), 0); }";
+    assert_has(&write("a.frag", source), &["%s Binding 1", "OpSampledImage", "OpImageFetch"]);
+}
+
+#[test]
 fn texel_buffers_and_images_keep_their_kinds_and_formats() {
     let output = trap("interface/texel-buffers.comp");
     assert_has(&output, &["Buffer 0 0 0 1 Unknown", "Buffer 0 0 0 2 R32f", "2D 0 0 0 2 Unknown"]);
