@@ -219,3 +219,22 @@ fn a_store_to_a_property_keeps_no_value_that_nothing_reads() {
     let store = hlsl.lines().find(|line| line.contains("+= 2")).unwrap();
     assert!(!store.contains("uint"), "{hlsl}");
 }
+
+#[test]
+fn a_length_follows_a_specialisation_constant_through_locals_and_functions() {
+    let said = passes(
+        "a.comp",
+        "//! buffer o 2
+        //! set N = 7
+        //! expect o = 14, 5
+        #version 450
+        layout(constant_id = 0) const int N = 2;
+        layout(binding = 0) buffer O { int o[]; };
+        void main() {
+            const int twice = N * 2;
+            precise float a[twice], b[max(N % 4, 1) + (N > 1 && N < 9 ? 2 : 0)];
+            o[0] = a.length(); o[1] = b.length();
+        }",
+    );
+    assert!(!said.contains("warning"), "{said}");
+}

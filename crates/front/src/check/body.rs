@@ -18,6 +18,8 @@ pub(crate) struct Body {
     pub facts: Vec<Facts>,
     /// The values of the locals that are constant, or rest on specialisation constants alone.
     pub constants: FxHashMap<LocalId, Known>,
+    /// The initialisers of those that rest on specialisation constants.
+    pub formulas: FxHashMap<LocalId, Expr>,
     /// The array types that the declaration being checked has named, and their lengths.
     pub lengths: Vec<(TypeId, Expr)>,
     /// What the names of their types say of the casts and constructions at these places.

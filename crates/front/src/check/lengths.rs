@@ -1,9 +1,12 @@
 //! The lengths of arrays, which may rest on specialisation constants.
 
 use super::Checker;
+use naga::MathFunction;
 use shaderlens_model::Span;
 use shaderlens_syntax::ast;
-use shaderlens_tree::{Expr, ExprKind, Global, GlobalId, Length, Literal, Storage, Type, TypeId};
+use shaderlens_tree::{
+    Expr, ExprKind, Global, GlobalId, Length, Literal, Op, Storage, Type, TypeId,
+};
 
 impl Checker {
     /// An array of this size, or with `Length::Runtime`.
@@ -85,6 +88,9 @@ impl Checker {
             ExprKind::Global(id) if self.program[*id].storage == Storage::Constant => {
                 return inner(self.program[*id].init.as_ref()?).map(|init| *init);
             }
+            ExprKind::Local(local) => {
+                return inner(self.body.formulas.get(local)?).map(|init| *init);
+            }
             ExprKind::Global(_) => return Some(value.clone()),
             ExprKind::Swizzle(base, picks) if picks.len() == 1 => {
                 let base = if let ExprKind::Global(id) = base.kind {
@@ -106,9 +112,25 @@ impl Checker {
             ExprKind::Conditional(a, b, c) => {
                 ExprKind::Conditional(inner(a)?, inner(b)?, inner(c)?)
             }
+            ExprKind::And(a, b) => ExprKind::And(inner(a)?, inner(b)?),
+            ExprKind::Or(a, b) => ExprKind::Or(inner(a)?, inner(b)?),
+            ExprKind::Op(op, operands) if formula_number(op).is_some() => {
+                let operands = operands.iter().map(|operand| inner(operand).map(|it| *it));
+                ExprKind::Op(op.clone(), operands.collect::<Option<_>>()?)
+            }
             _ => return None,
         };
         Some(Expr::new(kind, value.ty, value.span))
+    }
+}
+
+/// Tells apart the operations that a specialised length may use.
+fn formula_number(op: &Op) -> Option<u64> {
+    match op {
+        Op::Math(MathFunction::Min) => Some(0),
+        Op::Math(MathFunction::Max) => Some(1),
+        Op::Defined(definition) if definition.name == "%" => Some(2),
+        _ => None,
     }
 }
 
@@ -125,6 +147,7 @@ impl Computation {
             ExprKind::Global(id) => id.0.into(),
             ExprKind::Unary(op, _) => op as u64,
             ExprKind::Binary(op, ..) => op as u64,
+            ExprKind::Op(ref op, _) => formula_number(op).unwrap_or(0),
             _ => 0,
         };
         self.0.push((expr.ty, std::mem::discriminant(&expr.kind), number));

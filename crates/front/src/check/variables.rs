@@ -218,6 +218,9 @@ impl Checker {
                 self.error(format!("the constant `{}` needs a value", variable.name.name), span);
             }
             let known = value.as_ref().and_then(|value| self.evaluator().known(value));
+            if known.as_ref().is_some_and(|known| !known.overrides.is_empty()) {
+                self.body.formulas.extend(value.clone().map(|value| (local, value)));
+            }
             self.body.constants.extend(known.map(|known| (local, known)));
             self.body.facts[local.index()].fixed = Some("it is constant");
         }

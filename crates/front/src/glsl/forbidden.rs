@@ -83,12 +83,6 @@ pub fn check(cx: &mut Checker, module: &ast::Module) {
 
 fn declaration(cx: &mut Checker, decl: &ast::Decl, is_local: bool) {
     storage(cx, decl);
-    if let Some(keyword) = decl.modifiers.keyword("precise") {
-        cx.warning(
-            "`precise` is not carried into the output; a GPU may fuse operations",
-            keyword.span,
-        );
-    }
     match &decl.kind {
         DeclKind::Variable(variable) => {
             name(cx, &variable.name);
