@@ -185,7 +185,7 @@ fn registers_beside_bindings_and_semantics() {
 }
 
 #[test]
-fn specialised_sizes_until_lowering() {
+fn specialised_sizes() {
     let declarations =
         "layout(constant_id = 0) const int N = 2; layout(constant_id = 1) const int M = 3;
         shared float free[M]; void f(inout float p[N * 2]) { p[0] = 1.0; }";
@@ -196,10 +196,9 @@ fn specialised_sizes_until_lowering() {
     assert!(matches!(program.types[locals[0].ty], Type::Array(_, Length::Override(_))));
     assert_eq!(locals[0].ty, locals[1].ty);
     let lowering = shaderlens_lower::lower(&program);
-    let [warning] = &lowering.diagnostics[..] else { panic!("{:?}", lowering.diagnostics) };
-    assert!(warning.message.starts_with("`N` sizes an array of a fixed length"));
+    assert!(lowering.diagnostics.is_empty(), "{:?}", lowering.diagnostics);
     let settable = lowering.lowered.unwrap().reflection.overrides;
-    assert_eq!(settable.iter().map(|it| &*it.name).collect::<Vec<_>>(), ["M"]);
+    assert_eq!(settable.iter().map(|it| &*it.name).collect::<Vec<_>>(), ["N", "M"]);
 }
 
 #[test]
