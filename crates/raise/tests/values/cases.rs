@@ -185,6 +185,7 @@ fn formulas_agree_with_the_functions() {
             data.results[i] = dvec2[](trunc(scaled), floor(scaled) - ceil(scaled * 3.0), roundEven(scaled),
                 modf(scaled, whole) + whole, sqrt(trunc(d * 4096.0) * trunc(d * 4096.0)));
             data.flags[i] = ivec4(exponent, isnan(d.x * 0.0 / double(i)), isinf(d.y / double(i)));
+            data.d[i] = dvec2(max(d.x * 0.0 / double(i), d.y), min(d.x * 0.0 / double(i), d.y));
         }";
     agrees(Glsl, Finite, source);
 }

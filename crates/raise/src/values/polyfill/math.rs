@@ -72,6 +72,9 @@ fn formula(function: M, scalar: Scalar, width: u32) -> Option<&'static str> {
         M::Abs => "x: select(x <= 0, 0 - x, x)",
         M::Sign if scalar.is_unsigned_integer() => "x: T(x != 0)",
         M::Sign => "x: T(x > 0) - T(x < 0)",
+        // Of a number and NaN, the number.
+        M::Min if scalar.is_float() => "a b: select((b < a) | (a != a), b, a)",
+        M::Max if scalar.is_float() => "a b: select((b > a) | (a != a), b, a)",
         M::Min => "a b: select(b < a, b, a)",
         M::Max => "a b: select(b > a, b, a)",
         M::Clamp => "x low high: min(max(x, low), high)",
