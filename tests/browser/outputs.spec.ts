@@ -57,16 +57,65 @@ test("a target that fails says why in its own pane, and leaves the other alone",
   await expect(app.editor("second")).toContainText("OpCapability Float16");
 });
 
-test("safety code is off until a switch or the preset turns it on", async ({ app, page }) => {
-  await app.open(`var<workgroup> cache: array<u32, 4>;\n${KERNEL.replace("id.x * 41u", "cache[id.y]")}`);
-  await expect(app.editor("first")).not.toContainText("GroupMemoryBarrier");
-  await app.pane("first").getByRole("button", { name: "Safety code" }).click();
-  await page.getByRole("switch", { name: "Zero workgroup memory" }).check();
-  await expect(app.editor("first")).toContainText("GroupMemoryBarrier");
-  await expect(app.editor("first")).not.toContainText("min(");
-  await app.button("As wgpu emits").click();
-  await expect(app.editor("first")).toContainText("min(");
-  await expect(page.getByRole("switch", { name: "Bound loops" })).toBeChecked();
+test("a pane and its Copy keep the source's promises, until a switch or a preset says otherwise", async ({ app, page }) => {
+  await app.open(`var<workgroup> cache: array<u32, 4>;\n${KERNEL.replace("id.x * 41u", "cache[id.y]; cache[id.z] = 1u")}`);
+  const guards = async () => {
+    await app.settled();
+    await app.button("Copy HLSL").click();
+    const text = await page.evaluate(() => navigator.clipboard.readText());
+    return ["GroupMemoryBarrier", "min("].map((sign) => text.includes(sign));
+  };
+  const choose = async (control: Locator) => {
+    await app.pane("first").getByRole("button", { name: "Output options" }).click();
+    await control.click();
+    await page.keyboard.press("Escape");
+  };
+  await expect.poll(guards).toEqual([true, true]);
+  await choose(page.getByRole("switch", { name: "Clamp indices" }));
+  await expect.poll(guards).toEqual([true, false]);
+  await choose(app.button("Unguarded"));
+  await expect.poll(guards).toEqual([false, false]);
+  await choose(app.button("As wgpu"));
+  await expect(app.editor("first")).toContainText("_e");
+  await choose(app.button("Faithful"));
+  await expect.poll(guards).toEqual([true, true]);
+});
+
+test("constants, shifts, line numbers and the flavour of GLSL are set in the pane, and kept", async ({ app, page }) => {
+  const source = `[[vk::constant_id(3)]] const uint SCALE = 41;
+StructuredBuffer<uint> given : register(t1);
+RWStructuredBuffer<uint> data : register(u0);
+[numthreads(4, 1, 1)] void main(uint3 id : SV_DispatchThreadID) { data[id.x] = given[id.x] * SCALE; }
+`;
+  await app.open(source, "hlsl");
+  await page.getByLabel("First target").selectOption("glsl");
+  await page.getByLabel("GLSL flavour").selectOption("Vulkan");
+  await app.pane("second").getByRole("button", { name: "Output options" }).click();
+  const options = app.pane("second").locator(".popover:popover-open");
+  for (const [label, text] of [["SCALE", "7"], ["Shift t registers by", "16"]] as const) {
+    await options.getByLabel(label).fill(text);
+    await page.keyboard.press("Enter");
+  }
+  await options.getByRole("switch", { name: "Source and line numbers" }).check();
+  await app.expectAccessible();
+  const holds = async () => {
+    await expect(app.editor("first")).toContainText(/constant_id = 3\) const uint SCALE = 7u/);
+    await expect.poll(() => app.text("second")).toMatch(/OpString[^]*%given Binding 17[^]*OpSpecConstant %uint 7[^]*OpLine/);
+  };
+  await holds();
+  await app.reload();
+  await holds();
+
+  await app.setSource(source.replaceAll("SCALE", "FACTOR"));
+  await expect(app.editor("first")).toContainText("FACTOR = 41");
+});
+
+test("the foot of a pane gives the peer's command, and what the host must change", async ({ app }) => {
+  await app.open(`#version 450\nlayout(local_size_x = 4) in;\nbuffer Data { uint data[]; };\nvoid main() { data[0] = gl_NumWorkGroups.x; }`, "glsl");
+  await app.pane("first").getByText("1 change for the host").click();
+  await expect(app.pane("first").locator(".host-changes")).toContainText("workgroups");
+  await app.pane("second").getByText("Command line and bindings").click();
+  await expect(app.pane("second").locator(".command")).toHaveText([/^spirv-val/, /^glslang/]);
 });
 
 for (const language of Object.keys(KERNELS) as Language[]) {
@@ -101,14 +150,17 @@ test("MSL, GLSL and WGSL are linked too", async ({ app, page }) => {
   }
 });
 
-test("generated helpers are marked, and fold", async ({ app, page }) => {
+test("generated helpers are marked, start folded, and stay as the reader leaves them", async ({ app }) => {
   await app.open(KERNEL.replace("id.x * 41u", "arrayLength(&data)"));
   const helper = app.editor("first").locator(".generated", { hasText: "GetDimensions" });
-  await expect(helper).toHaveCount(1);
-  await app.editor("first").locator(".generated-first").first().click({ position: { x: 20, y: 5 } });
-  await page.keyboard.press("Control+Shift+BracketLeft");
+  await expect(app.editor("first").locator(".cm-foldPlaceholder")).toHaveCount(1);
   await expect(helper).toHaveCount(0);
   await expect(app.editor("first")).toContainText("77u");
+  await app.editor("first").locator(".cm-foldPlaceholder").click();
+  await expect(helper).toHaveCount(1);
+  await app.setSource(KERNEL.replace("id.x * 41u", "arrayLength(&data) + 5u"));
+  await expect(app.editor("first")).toContainText("5u");
+  await expect(helper).toHaveCount(1);
 });
 
 test("an output of 50,000 lines draws only what is in view, and still finds partners", async ({ app, page }) => {

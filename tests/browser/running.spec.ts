@@ -110,6 +110,15 @@ test("an endless loop ends at the step budget, on its line", async ({ app, page 
   await expect(new Results(page).panel.getByRole("alert")).toContainText(/Line 4: .*budget/);
 });
 
+test("an automatic run on WebGPU cuts an endless loop off, on its line, and the mended shader runs there", async ({ app, page }) => {
+  const results = new Results(page);
+  await app.open(ENDLESS, "wgsl", { run: { engine: "gpu" } });
+  await expect(results.panel.getByRole("alert")).toContainText(/Line 4: .*too many turns/);
+  await app.setSource(ENDLESS.replace("data[0] == 0u", "data[1] < 9u"));
+  await results.ranOn("WebGPU");
+  await expect(results.values("data")).toHaveText(["0", "9"]);
+});
+
 test("Stop ends a long run on the CPU, which as a link waited for Run", async ({ app, page }) => {
   const results = new Results(page);
   await app.open(ENDLESS, "wgsl", { run: { engine: "cpu", "step-budget": "1000000000000" } });

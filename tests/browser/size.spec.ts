@@ -36,7 +36,7 @@ for (const [name, fragment, budget] of VISITS) {
       };
     });
     await page.goto(`./${fragment}`);
-    await expect(app.editor("first")).toContainText("register");
+    await expect(app.editor("first")).toContainText("numthreads");
     await expect(page.locator("body")).toHaveAttribute("data-extras-asked-with", /OpEntryPoint/);
 
     const rows = await Promise.all([...fetched].map(async (file) => [path.basename(file), await compressedSize(file)] as const));
