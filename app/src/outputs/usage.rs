@@ -24,7 +24,7 @@ pub fn Usage(index: usize) -> impl IntoView {
     };
     let badge = move || {
         let count = usage.with(|foot| foot.host_changes.len()) as u64;
-        (count > 0).then(|| view! { <span class="host-count">{ui::counted(count, "change")} " for the host"</span> })
+        (count > 0).then(|| view! { <span class="host-count">"· " {ui::counted(count, "change")} " for the host"</span> })
     };
     // There may be thousands of rows, which are not drawn until someone looks.
     let opened = RwSignal::new(false);
