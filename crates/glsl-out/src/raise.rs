@@ -176,12 +176,12 @@ fn raise_statements(tree: &mut Program, flavour: GlslFlavour) {
     flow::remove_labels(tree);
     flow::add_returns(tree);
     zeros::run(tree);
+    switches::run(tree);
     flow::hoist(tree, Grammar::C, &|program, expr, _| {
         // WebGL has no `?:` on what holds an array.
         let is_lacked = flavour == GlslFlavour::Es && program.types.scalar_of(expr.ty).is_none();
         matches!(expr.kind, ExprKind::Conditional(..)) && (expr.ty == TypeId::VOID || is_lacked)
     });
     constants::settle_locals(tree, flavour);
-    switches::run(tree);
     names::run(tree, flavour);
 }

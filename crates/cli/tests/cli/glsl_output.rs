@@ -144,3 +144,11 @@ fn atomics_that_glsl_lacks_are_made_of_others() {
         "float old; InterlockedCompareExchangeFloatBitwise(o[0], o[0], 2.5, old); o[1] = old;";
     agrees("a.hlsl", &hlsl("RWStructuredBuffer<float> o;", statements));
 }
+
+#[test]
+fn a_selector_has_32_bits() {
+    let statements = "switch (int16_t(o[0])) { case -9: o[0] = 1; break; default: o[0] = 2; }
+        switch (uint64_t(zero + 1) << 32) { case 0: o[1] = 1; case 0x100000000ull: o[2] = 2; default: o[3] = 3; }";
+    let glsl = agrees("a.hlsl", &hlsl("RWStructuredBuffer<float> o;", statements));
+    assert!(glsl.contains("switch (int(") && glsl.contains("switch (chosen)"), "{glsl}");
+}

@@ -37,7 +37,9 @@ pub fn has_definition(
     let ExprKind::Op(Op::Defined(definition), arguments) = &expr.kind else { return false };
     let is_lacked =
         |it: &Expr| program.types.scalar_of(it.ty).is_some_and(|it| lacked.contains(&it));
+    let is_of_words = program.types.scalar_of(expr.ty).is_some_and(|scalar| scalar.size() == 4);
     has_name(program, &definition.name, expr.ty, flavour)
+        && (is_of_words || !definition.name.starts_with("bitfield"))
         && !arguments.iter().chain([expr]).any(is_lacked)
 }
 
