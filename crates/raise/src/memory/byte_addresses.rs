@@ -245,7 +245,7 @@ impl Pass {
     /// Of a flattened place. `None` after an error.
     fn locate(&self, maker: &mut Maker, place: Expr) -> Option<Site> {
         let (ty, span) = (place.ty, place.span);
-        let site = |address, laid| Some(Site { address, laid, bounds: None });
+        let site = |address, laid| Some(Site { address, laid, bounds: None, word_count: None });
         let (base, index) = match place.kind {
             ExprKind::Member(base, member) => {
                 let mut site = self.locate(maker, *base)?;
@@ -270,13 +270,19 @@ impl Pass {
             }
             ExprKind::Op(Op::View, mut list) if global_under(maker.program, &list[0]).is_some() => {
                 let (size, offset) = (list.split_off(2).pop(), list.remove(1));
+                let word_count = maker.part_count(list[0].ty);
                 let mut address = self.locate(maker, list.remove(0))?.address;
                 address.advance(maker, offset.clone(), 1);
                 if let Some(size) = size.clone().filter(Expr::has_effects) {
                     address.advance(maker, size, 0);
                 }
                 let laid = self.lay_out(maker, ty, Layout::Wgsl, Major::Outer, span);
-                return Some(Site { address, laid, bounds: size.map(|size| [offset, size]) });
+                return Some(Site {
+                    address,
+                    laid,
+                    bounds: size.map(|size| [offset, size]),
+                    word_count,
+                });
             }
             _ => {
                 let message = "this access to a buffer cannot be translated";

@@ -12,15 +12,22 @@ pub(super) struct Site {
     pub laid: Rc<Laid>,
     /// In a view that says: its offset and its size, in bytes.
     pub bounds: Option<[Expr; 2]>,
+    /// In a view of a fixed count of words, which may be fewer than the memory has.
+    pub word_count: Option<u32>,
 }
 
 /// Of an array: how many elements fit between its start and the end of its buffer or view.
-pub(super) fn length(maker: &mut Maker, Site { address, laid, bounds }: Site, ty: TypeId) -> Expr {
+pub(super) fn length(
+    maker: &mut Maker,
+    Site { address, laid, bounds, word_count }: Site,
+    ty: TypeId,
+) -> Expr {
     if !matches!(laid.ty, Type::Array(_, Length::Runtime)) {
         return maker.length(ty);
     }
     let cells = address.cells(maker);
     let words = match maker.kind(cells.ty) {
+        _ if let Some(count) = word_count => uint(count),
         Type::Array(_, Length::Runtime) => op(Op::ArrayLength, vec![cells], TypeId::U32),
         _ => {
             let (count, each) =

@@ -119,10 +119,12 @@ fn lengths_and_views_count_bytes() {
         @group(0) @binding(0) var<storage, read_write> tail: Tail;
         @group(0) @binding(1) var<storage, read_write> raw: buffer;
         var<workgroup> scratch: buffer<32>;
+        fn shorter(p: ptr<workgroup, buffer<24>>) -> u32 { return arrayLength(bufferView<array<u32>>(p, 4)); }
         @compute @workgroup_size(1) fn main(@builtin(local_invocation_index) i: u32) {
             _ = &tail.rest;
             let view = bufferArrayView<array<vec2u>>(&raw, 16 + i, 40 + i);
             *bufferView<vec2h>(&scratch, 4 + i) = vec2h(1, 2);
+            view[0].x = shorter(&scratch);
             view[1] += vec2(arrayLength(view), arrayLength(&bufferView<Tail>(&raw, 32).rest));
             tail.first = vec3f(f32(arrayLength(&tail.rest)), vec2f(workgroupUniformLoad(bufferView<vec2h>(&scratch, 4))));
         }";
