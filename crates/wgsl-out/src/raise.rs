@@ -70,7 +70,7 @@ pub fn raise(
     variables::point_to_outputs(program);
     uniformity::prove_barriers(program, consumer, output)?;
     barriers::split_barriers(program);
-    variables::choose_keywords(program);
+    variables::choose_keywords(program, consumer);
     Ok(())
 }
 

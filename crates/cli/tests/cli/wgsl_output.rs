@@ -363,6 +363,35 @@ fn precise_arithmetic_is_not_reordered() {
 }
 
 #[test]
+fn an_array_of_textures_gives_its_size_and_its_layers() {
+    let script = "//! texture t 5 6 3\n//! buffer o 4\n//! expect o = 5, 6, 3, 11\n";
+    let wgsl = "@group(0) @binding(0) var t: texture_2d_array<f32>;
+        @group(0) @binding(1) var<storage, read_write> o: array<u32>;
+        @compute @workgroup_size(1) fn main() {
+            let size = textureDimensions(t);
+            o[0] = size.x; o[1] = textureDimensions(t, 0).y; o[2] = textureNumLayers(t); o[3] = size.x + size.y;
+        }";
+    let declarations =
+        "layout(binding = 0) uniform sampler2DArray t; layout(binding = 1) buffer O { int o[]; };";
+    let statements = "ivec3 size = textureSize(t, 0); o[0] = textureSize(t, 0).x; o[1] = size.y;
+        o[2] = textureSize(t, 0).z; o[3] = size.x + textureSize(t, 0).zy.y;";
+    for (name, source) in [("a.wgsl", wgsl), ("a.comp", &glsl(declarations, 1, statements))] {
+        let output = translated(&Shader::new(name, source), "").stdout;
+        Shader::new("out.wgsl", &format!("{script}{output}"))
+            .command("run --engine cpu")
+            .succeeds();
+    }
+}
+
+#[test]
+fn naga_is_not_shown_the_constants_behind_a_let() {
+    let source = "//! buffer o 2 = 6\n//! expect o = 6, 12
+        @group(0) @binding(0) var<storage, read_write> o: array<u32>;
+        @compute @workgroup_size(1) fn main() { let none = 0u; let far = 33u; o[0] /= none; o[1] <<= far; }";
+    Shader::new("a.wgsl", source).command("run --engine gpu").succeeds();
+}
+
+#[test]
 fn what_webgpu_lacks_is_an_error_at_its_line() {
     let cases = [
         ("RWStructuredBuffer<float> o;", "o[0] = double(o[1]) / 3;", "a.hlsl:3:", "a 64-bit float"),

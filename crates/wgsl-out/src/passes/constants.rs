@@ -196,8 +196,20 @@ impl Folder {
         {
             *offset = value.to_expr(types, offset.ty, offset.span);
         }
-        let numbers = |index: usize| Some(numbers(operands.get(index)?.as_ref()?.value.as_ref()?));
-        let Some(index) = refused_operand(types, expr, &numbers, self.consumer) else { return };
+        let known = |index: usize| Some(numbers(operands.get(index)?.as_ref()?.value.as_ref()?));
+        let Some(index) = refused_operand(types, expr, &known, self.consumer) else { return };
+        if let ExprKind::Binary(BinaryOp::ShiftLeft | BinaryOp::ShiftRight, _, count) =
+            &mut expr.kind
+            && let Some(Early { value: Some(value), is_const: true }) = &mut operands[index]
+        {
+            let width = Literal::Int((8 * types.scalar_of(expr.ty).map_or(4, Scalar::size)).into());
+            let within = |&it: &Literal| {
+                fold::binary(BinaryOp::Remainder, it, width, Scalar::U32).unwrap_or(it)
+            };
+            *value = Constant::Numbers(numbers(value).iter().map(within).collect());
+            **count = value.to_expr(types, count.ty, count.span);
+            return;
+        }
         let early = operands[index].take();
         self.hide(program, expr, index, early.as_ref());
     }

@@ -24,7 +24,10 @@ pub fn adapt_textures(program: &mut Program) -> Result<(), Diagnostic> {
                 let operands = vec![texture.take(), coordinate.take()];
                 *expr = Expr::op(Op::TextureLoad, operands, expr.ty, expr.span);
             }
-            ExprKind::Swizzle(..) => pick_size(expr),
+            ExprKind::Swizzle(..) => {
+                pick_size(expr);
+                return Ok(());
+            }
             _ => {}
         }
         read(builder, expr)

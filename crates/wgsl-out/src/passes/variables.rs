@@ -1,10 +1,11 @@
 //! Pointers, `let` and `var`.
 
+use crate::Consumer;
 use naga::AddressSpace;
 use shaderlens_model::Language;
 use shaderlens_tree::{
-    Expr, ExprKind, Function, FunctionId, Local, Mode, Program, Stmt, StmtKind, Type, visit_exprs,
-    visit_stmts,
+    Expr, ExprKind, Function, FunctionId, Local, Mode, Program, Stmt, StmtKind, Storage, Type,
+    visit_exprs, visit_stmts,
 };
 
 /// Whether `&` can be put before an argument, for a pointer to a variable of the caller's.
@@ -28,9 +29,12 @@ pub fn point_to_outputs(program: &mut Program) {
 }
 
 /// Marks each local that can be a `let` as `read_only`, and copies the parameters that are changed.
-pub fn choose_keywords(program: &mut Program) {
+pub fn choose_keywords(program: &mut Program, consumer: Consumer) {
     for id in (0..program.functions.len() as u32).map(FunctionId) {
-        let needs_memory = needs_memory(program, &program[id]);
+        let mut needs_memory = needs_memory(program, &program[id]);
+        if consumer == Consumer::Naga {
+            hide_constants(program, &program[id], &mut needs_memory);
+        }
         let is_wgsl = program.language == Language::Wgsl;
         let function = &mut program[id];
         for (local, &needs_memory) in function.locals.iter_mut().zip(&needs_memory) {
@@ -52,6 +56,20 @@ pub fn choose_keywords(program: &mut Program) {
         }
         function.body.iter_mut().for_each(|body| drop(body.splice(..0, copies.drain(..))));
     }
+}
+
+/// naga sees through a `let`, and would refuse a division by one that is zero.
+fn hide_constants(program: &Program, function: &Function, needs_memory: &mut [bool]) {
+    let is_unknown = |expr: &Expr| match expr.kind {
+        ExprKind::Local(id) => !function[id].qualifiers.constant,
+        ExprKind::Global(id) => program[id].storage != Storage::Constant,
+        _ => matches!(expr.kind, ExprKind::Call(..)),
+    };
+    visit_stmts(function.body.as_deref().unwrap_or_default(), &mut |stmt| {
+        if let StmtKind::Declare(id, Some(value)) = &stmt.kind {
+            needs_memory[id.index()] |= !value.contains(&is_unknown);
+        }
+    });
 }
 
 /// For each local, whether it is assigned to or pointed to.
