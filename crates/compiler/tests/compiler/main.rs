@@ -2,7 +2,6 @@
 
 mod accepted;
 mod declarations;
-mod hlsl;
 mod line_maps;
 mod other_targets;
 mod output_limits;

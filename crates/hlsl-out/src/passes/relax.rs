@@ -349,7 +349,10 @@ impl Relax<'_> {
         let has_shape =
             spreads && firm.is_some_and(|ty| !matches!(self.types[ty], Type::Scalar(_)));
         for (index, argument) in arguments.iter_mut().enumerate() {
-            if has_shape && index >= first {
+            let is_implied =
+                matches!(&argument.kind, ExprKind::Convert(it) if it.span == argument.span);
+            if has_shape && index >= first || is_implied && name.starts_with("Sample") && index == 2
+            {
                 self.unspread(argument);
             }
             let is_float =
