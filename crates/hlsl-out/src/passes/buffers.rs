@@ -3,7 +3,7 @@
 
 use super::intrinsics::{NOWHERE, innermost, is_aggregate, rewrite, scalar_of};
 use super::padding::Padding;
-use super::{lacks, resources};
+use super::{Remarks, lacks, resources};
 use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_interface::Layouts;
 use shaderlens_model::reflection::Access;
@@ -46,10 +46,12 @@ pub fn stays_as_declared(program: &Program, buffer: BufferType) -> bool {
         matches!(program.types[innermost(program, buffer.contents)], Type::Matrix { .. });
     matches!(buffer.kind, Structured | Append | Consume | Typed | ByteAddress)
         && !(is_matrix && buffer.major == Major::Outer)
+        && (program.types.scalar_of(innermost(program, buffer.contents)).is_some()
+            || Layouts::new(program).of_buffer(&program.types, buffer).stride() <= LONGEST_ELEMENT)
         && !values::holds(program, buffer.contents, &lacks::SCALARS)
 }
 
-pub fn declare(program: &mut Program) -> Result<(), Diagnostic> {
+pub fn declare(program: &mut Program, remarks: &mut Remarks) -> Result<(), Diagnostic> {
     let reach = Reach::of(program);
     let mut uses = uses(program, &reach);
     let mut buffers: Vec<_> =
@@ -72,17 +74,12 @@ pub fn declare(program: &mut Program) -> Result<(), Diagnostic> {
             () if stays_as_declared(program, buffer) && program.language == Language::Slang => true,
             () if matches!(buffer.kind, BufferKind::Typed | BufferKind::ByteAddress) => true,
             () if values::holds(program, buffer.contents, &lacks::SCALARS) => false,
-            () if is_constant(buffer) || is_tbuffer => {
-                // DXC and slangc both transpose an array of row-major matrices that is copied whole.
-                (buffer.major == Major::Inner
-                    || !uses.read.iter().any(|&ty| holds_matrix_array(program, ty)))
-                    && padding.fits(
-                        program,
-                        (buffer.contents, &laid, buffer.major),
-                        Layout::Registers,
-                        None,
-                    )
-            }
+            () if is_constant(buffer) || is_tbuffer => padding.fits(
+                program,
+                (buffer.contents, &laid, buffer.major),
+                Layout::Registers,
+                None,
+            ),
             () => {
                 let (elements, array) = elements(program, buffer.contents);
                 let is_whole = |ty| uses.read.contains(&ty) || uses.written.contains(&ty);
@@ -108,6 +105,15 @@ pub fn declare(program: &mut Program) -> Result<(), Diagnostic> {
         };
         if !fits {
             bytes.insert(id);
+            if program.language == Language::Slang
+                && !is_constant(buffer)
+                && buffer.kind != BufferKind::ByteAddress
+            {
+                remarks.change(format!(
+                    "bind `{}` as a raw buffer, since HLSL cannot declare its elements",
+                    program[id].name
+                ));
+            }
         }
     }
     structured.retain(|id, _| !bytes.contains(id));
@@ -139,12 +145,6 @@ fn elements(program: &Program, contents: TypeId) -> (Elements, TypeId) {
         _ if is_array(contents) => (Elements::OfContents, contents),
         _ => (Elements::Single, contents),
     }
-}
-
-fn holds_matrix_array(program: &Program, ty: TypeId) -> bool {
-    let held = innermost(program, ty);
-    held != ty && matches!(program.types[held], Type::Matrix { .. })
-        || program.types.members(held).iter().any(|it| holds_matrix_array(program, it.ty))
 }
 
 /// The global that a place is in.

@@ -153,7 +153,7 @@ pub fn keep_declared(program: &Program, reach: &mut Reach, is_whole_file: bool) 
         program.functions.iter().flat_map(|it| &it.parameters).filter_map(|it| it.uniform);
     let supplied: FxHashSet<GlobalId> = supplied.collect();
     for (id, global) in (0..).map(GlobalId).zip(&program.globals) {
-        let is_own = global.span.end > global.span.start
+        let is_own = program.sources.text(global.span) == Some(&global.name)
             && program.sources.included_place(global.span).is_none();
         let is_plain = |init: &Expr| {
             !init.contains(&|part| {

@@ -67,11 +67,21 @@ pub fn call_intrinsics(program: &mut Program, asked: Asked, remarks: &mut Remark
     }
 }
 
-/// Drops each statement that only names a value, which draws a warning.
+/// Drops each statement that only names a value, which draws a warning, and those after a jump.
 pub fn drop_idle_statements(program: &mut Program) {
     let is_idle = |stmt: &Stmt| matches!(&stmt.kind, StmtKind::Expr(expr) if !expr.has_effects());
     rewrite_functions(program, &mut |_, body| {
-        rewrite_blocks(body, &mut |block| block.retain(|stmt| !is_idle(stmt)))
+        rewrite_blocks(body, &mut |block| {
+            block.retain(|stmt| !is_idle(stmt));
+            let jumps = |stmt: &Stmt| {
+                matches!(stmt.kind, StmtKind::Return(_) | StmtKind::Break | StmtKind::Continue)
+            };
+            let end = block.iter().position(jumps).map_or(block.len(), |at| at + 1);
+            // A later case may use a local that is declared after a `break`.
+            if !block[end..].iter().any(|stmt| matches!(stmt.kind, StmtKind::Declare(..))) {
+                block.truncate(end);
+            }
+        })
     });
 }
 

@@ -12,9 +12,20 @@ pub fn compute_as_numbers(program: &mut Program) {
         name_case(builder, expr);
         let ty = expr.ty;
         match &mut expr.kind {
-            ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, a, b) if a.ty == b.ty => return,
+            ExprKind::Binary(BinaryOp::Equal | BinaryOp::NotEqual, a, b) if a.ty == b.ty => {
+                if let (ExprKind::Convert(x), ExprKind::Convert(y)) = (&mut a.kind, &mut b.kind)
+                    && x.ty == y.ty
+                    && matches!(builder.program.types[x.ty], Type::Enum(_, it) if builder.program.types[a.ty] == Type::Scalar(it))
+                {
+                    (**a, **b) = (x.take(), y.take());
+                }
+                return;
+            }
             ExprKind::Index(_, index) => return as_number(builder, index),
             ExprKind::Convert(operand) if operand.ty == ty => return,
+            ExprKind::Convert(operand) if matches!((builder.program.types[operand.ty], builder.program.types[ty]), (Type::Enum(_, own), Type::Scalar(wanted)) if own == wanted) => {
+                return;
+            }
             ExprKind::Convert(_) | ExprKind::Unary(..) | ExprKind::Binary(..) => {}
             _ => return,
         }

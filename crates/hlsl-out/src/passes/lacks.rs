@@ -161,7 +161,10 @@ pub fn needs_statement(program: &Program, expr: &Expr, position: Position, asked
             asked.is_for_fxc() && right.has_effects()
         }
         ExprKind::Conditional(_, accept, reject) => {
+            // DXC 1.6 crashes on a row of a conditional matrix.
+            let is_matrix = matches!(program.types[expr.ty], Type::Matrix { .. });
             is_aggregate(program, expr.ty)
+                || is_matrix && position == Position::Operand && program.language != Language::Hlsl
                 || expr.ty == shaderlens_tree::TypeId::VOID
                 || asked.is_for_fxc() && (accept.has_effects() || reject.has_effects())
         }

@@ -72,9 +72,12 @@ pub fn raise(source: &Program, options: &WriteOptions, asked: Asked) -> Result<R
     });
     flow::remove_aliases(program);
     flow::remove_references(program, Pointers::None)?;
+    loops::keep_possible_unrolling(program);
     let bound_loops = options.safety.bound_loops || loops::has_endless(program);
     let safety = Safety { bound_loops, ..options.safety };
     remarks.host_changes.extend(guards::guard(program, Target::Hlsl, safety));
+
+    guards::wrap_signed_arithmetic(program);
 
     let reads_w = system_values::reads_position_w(program);
 
@@ -85,7 +88,7 @@ pub fn raise(source: &Program, options: &WriteOptions, asked: Asked) -> Result<R
         boundary::split_samplers(program, bound);
         boundary::to_stage_parameters(program, Api::Direct3D, &system_values::is_global)?;
         memory::tensors_to_buffers(program)?;
-        buffers::declare(program)?;
+        buffers::declare(program, &mut remarks)?;
         resources::adapt_textures(program, &mut remarks);
     } else if asked.is_for_fxc() {
         memory::to_byte_addresses(program, &|_, _| false)?;
@@ -128,6 +131,9 @@ pub fn raise(source: &Program, options: &WriteOptions, asked: Asked) -> Result<R
 
     // From here on, no order of evaluation is left to keep.
     effects::drop_idle_statements(program);
+    if !is_hlsl {
+        initialisers::zero_unset_locals(program);
+    }
     if let Some(bindings) = &mut bindings {
         let offered = stage_outputs::arrange(program, source, &mut remarks)?;
         stage_inputs::arrange(program, &offered, reads_w, asked, &mut remarks)?;

@@ -76,6 +76,13 @@ impl Padding {
         }
         let copy = match program.types[ty] {
             _ if laid.is_unsized => return None,
+            // slangc overlooks `row_major` on an array, and DXC does when it copies one whole.
+            Type::Array(element, _)
+                if major == Major::Outer
+                    && matches!(program.types[element], Type::Matrix { .. }) =>
+            {
+                return None;
+            }
             Type::Array(element, length) => {
                 let element = self.fit(program, element, &laid.part(0).1, major, attempt)?;
                 let copy = program.types.array(element, length);

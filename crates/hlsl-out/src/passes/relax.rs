@@ -225,6 +225,12 @@ impl Relax<'_> {
                 }
                 self.arguments(&intrinsic.name, intrinsic.method, arguments);
             }
+            // `true.xxx` is no expression to DXC.
+            ExprKind::Swizzle(base, _)
+                if matches!(base.kind, ExprKind::Literal(Literal::Bool(_))) =>
+            {
+                expr.kind = ExprKind::Convert(base.take().into());
+            }
             ExprKind::Sequence(block, value) => {
                 self.block(block);
                 self.expr(value, Context::Plain);
@@ -286,7 +292,14 @@ impl Relax<'_> {
         let promoted = |this: &mut Self, it: &Expr| {
             this.converts_from(it).is_some_and(|from| promotes(from, scalar))
         };
-        if promoted(self, right) && is_firm(left) {
+        // The bits are the same either way, and without a sign they may wrap.
+        let wraps = left.kind == ExprKind::Current
+            && matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply)
+            && scalar.is_signed_integer()
+            && self
+                .converts_from(right)
+                .is_some_and(|from| from.is_unsigned_integer() && from.size() == scalar.size());
+        if wraps || promoted(self, right) && is_firm(left) {
             Self::unconvert(right);
         } else if promoted(self, left) && is_firm(right) {
             Self::unconvert(left);

@@ -51,11 +51,56 @@ fn a_name_changes_only_where_it_would_hide_an_intrinsic_in_use() {
 #[test]
 fn select_is_a_function_unless_a_conditional_means_the_same() {
     let body =
-        "let v = vec2(o[1], o[2]); o[0] = select(v, -v, v < vec2(0)).x + select(1, o[3], v.x > 0);";
+        "let v = vec2(o[1], o[2]); o[0] = select(v, ~v, v < vec2(0)).x ^ select(1, o[3], v.x > 0);";
     assert_has(
         &write("a.wgsl", &kernel("", body)),
-        &["select(v < 0, -v, v)", "v.x > 0 ? o[3] : 1"],
+        &["select(v < 0, ~v, v)", "v.x > 0 ? o[3] : 1"],
     );
+}
+
+#[test]
+fn unrolling_is_asked_only_where_dxc_can_count() {
+    let unrolls = |head: &str| {
+        let source = format!(
+            "#version 450\n#extension GL_EXT_control_flow_attributes : require
+            layout(binding = 0) buffer O {{ int o[]; }}; const int N = 8;
+            void main() {{ [[unroll]] for ({head}) o[i] = 1; }}"
+        );
+        write("a.comp", &source).text.contains("[unroll]")
+    };
+    let heads = ["int i = N; i > 0; i /= 2", "int i = 0; i < o[0]; i++", "int i = 0; i < 999; i++"];
+    assert_eq!(heads.map(unrolls), [true, false, false]);
+}
+
+#[test]
+fn only_a_loop_that_cannot_end_is_bounded() {
+    let is_bounded = |body: &str| write("a.wgsl", &kernel("", body)).text.contains("break");
+    let bodies = ["var i = 0; while i < 1 { o[0]++; }", "var i = 0; while i < 1 { i = o[0]; }"];
+    assert_eq!(bodies.map(is_bounded), [true, false]);
+}
+
+#[test]
+fn signed_arithmetic_wraps_unless_it_cannot_overflow() {
+    let body = "var x = o[1]; if x + 1 > x { x += o[2]; x++; } for (var i = 0; i < 4; i++) { o[i * 2] = x; }";
+    assert_has(
+        &write("a.wgsl", &kernel("", body)),
+        &[
+            "if (int(uint(x) + 1) > x) { x += uint(o[2]); x += 1u; }",
+            "i < 4; i++) { o[i * 2] = x; }",
+        ],
+    );
+}
+
+#[test]
+fn a_local_that_may_be_read_unset_starts_as_zero() {
+    let source = "#version 450
+        layout(binding = 0) buffer O { float o[]; };
+        void main() {
+            vec2 part; float whole; part.x = 1;
+            if (o[0] > 0) whole = 1; else whole = 2;
+            o[0] = part.y + whole;
+        }";
+    assert_has(&write("a.comp", source), &["float2 part = 0.0; float whole;"]);
 }
 
 #[test]

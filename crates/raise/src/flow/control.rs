@@ -24,7 +24,7 @@ pub fn ends(block: &[Stmt]) -> bool {
 }
 
 /// Whether it has a `break` for a loop or switch around it.
-pub(crate) fn breaks(block: &[Stmt]) -> bool {
+pub fn breaks(block: &[Stmt]) -> bool {
     search(block, &|kind| match kind {
         StmtKind::Break => Some(true),
         StmtKind::Loop { .. } | StmtKind::Switch { .. } => Some(false),

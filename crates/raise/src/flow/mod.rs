@@ -17,7 +17,7 @@ mod stages;
 
 pub use aliases::remove_aliases;
 pub use arguments::{Outputs, copy_arguments};
-pub use control::ends;
+pub use control::{breaks, ends};
 pub use definitions::expand_definitions;
 pub(crate) use effects::{Analysis, Use};
 pub use fall_through::remove_fall_through;

@@ -10,10 +10,12 @@ mod loops;
 mod ranges;
 mod shifts;
 mod texels;
+mod wrapping;
 mod zeroing;
 
 pub use division::divide_as_direct3d;
 pub use loops::limit_turns;
+pub use wrapping::wrap_signed_arithmetic;
 
 use crate::Reach;
 use shaderlens_model::Language::{Glsl, Hlsl, Slang, Wgsl};

@@ -250,6 +250,12 @@ impl Walk<'_, '_> {
             .as_mut()
             .is_some_and(|test| self.outermost(builder, test, Site::Operand(Use::Value)));
         self.branch(builder, test.as_deref().filter(|_| is_pure), true, body);
+        // The test still holds at the step, for what the body leaves alone.
+        if let Some(test) = test.filter(|_| is_pure && step.is_some()) {
+            self.ranges.assume(builder.program, test, true, 0);
+            let inside = self.ranges.analysis.block(builder.program, body);
+            self.ranges.forget(inside);
+        }
         step.iter_mut().for_each(|step| _ = self.outermost(builder, step, Site::Statement));
         if let Some(condition) = condition.as_mut().filter(|_| !*test_first) {
             self.outermost(builder, condition, Site::Operand(Use::Value));
@@ -300,8 +306,13 @@ impl Walk<'_, '_> {
             ExprKind::Convert(inner) if !matches!(site, VALUE | Site::Operand(Use::Name)) => {
                 self.expr(builder, inner, site)
             }
-            ExprKind::And(left, right) | ExprKind::Or(left, right) => {
-                self.expr(builder, left, VALUE);
+            ExprKind::Assign { place, value, .. } if matches!(place.kind, ExprKind::Local(_)) && is_word(place) && !value.has_effects() => {
+ self.expr(builder, place, Site::Operand(Use::Write));
+ self.ranges.current = self.ranges.of(builder.program, place);
+ self.expr(builder, value, VALUE);
+ self.ranges.current = Range::ALL;
+ }
+ ExprKind::And(left, right) | ExprKind::Or(left, right) => { self.expr(builder, left, VALUE);
                 self.ranges.assume(builder.program, left, !is_or, 0);
                 self.expr(builder, right, VALUE);
             }
