@@ -132,10 +132,10 @@ fn texel_offsets_may_be_computed_from_constants() {
     let glsl = "layout(binding = 0) uniform sampler2D t; const ivec2 by = ivec2(1, -2);
         layout(location = 0) out vec4 color;
         void main() { color = textureGatherOffset(t, gl_FragCoord.xy, -by, 1); }";
-    for shader in [Shader::new("a.hlsl", hlsl), Shader::new("a.frag", glsl)] {
-        assert!(
-            shader.command("compile -t hlsl").succeeds().stdout.contains("int2(int(-1), int(2))")
-        );
+    for (shader, offset) in
+        [(Shader::new("a.hlsl", hlsl), ", -step)"), (Shader::new("a.frag", glsl), ", -by)")]
+    {
+        assert!(shader.command("compile -t hlsl").succeeds().stdout.contains(offset));
         let listing = shader.command("compile -t spirv-asm").succeeds().stdout;
         assert!(listing.contains("OpConstantComposite %v2int %int_n1 %int_2"), "{listing}");
     }
@@ -145,6 +145,10 @@ fn texel_offsets_may_be_computed_from_constants() {
 fn a_struct_is_linked_to_its_declaration() {
     let source = compute("\nstruct Pair { int a, b; };\n", "Pair p = { 1, zero }; found[0] = p.b;");
     let json = Shader::new("shader.hlsl", &source).command("compile -t hlsl --json").succeeds();
-    assert!(json.stdout.contains(r#""text":"struct Pair {"#), "{}", json.stdout);
-    assert!(json.stdout.contains(r#""lines":[{"source":2},"#), "{}", json.stdout);
+    assert!(json.stdout.contains(r#"found;\n\nstruct Pair\n{"#), "{}", json.stdout);
+    assert!(
+        json.stdout.contains(r#""lines":[{"source":1},"none",{"source":2},"#),
+        "{}",
+        json.stdout
+    );
 }

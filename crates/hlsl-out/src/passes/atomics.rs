@@ -1,10 +1,10 @@
 //! Atomics as `Interlocked` functions, which are statements and give the old value to a place.
 
-use super::intrinsics::{call, construct, rewrite, scalar_of, unsupported};
-use shaderlens_model::{Diagnostic, Scalar};
+use super::intrinsics::{NOWHERE, call, construct, intrinsic, rewrite, scalar_of, unsupported};
+use shaderlens_model::{Diagnostic, Scalar, Span};
 use shaderlens_raise::{Builder, rewrite_functions};
 use shaderlens_tree::{
-    AtomicOp, BinaryOp, Expr, ExprKind, Op, Program, Stmt, StmtKind, TypeId, UnaryOp,
+    AtomicOp, BinaryOp, Block, Expr, ExprKind, Local, Op, Program, Stmt, StmtKind, TypeId, UnaryOp,
     rewrite_blocks,
 };
 
@@ -12,14 +12,10 @@ use shaderlens_tree::{
 pub fn simplify(program: &mut Program) -> Result<(), Diagnostic> {
     let mut fault = None;
     rewrite(program, &mut |builder, expr| match &mut expr.kind {
-        ExprKind::Op(Op::Atomic(op), arguments) => {
+        ExprKind::Op(Op::Atomic(_), arguments) => {
             let scalar = scalar_of(builder.program, &arguments[0]);
-            let moves = matches!(
-                op,
-                AtomicOp::Load | AtomicOp::Store | AtomicOp::Exchange | AtomicOp::CompareExchange
-            );
-            if scalar.size() < 4 || scalar.is_float() && (!moves || scalar != Scalar::F32) {
-                let what = if scalar.is_float() { "floats" } else { "16 bits" };
+            if scalar.size() < 4 || scalar == Scalar::F64 {
+                let what = if scalar == Scalar::F64 { "a `double`" } else { "16 bits" };
                 fault.get_or_insert(unsupported(&format!("this atomic on {what}"), expr.span));
             }
             *expr = simplified(builder, expr.take());
@@ -54,6 +50,11 @@ fn simplified(builder: &mut Builder, expr: Expr) -> Expr {
     let held = builder.program.types.scalar(scalar);
     let atomic = |op, arguments, ty| Expr::op(Op::Atomic(op), arguments, ty, span);
     match op {
+        AtomicOp::Add | AtomicOp::Subtract | AtomicOp::Min | AtomicOp::Max
+            if scalar == Scalar::F32 =>
+        {
+            float_loop(builder, op, arguments, ty, span)
+        }
         AtomicOp::Load => {
             let count = if scalar.is_float() { 2 } else { 1 };
             arguments.extend(vec![builder.number(0, held); count]);
@@ -69,12 +70,7 @@ fn simplified(builder: &mut Builder, expr: Expr) -> Expr {
             let mut before = Vec::new();
             if !matches!(arguments[1].kind, ExprKind::Literal(_)) {
                 if arguments.iter().any(Expr::has_effects) {
-                    let local =
-                        shaderlens_tree::Local::new("", arguments[0].ty, Default::default());
-                    let alias = builder.program[builder.function].add_local(local);
-                    let name = Expr::new(ExprKind::Local(alias), arguments[0].ty, span);
-                    let place = std::mem::replace(&mut arguments[0], name);
-                    before.push(Stmt::new(StmtKind::Alias(alias, place), span));
+                    arguments[0] = alias(builder, &mut before, arguments[0].take());
                 }
                 arguments[1] = builder.save(&mut before, "expected", arguments[1].take());
             }
@@ -86,6 +82,51 @@ fn simplified(builder: &mut Builder, expr: Expr) -> Expr {
         }
         _ => atomic(op, arguments, ty),
     }
+}
+
+fn alias(builder: &mut Builder, block: &mut Block, place: Expr) -> Expr {
+    let (ty, span) = (place.ty, place.span);
+    let local = builder.program[builder.function].add_local(Local::new("", ty, NOWHERE));
+    block.push(Stmt::new(StmtKind::Alias(local, place), span));
+    Expr::new(ExprKind::Local(local), ty, span)
+}
+
+/// Tries to replace the value that it last saw, until no other thread has come between.
+fn float_loop(
+    builder: &mut Builder,
+    op: AtomicOp,
+    mut arguments: Vec<Expr>,
+    ty: TypeId,
+    span: Span,
+) -> Expr {
+    let (mut block, float) = (Vec::new(), TypeId::F32);
+    let place = alias(builder, &mut block, arguments[0].take());
+    let value = builder.save(&mut block, "operand", arguments[1].take());
+    let zero = builder.number(0, float);
+    let original = builder.declare(&mut block, "original", float, Some(zero));
+    let expected = builder.declare(&mut block, "expected", float, None);
+    let next = match op {
+        AtomicOp::Add => builder.binary(BinaryOp::Add, expected.clone(), value),
+        AtomicOp::Subtract => builder.binary(BinaryOp::Subtract, expected.clone(), value),
+        AtomicOp::Min => intrinsic("min", vec![expected.clone(), value], float, span),
+        _ => intrinsic("max", vec![expected.clone(), value], float, span),
+    };
+    let exchange = Expr::op(
+        Op::Atomic(AtomicOp::CompareExchange),
+        vec![place, expected.clone(), next],
+        float,
+        span,
+    );
+    let body = [(expected.clone(), original.clone()), (original.clone(), exchange)];
+    let body = body.map(|(place, value)| Stmt::expr(Expr::assign(place, value, span))).into();
+    let [seen, wanted] =
+        [original.clone(), expected].map(|it| intrinsic("asuint", vec![it], TypeId::U32, span));
+    let condition = Some(builder.binary(BinaryOp::NotEqual, seen, wanted));
+    block.push(Stmt::new(StmtKind::Loop { condition, test_first: false, body, step: None }, span));
+    builder.after(
+        block,
+        if ty == TypeId::VOID { Expr::new(ExprKind::Zero, ty, span) } else { original },
+    )
 }
 
 /// It follows `hoist`, which leaves each atomic as a statement or as the value of one.

@@ -23,7 +23,8 @@ pub fn compute_as_numbers(program: &mut Program) {
             }
             ExprKind::Index(_, index) => return as_number(builder, index),
             ExprKind::Convert(operand) if operand.ty == ty => return,
-            ExprKind::Convert(operand) if matches!((builder.program.types[operand.ty], builder.program.types[ty]), (Type::Enum(_, own), Type::Scalar(wanted)) if own == wanted) => {
+            ExprKind::Convert(operand) if matches!((builder.program.types[operand.ty], builder.program.types[ty]), (Type::Enum(_, own), Type::Scalar(wanted)) if own == wanted) =>
+            {
                 return;
             }
             ExprKind::Convert(_) | ExprKind::Unary(..) | ExprKind::Binary(..) => {}

@@ -65,7 +65,10 @@ fn is_reserved_member(name: &str) -> bool {
         [.., b'1'..=b'4'] => &name[..name.len() - 1],
         _ => name,
     };
-    keywords.contains(name) || matches!(name, "vector" | "matrix") || scalars.contains(scalar) || name.starts_with("__")
+    keywords.contains(name)
+        || matches!(name, "vector" | "matrix")
+        || scalars.contains(scalar)
+        || name.starts_with("__")
 }
 
 fn is_reserved(name: &str) -> bool {

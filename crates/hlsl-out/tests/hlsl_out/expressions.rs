@@ -104,6 +104,16 @@ fn a_local_that_may_be_read_unset_starts_as_zero() {
 }
 
 #[test]
+fn adding_to_a_float_atomically_is_a_loop() {
+    let exchange =
+        "InterlockedCompareExchangeFloatBitwise(o[i], expected, expected + 0.5, original);";
+    assert_has(
+        &from_hlsl("", "InterlockedAdd(o[i], 0.5);"),
+        &[exchange, "} while (asuint(original) != asuint(expected));"],
+    );
+}
+
+#[test]
 fn a_subgroup_barrier_orders_memory() {
     let output = write_file("tests/shaders/writers/subgroup-barrier.comp");
     assert_has(&output, &["tile[i] = i; AllMemoryBarrier();"]);

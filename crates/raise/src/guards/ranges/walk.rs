@@ -306,13 +306,18 @@ impl Walk<'_, '_> {
             ExprKind::Convert(inner) if !matches!(site, VALUE | Site::Operand(Use::Name)) => {
                 self.expr(builder, inner, site)
             }
-            ExprKind::Assign { place, value, .. } if matches!(place.kind, ExprKind::Local(_)) && is_word(place) && !value.has_effects() => {
- self.expr(builder, place, Site::Operand(Use::Write));
- self.ranges.current = self.ranges.of(builder.program, place);
- self.expr(builder, value, VALUE);
- self.ranges.current = Range::ALL;
- }
- ExprKind::And(left, right) | ExprKind::Or(left, right) => { self.expr(builder, left, VALUE);
+            ExprKind::Assign { place, value, .. }
+                if matches!(place.kind, ExprKind::Local(_))
+                    && is_word(place)
+                    && !value.has_effects() =>
+            {
+                self.expr(builder, place, Site::Operand(Use::Write));
+                self.ranges.current = self.ranges.of(builder.program, place);
+                self.expr(builder, value, VALUE);
+                self.ranges.current = Range::ALL;
+            }
+            ExprKind::And(left, right) | ExprKind::Or(left, right) => {
+                self.expr(builder, left, VALUE);
                 self.ranges.assume(builder.program, left, !is_or, 0);
                 self.expr(builder, right, VALUE);
             }
