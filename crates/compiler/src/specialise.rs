@@ -2,8 +2,8 @@
 
 use crate::Reading;
 use shaderlens_ir::Lowered;
-use shaderlens_model::reflection::{Override, Sizes};
-use shaderlens_model::{Diagnostic, Scalar};
+use shaderlens_model::Diagnostic;
+use shaderlens_model::reflection::Sizes;
 use shaderlens_tree::Program;
 use std::sync::Arc;
 
@@ -25,18 +25,9 @@ pub fn specialise(
     let is_needed = changed.iter().any(|(declared, _)| declared.sizes >= least);
     let Some(program) = lowered.program.as_deref().filter(|_| is_needed) else { return Ok(None) };
     let mut program = Program::clone(program);
-    let settings: Vec<_> = changed.into_iter().map(|(it, value)| setting(it, value)).collect();
+    let settings: Vec<_> = changed.into_iter().map(|(it, value)| it.setting(value)).collect();
     shaderlens_raise::flow::set_overrides(&mut program, &settings)
         .map_err(|error| lowered.sources.trace(error))?;
     let reading = Reading::of(&Arc::new(program), Vec::new());
     reading.diagnostics.into_iter().find(Diagnostic::is_error).map_or(Ok(reading.lowered), Err)
-}
-
-/// As `WriteOptions::constants` has it.
-fn setting(declared: &Override, value: f64) -> (String, String) {
-    let text = match declared.scalar {
-        Scalar::Bool => (value != 0.0).to_string(),
-        _ => value.to_string(),
-    };
-    (declared.id.map_or_else(|| declared.name.clone(), |id| id.to_string()), text)
 }

@@ -99,9 +99,10 @@ impl Lowerer<'_> {
         *known = sizes;
         let tree = self.tree;
         tree[id].init.iter().for_each(|init| {
-            init.visit(&mut |part| match part.kind {
-                ExprKind::Global(inner) => self.note_size(inner, sizes),
-                _ => {}
+            init.visit(&mut |part| {
+                if let ExprKind::Global(inner) = part.kind {
+                    self.note_size(inner, sizes);
+                }
             })
         });
     }

@@ -228,6 +228,17 @@ impl EntryPoint {
     }
 }
 
+impl Override {
+    /// A value for it, as `WriteOptions::constants` has them.
+    pub fn setting(&self, value: f64) -> (String, String) {
+        let text = match self.scalar {
+            Scalar::Bool => (value != 0.0).to_string(),
+            _ => value.to_string(),
+        };
+        (self.id.map_or_else(|| self.name.clone(), |id| id.to_string()), text)
+    }
+}
+
 impl Reflection {
     /// Finds a resource by its variable's name, or else by its block's.
     pub fn resource_named(&self, name: &str) -> Option<usize> {

@@ -73,14 +73,22 @@ impl Constants {
     }
 }
 
+/// The overrides that were taken at their defaults.
+#[derive(Default)]
+struct Defaults {
+    used: Vec<GlobalId>,
+    /// So that a chain of overrides that each use the last one twice takes linear time.
+    values: FxHashMap<GlobalId, Constant>,
+}
+
 /// Gives `None` for what is known only at run time, and reports nothing.
 #[derive(Clone, Copy)]
 pub struct Evaluator<'a> {
     program: &'a Program,
     constants: &'a Constants,
     locals: Option<&'a FxHashMap<LocalId, Known>>,
-    /// Set where overrides may be taken at their defaults, and collects those that were.
-    overrides: Option<&'a RefCell<Vec<GlobalId>>>,
+    /// Set where overrides may be taken at their defaults.
+    overrides: Option<&'a RefCell<Defaults>>,
     /// Of the definition that is being evaluated.
     operands: &'a [Constant],
 }
@@ -97,9 +105,9 @@ impl<'a> Evaluator<'a> {
 
     /// The value with every override at its default.
     pub fn known(&self, expr: &Expr) -> Option<Known> {
-        let used = RefCell::default();
-        let value = Evaluator { overrides: Some(&used), ..*self }.evaluate(expr)?;
-        let mut overrides: Vec<_> = used.into_inner();
+        let defaults = RefCell::<Defaults>::default();
+        let value = Evaluator { overrides: Some(&defaults), ..*self }.evaluate(expr)?;
+        let mut overrides = defaults.into_inner().used;
         overrides.sort_by_cached_key(|id| id.index());
         overrides.dedup();
         Some(Known { value, overrides })
@@ -204,8 +212,14 @@ impl<'a> Evaluator<'a> {
         match (self.constants.0.get(&id), global.storage) {
             (Some(Some(known)), _) => self.recall(known),
             (_, Storage::Override { .. }) => {
-                self.overrides?.borrow_mut().push(id);
-                self.evaluate(global.init.as_ref()?)
+                let defaults = self.overrides?;
+                if let Some(value) = defaults.borrow().values.get(&id) {
+                    return Some(value.clone());
+                }
+                defaults.borrow_mut().used.push(id);
+                let value = self.evaluate(global.init.as_ref()?)?;
+                defaults.borrow_mut().values.insert(id, value.clone());
+                Some(value)
             }
             (None, Storage::Constant) => self.evaluate(global.init.as_ref()?),
             _ => None,
@@ -224,7 +238,7 @@ impl<'a> Evaluator<'a> {
 
     fn recall(&self, known: &Known) -> Option<Constant> {
         if !known.overrides.is_empty() {
-            self.overrides?.borrow_mut().extend(&known.overrides);
+            self.overrides?.borrow_mut().used.extend(&known.overrides);
         }
         Some(known.value.clone())
     }

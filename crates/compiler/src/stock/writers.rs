@@ -147,7 +147,7 @@ fn write_glsl(translation: &Translation) -> Result<Output, Diagnostic> {
             ShaderStage::Fragment => "frag",
             _ => "comp",
         };
-        let define = if index == 0 { String::new() } else { format!(" -DENTRY_POINT_{index}") };
+        let define = if index == 0 { String::new() } else { format!(" -l -DENTRY_POINT_{index}") };
         commands.push(format!("glslang -S {stage}{define} shader.glsl"));
     }
     let parts: Vec<_> = texts.iter().filter_map(|text| text.split_once('\n')).collect();

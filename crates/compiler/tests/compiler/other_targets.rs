@@ -1,5 +1,4 @@
 use crate::support::*;
-use shaderlens_compiler::{Consumer, runnable_wgsl};
 use shaderlens_model::Reflection;
 use shaderlens_model::options::{Target, WriteOptions};
 
@@ -32,17 +31,6 @@ fn wgsl_and_glsl_keep_offsets() {
         &output(&source, Target::Glsl).text,
         &["uint _pad0_2;\n    int b;", "S(1, uint(0), uint(0), uint(0), o[0], uint(0), "],
     );
-}
-
-#[test]
-fn runnable_wgsl_suits_its_consumer() {
-    let source = kernel("override n = 1;", "o[0] = subgroupAdd(n);").replace("fn main", "fn step2");
-    let lowered = reading(&source).lowered.unwrap();
-    let runnable =
-        |consumer| runnable_wgsl(&lowered, "step2", &[("n".into(), 7.0)], consumer).unwrap();
-    let (browser, native) = (runnable(Consumer::Browser), runnable(Consumer::Native));
-    assert_has(&browser.wgsl, &["enable subgroups;", "= 7i;", &format!("fn {}(", browser.entry)]);
-    naga::front::wgsl::parse_str(&native.wgsl).unwrap();
 }
 
 #[test]

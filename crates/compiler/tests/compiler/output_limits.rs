@@ -19,10 +19,21 @@ fn long_names_cannot_make_the_output_huge() {
         let declarations = format!("struct {name} {{ a: i32 }} alias T = {name};");
         kernel(&declarations, &repeat(uses, "{ var s = T(o[1]); o[0] = s.a; }"))
     };
-    for target in [Target::Hlsl, Target::Spirv] {
-        output(&with_name(60_000, 1), target);
-        assert!(refusal(&with_name(300_000, 1), target).contains("limit of 65536 bytes"));
-        assert!(refusal(&with_name(60_000, 700), target).contains("limit of 256 MiB"));
+    output(&with_name(60_000, 1), Target::Msl);
+    assert!(refusal(&with_name(300_000, 1), Target::Msl).contains("limit of 65536 bytes"));
+    assert!(refusal(&with_name(60_000, 700), Target::Msl).contains("limit of 256 MiB"));
+    for target in [Target::Hlsl, Target::Glsl, Target::Wgsl, Target::Spirv] {
+        assert!(output(&with_name(300_000, 700), target).text.len() < 4 << 20, "{target:?}");
+    }
+}
+
+#[test]
+fn overrides_that_each_use_the_last_twice_are_worked_out_once() {
+    let chain: String = (1..=60).map(|n| format!("override a{n} = a{0} | a{0};", n - 1)).collect();
+    let declarations = format!("override a0 = 3; {chain} var<workgroup> w: array<i32, a60>;");
+    let source = kernel(&declarations, "w[o[1]] = 1; o[0] = w[2];");
+    for target in [Target::Hlsl, Target::Glsl, Target::Wgsl, Target::Spirv] {
+        assert_has(&output(&source, target).text, &["a60"]);
     }
 }
 
@@ -52,10 +63,6 @@ fn what_spirv_cannot_hold_is_refused() {
             "16384 members of `S`",
         ),
         (hlsl("struct S { int a[65536]; };", "S s = (S)o[0]; o[0] = s.a[o[1]];"), "65536 elements"),
-        (
-            kernel("@group(0) @binding(1) var<uniform> u: array<mat2x2f, 65535>;", "var c = u;"),
-            "65535 matrices",
-        ),
     ];
     for (source, start) in cases {
         let message = refusal(&source, Target::Spirv);

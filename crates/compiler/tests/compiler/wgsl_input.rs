@@ -1,7 +1,6 @@
 //! What WGSL's own features become in the output.
 
 use crate::support::*;
-use shaderlens_compiler::wgsl_for_browser;
 use shaderlens_model::Severity;
 use shaderlens_model::options::Target;
 use shaderlens_model::reflection::ResourceKind;
@@ -17,7 +16,9 @@ fn a_retired_directive_gets_a_note_and_is_kept_from_the_browser() {
     let reading = reading(&source);
     assert!(reading.lowered.is_some());
     assert_eq!(reading.diagnostics[0].severity, Severity::Note);
-    assert!(wgsl_for_browser(&source).starts_with("enable f16,                subgroups;"));
+    assert!(
+        shaderlens_wgsl::for_browser(&source).starts_with("enable f16,                subgroups;")
+    );
 }
 
 #[test]

@@ -28,8 +28,12 @@ pub(super) fn sample_by_quads(cx: &mut Checker) {
     let barred = reached(&cx.program, &|entry| entry.stage != Stage::Fragment && !is_linear(entry));
     for index in (0..wanted.len()).filter(|&index| wanted[index]) {
         let Some(mut body) = cx.program.functions[index].body.take() else { continue };
-        rewrite_exprs(&mut body, &mut |expr| match expr.kind {
-            ExprKind::Op(Op::Sample(how @ Sample { level: Level::Auto | Level::Bias, .. }), _) => {
+        rewrite_exprs(&mut body, &mut |expr| {
+            if let ExprKind::Op(
+                Op::Sample(how @ Sample { level: Level::Auto | Level::Bias, .. }),
+                _,
+            ) = expr.kind
+            {
                 if barred[index] || how.compare {
                     let message = "a run takes no derivatives here, and samples from level 0; it \
                         takes them in a thread group of one dimension, without a comparison";
@@ -37,7 +41,6 @@ pub(super) fn sample_by_quads(cx: &mut Checker) {
                 }
                 *expr = with_gradients(cx, how, expr.take());
             }
-            _ => {}
         });
         cx.program.functions[index].body = Some(body);
     }

@@ -82,9 +82,11 @@ fn fill(pads: &mut Pads, before: u32, mut at: u32, end: u32, flavour: GlslFlavou
     let mut align = 1;
     while at < end {
         let (size, own) = match end - at {
-            left if at % REGISTER == 0 && left >= REGISTER => (left - left % REGISTER, REGISTER),
-            4.. if at % 4 == 0 => (4, 4),
-            2.. if at % 2 == 0 && flavour != GlslFlavour::Es => (2, 2),
+            left if at.is_multiple_of(REGISTER) && left >= REGISTER => {
+                (left - left % REGISTER, REGISTER)
+            }
+            4.. if at.is_multiple_of(4) => (4, 4),
+            2.. if at.is_multiple_of(2) && flavour != GlslFlavour::Es => (2, 2),
             _ => return None,
         };
         pads.push((before, size));

@@ -13,7 +13,7 @@ use crate::slots::{Role, Slot};
 use printf::Printer;
 use shaderlens_interface::{Api, Bindings};
 use shaderlens_model::reflection::{Access, Binding};
-use shaderlens_model::{Reflection, Scalar, Span};
+use shaderlens_model::{Reflection, Span};
 use shaderlens_raise::{Reach, boundary, flow, guards, memory, select};
 use shaderlens_script::Dispatch;
 use shaderlens_tree::{
@@ -48,10 +48,7 @@ pub fn adapt(
     let mut bindings = boundary::bind_resources(&mut program, Api::WebGpu, &[])?;
     let mut program = select(&program, Some(&reflection.entry_points[dispatch.entry].name))?;
     let given = reflection.overrides.iter().zip(&*dispatch.overrides);
-    let text = |scalar, value: f64| {
-        if scalar == Scalar::Bool { (value != 0.0).to_string() } else { value.to_string() }
-    };
-    let given = given.filter_map(|(it, value)| Some((it.name.clone(), text(it.scalar, (*value)?))));
+    let given = given.filter_map(|(it, value)| Some(it.setting((*value)?)));
     flow::set_overrides(&mut program, &given.collect::<Vec<_>>())?;
     flow::fix_overrides(&mut program)?;
     needs::check_workgroup(program.entry_points[0].workgroup_size, &gpu.limits)?;

@@ -175,7 +175,7 @@ fn pad(types: &mut Types, mut at: u32, end: u32, members: &mut Arrangement) -> O
     while at < end {
         let (left, room) = (end - at, REGISTER - at % REGISTER);
         let (ty, size) = match left.min(room) {
-            _ if at % 4 != 0 || left < 4 => (types.scalar(Scalar::U16), 2),
+            _ if !at.is_multiple_of(4) || left < 4 => (types.scalar(Scalar::U16), 2),
             REGISTER if left >= 2 * REGISTER => {
                 let register = types.vector(Scalar::U32, 4);
                 (types.array(register, Length::Fixed(left / REGISTER)), left - left % REGISTER)

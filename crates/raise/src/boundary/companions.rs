@@ -7,12 +7,14 @@ use shaderlens_tree::{BindingRequest, Expr, ExprKind, Global, GlobalId, Program,
 /// The companion of each global that has one, with its type.
 pub(super) type Companions = FxHashMap<GlobalId, (GlobalId, TypeId)>;
 
+type Wanted<'a> = &'a mut dyn FnMut(&mut Program, GlobalId) -> Option<(TypeId, Role)>;
+
 /// Adds a companion after each resource for which `wanted` gives its type and role.
 pub(super) fn add_companions(
     program: &mut Program,
     bindings: &mut Bindings,
     noun: &str,
-    wanted: &mut dyn FnMut(&mut Program, GlobalId) -> Option<(TypeId, Role)>,
+    wanted: Wanted,
 ) -> Companions {
     let mut companions = Companions::default();
     for bound in std::mem::take(&mut bindings.resources) {

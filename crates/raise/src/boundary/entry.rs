@@ -14,6 +14,9 @@ use shaderlens_tree::{
     visit_exprs, visit_stmts,
 };
 
+/// Given what was returned and the block before the return, what to return instead.
+type Leave<'a> = &'a mut dyn FnMut(&mut Builder, Option<Expr>, &mut Block) -> Option<Expr>;
+
 /// Past this many copies of outputs, an entry point gets a wrapper with one `return`.
 const MAX_COPIES: usize = 48;
 
@@ -330,11 +333,7 @@ impl Builder<'_> {
     /// Replaces each way out of the function. `leave` gets its result, which it may name many
     /// times unless that crosses as it is, adds statements, and gives the new
     /// result.
-    pub(super) fn replace_returns(
-        &mut self,
-        leaves: &[Leaf],
-        leave: &mut dyn FnMut(&mut Builder, Option<Expr>, &mut Block) -> Option<Expr>,
-    ) {
+    pub(super) fn replace_returns(&mut self, leaves: &[Leaf], leave: Leave) {
         let (function, nowhere) = (&mut self.program[self.function], Span::default());
         let (mut body, result) = (function.body.take().unwrap_or_default(), function.result);
         let is_single = matches!(self.program.types[result], Type::Scalar(_) | Type::Vector(..));

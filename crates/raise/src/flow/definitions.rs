@@ -13,6 +13,8 @@ use shaderlens_tree::{
 };
 use std::sync::Arc;
 
+type Signature = (String, Vec<TypeId>);
+
 /// A formula with more nodes than this gets a helper.
 const SHORT: u32 = 9;
 /// The most nodes in an argument that an initialiser repeats, for want of temporaries.
@@ -42,7 +44,7 @@ struct Definitions<'a> {
     keeps: &'a dyn Fn(&Program, &Expr) -> bool,
     analysis: Analysis,
     constants: Constants,
-    helpers: FxHashMap<(String, Vec<TypeId>), Vec<(Arc<Definition>, FunctionId)>>,
+    helpers: FxHashMap<Signature, Vec<(Arc<Definition>, FunctionId)>>,
 }
 
 impl Definitions<'_> {
@@ -88,9 +90,9 @@ impl Definitions<'_> {
             let is_constant =
                 || Evaluator::new(program, &self.constants).numbers(argument).is_some();
             effects.iter().enumerate().any(|(other, &it)| other != index && it.conflicts(own))
-                || !uses.is_once(index)
-                    && !is_repeatable(argument, own)
-                    && !(is_small(argument, SHORT) && is_constant())
+                || !(uses.is_once(index)
+                    || is_repeatable(argument, own)
+                    || is_small(argument, SHORT) && is_constant())
         });
         saved.collect()
     }

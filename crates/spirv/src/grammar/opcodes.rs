@@ -7,6 +7,7 @@
 macro_rules! opcodes {
     ($($name:ident $number:literal $signature:literal,)*) => {
         #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+        #[allow(clippy::enum_variant_names, reason = "they are the specification's")]
         pub enum Op {
             $($name = $number,)*
         }

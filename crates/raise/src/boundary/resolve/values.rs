@@ -11,6 +11,8 @@ use shaderlens_tree::{
 };
 use std::rc::Rc;
 
+type Steps = Vec<(Option<u32>, u32)>;
+
 /// The resources in a part of a uniform.
 pub(super) enum Shape {
     Nothing,
@@ -46,7 +48,7 @@ pub(super) enum Origin {
     /// Part of a uniform, with the index so far into its arrays of resources.
     Bound(Rc<Shape>, Option<Expr>),
     /// With the variable that it is part of, and each step into that among how many.
-    Carried(HeldId, Option<(Variable, Vec<(Option<u32>, u32)>)>),
+    Carried(HeldId, Option<(Variable, Steps)>),
     /// A parameter that stays a resource, or an element of one. `data` is that itself.
     Kept,
 }

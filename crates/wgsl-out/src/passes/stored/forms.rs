@@ -9,6 +9,9 @@ use shaderlens_tree::{
 };
 use std::rc::Rc;
 
+/// The type of each member, and the size that it is given.
+type SizedMembers = Vec<(TypeId, Option<u32>)>;
+
 const REGISTER: u32 = 16;
 const ANY: u32 = 1 << 31;
 
@@ -80,7 +83,7 @@ pub struct Planner<'a> {
     /// The sizes that a struct's members have been given. Without this, no struct is changed.
     sizes: Option<FxHashMap<StructId, Vec<Option<u32>>>>,
     /// The structs that stand for others in memory.
-    pub twins: FxHashMap<(StructId, Vec<(TypeId, Option<u32>)>), TypeId>,
+    pub twins: FxHashMap<(StructId, SizedMembers), TypeId>,
     known: FxHashMap<(*const Laid, Room), Option<Rc<Stored>>>,
 }
 
