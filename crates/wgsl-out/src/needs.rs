@@ -15,6 +15,7 @@ use shaderlens_wgsl::Collective;
 
 /// The longest array outside a storage buffer, in Chrome.
 const MAX_ELEMENTS: u32 = 65_535;
+const MAX_PARAMETERS: usize = 255;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Feature {
@@ -123,6 +124,11 @@ impl Needs {
         }
         if consumer == Consumer::Browser {
             check_lengths(program, reach)?;
+            if let Some(&id) =
+                reach.functions.iter().find(|&&id| program[id].parameters.len() > MAX_PARAMETERS)
+            {
+                return Err(lacks("a function that needs over 255 parameters", program[id].span));
+            }
             if needs.find(Feature::Subgroups).is_some() {
                 check_subgroups(program)?;
             }

@@ -267,6 +267,8 @@ fn narrow_numbers_are_carried_in_32_bits() {
         "int16_t big = int16_t(30000); o.h[1] = big + big; o.b.y = uint8_t(o.h[3]) * uint8_t(9);
         o.f[0] = uint16BitsToFloat16(uint16_t(o.h[3]));";
     agrees("a.comp", &glsl(declarations, 1, statements), "o");
+    let bytes = glsl("layout(binding = 0) buffer O { uint8_t b[]; };", 1, "b[1]++;");
+    assert_has(&translated(&Shader::new("a.comp", &bytes), "").stderr, &["`b` is read as words"]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use super::stored::{Planner, Space, atomic_paths, buffer_of, is_as_written};
 use super::{any_expr, global_under, rewrite_all, visit_bodies};
 use rustc_hash::{FxHashMap, FxHashSet};
-use shaderlens_interface::{Bindings, Layouts};
+use shaderlens_interface::{Bindings, Laid, Layouts, Parts};
 use shaderlens_model::output::Output;
 use shaderlens_model::reflection::Access;
 use shaderlens_model::{Diagnostic, Scalar, Stage};
@@ -102,9 +102,26 @@ pub fn choose_words(
         if !fits(program, buffer) {
             words.insert(id);
         }
+        if words.contains(&id) && may_end_inside_word(&laid) && Space::of(buffer) != Space::Uniform
+        {
+            let name = &program[id].name;
+            output
+                .host_changes
+                .push(format!("`{name}` is read as words, so pad it to a multiple of 4 bytes"));
+        }
     }
 
     words
+}
+
+fn may_end_inside_word(laid: &Laid) -> bool {
+    match &laid.parts {
+        Parts::Elements { stride, .. } if laid.is_unsized => !stride.is_multiple_of(4),
+        Parts::Members(members) if laid.is_unsized => members
+            .last()
+            .is_some_and(|(offset, last)| !offset.is_multiple_of(4) || may_end_inside_word(last)),
+        _ => !laid.size.is_multiple_of(4),
+    }
 }
 
 fn retype(program: &mut Program, id: GlobalId, buffer: BufferType) {

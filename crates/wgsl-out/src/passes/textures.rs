@@ -14,6 +14,7 @@ use shaderlens_tree::{
     AtomicOp, BinaryOp, Block, Expr, ExprKind, Level, Literal, Op, Program, Sample, TextureType,
     Type, TypeId, UnaryOp,
 };
+use std::ops::Range;
 
 /// It follows `whole_texels`, and the folding of offsets.
 pub fn adapt_textures(program: &mut Program) -> Result<(), Diagnostic> {
@@ -170,12 +171,19 @@ impl Call<'_, '_> {
     }
 
     fn first(&mut self, value: Expr, count: u8) -> Expr {
-        if self.width(value.ty) <= count {
-            return value;
-        }
+        if self.width(value.ty) <= count { value } else { self.pick(value, 0..count) }
+    }
+
+    fn pick(&mut self, value: Expr, components: Range<u8>) -> Expr {
         let types = &mut self.builder.program.types;
-        let ty = types.scalar_or_vector(types.scalar_of(value.ty).unwrap_or(Scalar::F32), count);
-        value.swizzle((0..count).collect(), ty)
+        let scalar = types.scalar_of(value.ty).unwrap_or(Scalar::F32);
+        let ty = types.scalar_or_vector(scalar, components.len() as u8);
+        match value.kind {
+            ExprKind::Swizzle(base, picks) => {
+                base.swizzle(components.map(|at| picks[usize::from(at)]).collect(), ty)
+            }
+            _ => value.swizzle(components.collect(), ty),
+        }
     }
 
     /// Four components, of which a missing alpha is one.
@@ -223,8 +231,11 @@ impl Call<'_, '_> {
                 (if parts.len() == 1 { parts.remove(0) } else { self.construct(parts) }, layer)
             }
             _ => {
-                let whole = self.builder.save(&mut self.block, "coordinate", whole);
-                (self.first(whole.clone(), count), self.builder.part(whole, count.into()))
+                let whole = match &whole.kind {
+                    ExprKind::Swizzle(base, _) if matches!(base.kind, ExprKind::Local(_)) => whole,
+                    _ => self.builder.save(&mut self.block, "coordinate", whole),
+                };
+                (self.first(whole.clone(), count), self.pick(whole, count..count + 1))
             }
         };
         let ty = layer.ty;
