@@ -21,7 +21,10 @@ pub(crate) fn name(names: &Names, program: &Program, function: &Function) -> Vec
             last_use[id.index()] = time;
         }
     }
-    let is_written = |id: usize| function.locals[id].span.end > function.locals[id].span.start;
+    // A helper's names are as much its own as the source's are.
+    let is_helper = function.span.end <= function.span.start;
+    let is_written =
+        |id: usize| is_helper || function.locals[id].span.end > function.locals[id].span.start;
     let written: FxHashSet<&str> = (0..function.locals.len())
         .filter(|&id| is_written(id))
         .map(|id| function.locals[id].name.as_str())

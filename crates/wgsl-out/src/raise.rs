@@ -157,7 +157,7 @@ fn simplify_memory(
     if environment.consumer == Consumer::Browser {
         unstored.extend([Scalar::I64, Scalar::U64, Scalar::F64]);
     }
-    memory::tensors_to_buffers(program)?;
+    output.host_changes.extend(memory::tensors_to_buffers(program)?);
     buffers::unwrap_blocks(program);
     let mut words = buffers::choose_words(program, &unstored, bindings, output);
     let shared = memory::shared_bindings(program);

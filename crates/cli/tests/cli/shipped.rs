@@ -40,7 +40,8 @@ fn wgsl_indices_are_clamped_in_buffers_too() {
 
 #[test]
 fn the_guards_of_wgsl_can_be_left_out() {
-    let shader = Shader::new("a.wgsl", OUT_OF_BOUNDS);
+    let source = OUT_OF_BOUNDS.replace("size(1)", "size(2)").replace("+ 3;", "+ 3; total = 1;");
+    let shader = Shader::new("a.wgsl", &source);
     for target in ["hlsl", "glsl"] {
         let guards = |flags: &str| {
             let text = shader.command(&format!("compile -t {target} {flags}")).succeeds().stdout;

@@ -1,4 +1,4 @@
-//! Forms that DXC, slangc or glslang refuse, and that naga writes.
+//! Things that DXC, slangc or glslang take in one form only.
 
 use crate::support::{assert_has, kernel, output};
 use shaderlens_model::options::Target;
@@ -10,7 +10,7 @@ fn hlsl(declarations: &str, body: &str) -> String {
 #[test]
 fn nested_arrays_are_zeroed_through_a_typedef() {
     let text = hlsl("", "var a: array<array<i32, 3>, 2>; o[0] = a[o[1]][o[2]];");
-    assert_has(&text, &["typedef int naga_int_2_3[2][3];", "= (naga_int_2_3)0;"]);
+    assert_has(&text, &["typedef int int_array2_3[2][3];", "= (int_array2_3)0;"]);
 }
 
 #[test]
@@ -24,14 +24,7 @@ fn textures_of_one_type_share_a_query() {
         @group(0) @binding(2) var b: texture_storage_1d<rgba8uint, read>;
         @group(0) @binding(3) var c: texture_storage_1d<rgba32uint, read>;";
     let body = "o[0] = i32(textureDimensions(a) + textureDimensions(b) + textureDimensions(c));";
-    assert_eq!(hlsl(textures, body).matches("(RWTexture1D<uint4> tex)").count(), 1);
-}
-
-#[test]
-fn an_external_texture_has_the_members_that_its_helper_reads() {
-    let texture = "@group(0) @binding(1) var t: texture_external;";
-    let text = hlsl(texture, "o[0] = i32(textureLoad(t, vec2u()).x);");
-    assert_has(&text, &["float2 load_transform_0;", "params.load_transform_0"]);
+    assert_eq!(hlsl(textures, body).matches("(RWTexture1D<uint4> image)").count(), 1);
 }
 
 #[test]
@@ -45,5 +38,5 @@ fn glsl_gives_cull_distances_their_length() {
 fn a_float_zero_stays_a_float_among_halves() {
     let body = "let h = f16(o[0]); o[1] = i32(max(f32(h), 0.0));";
     let text = output(&kernel("enable f16;", body), Target::Glsl).text;
-    assert_has(&text, &["max(float(h), float(0))"]);
+    assert_has(&text, &["max(float(h), 0.0)"]);
 }

@@ -25,11 +25,11 @@ fn each_line_has_its_partners() {
         let origin = |part: &str| {
             output.lines[output.text.lines().position(|it| it.contains(part)).unwrap()]
         };
-        let partners = ["main", " b", " c = b", "c > ", "a = c"].map(origin);
+        let partners = ["main", " b = ", " c = b", "c > ", "a = c"].map(origin);
         assert_eq!(partners, [3, 4, 5, 6, 7].map(LineOrigin::Source), "{}", output.text);
         if target == Target::Hlsl {
             assert_eq!(
-                ["static int a", "int naga_div"].map(origin),
+                ["static int a", "int divide(int a, int b)"].map(origin),
                 [LineOrigin::Source(1), LineOrigin::Generated]
             );
         }

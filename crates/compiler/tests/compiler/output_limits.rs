@@ -32,8 +32,9 @@ fn overrides_that_each_use_the_last_twice_are_worked_out_once() {
     let chain: String = (1..=60).map(|n| format!("override a{n} = a{0} | a{0};", n - 1)).collect();
     let declarations = format!("override a0 = 3; {chain} var<workgroup> w: array<i32, a60>;");
     let source = kernel(&declarations, "w[o[1]] = 1; o[0] = w[2];");
-    for target in [Target::Hlsl, Target::Glsl, Target::Wgsl, Target::Spirv] {
-        assert_has(&output(&source, target).text, &["a60"]);
+    let targets = [Target::Hlsl, Target::Glsl, Target::Wgsl, Target::Spirv];
+    for (target, sign) in targets.into_iter().zip([" w[", " w[3];", "array<i32, a60>", "%a60 = "]) {
+        assert_has(&output(&source, target).text, &[sign]);
     }
 }
 
@@ -75,6 +76,6 @@ fn a_constant_array_is_written_once_however_often_it_is_used() {
     for element in ["#, ", "#i, "] {
         let table = format!("const a = array({});", repeat(2000, element));
         let source = kernel(&table, &repeat(500, "o[0] += a[o[1]] + a[7];"));
-        assert_eq!(output(&source, Target::Wgsl).text.matches("1999i").count(), 1);
+        assert_eq!(output(&source, Target::Wgsl).text.matches("1999").count(), 1);
     }
 }

@@ -63,7 +63,7 @@ pub fn call_intrinsics(program: &mut Program, asked: Asked, remarks: &mut Remark
     });
     if let Some(span) = printed {
         let message = "dxc has `printf` only when it compiles to SPIR-V";
-        remarks.notes.push(Diagnostic::warning(message, span));
+        remarks.notes.push(Diagnostic::new(shaderlens_model::Severity::Note, message, span));
     }
 }
 

@@ -87,7 +87,7 @@ pub fn raise(source: &Program, options: &WriteOptions, asked: Asked) -> Result<R
         resources::resolve(program)?;
         boundary::split_samplers(program, bound);
         boundary::to_stage_parameters(program, Api::Direct3D, &system_values::is_global)?;
-        memory::tensors_to_buffers(program)?;
+        remarks.host_changes.extend(memory::tensors_to_buffers(program)?);
         buffers::declare(program, &mut remarks)?;
         resources::adapt_textures(program, &mut remarks);
     } else if asked.is_for_fxc() {

@@ -4,7 +4,7 @@ use super::intrinsics::{
     NOWHERE, Operation, call, construct, intrinsic, replace_operations, returning,
 };
 use rustc_hash::FxHashSet;
-use shaderlens_model::reflection::Dimension;
+use shaderlens_model::reflection::{Access, Dimension};
 use shaderlens_model::{Diagnostic, Language, Scalar, Stage};
 use shaderlens_raise::{Builder, Helpers, flow};
 use shaderlens_tree::{
@@ -13,7 +13,7 @@ use shaderlens_tree::{
 };
 
 /// By name, resource and what else tells its type apart, and the count of arguments.
-type Queries = Helpers<(&'static str, TypeId, [bool; 3], usize)>;
+type Queries = Helpers<(&'static str, Type, [bool; 3], usize)>;
 
 pub fn call_methods(program: &mut Program) -> Result<(), Diagnostic> {
     let (language, queries) = (program.language, &mut Queries::default());
@@ -158,7 +158,15 @@ fn query(
     let own = if name.starts_with("texture") { "image" } else { "data" };
     let parameters = [(own, resource.ty, Mode::In), ("level", TypeId::U32, Mode::In)];
     let parameters = &parameters[..it.arguments.len()];
-    let function = queries.get((name, resource.ty, marks, parameters.len()), |_| {
+    // HLSL's type says neither the format nor the access.
+    let kind = match builder.program.types[resource.ty] {
+        Type::Texture(texture) => {
+            let storage = texture.storage.map(|_| Access::ReadWrite);
+            Type::Texture(TextureType { storage, format: None, atomic: false, ..texture })
+        }
+        other => other,
+    };
+    let function = queries.get((name, kind, marks, parameters.len()), |_| {
         let function = builder.helper(name, parameters, result, body);
         builder.program[function].locals[0].qualifiers =
             Qualifiers { constant: false, ..qualifiers };

@@ -17,8 +17,8 @@ use shaderlens_tree::{
 use std::cell::Cell;
 
 /// Makes each tensor, and each array of them, one byte-address buffer. It precedes
-/// [`super::to_byte_addresses`], and resources must be direct.
-pub fn tensors_to_buffers(program: &mut Program) -> Result<(), Diagnostic> {
+/// [`super::to_byte_addresses`], and resources must be direct. It gives what the host must be told.
+pub fn tensors_to_buffers(program: &mut Program) -> Result<Option<String>, Diagnostic> {
     let (types, mut found) = (&mut program.types, false);
     for global in &mut program.globals {
         let mut ty = global.ty;
@@ -41,7 +41,10 @@ pub fn tensors_to_buffers(program: &mut Program) -> Result<(), Diagnostic> {
         });
     }
     let message = "which tensor this is depends on the run";
-    indirect.get().map_or(Ok(()), |span| Err(Diagnostic::error(message, span)))
+    let change = "bind each tensor as a buffer of words that holds its shape and then its elements";
+    indirect
+        .get()
+        .map_or(Ok(found.then(|| change.into())), |span| Err(Diagnostic::error(message, span)))
 }
 
 /// For lowering, where a tensor stays a resource that can be passed. Each access becomes a call
