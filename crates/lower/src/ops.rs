@@ -147,7 +147,12 @@ impl Lowerer<'_> {
 
     fn barrier(&mut self, barrier: Barrier, waits: bool) -> Value {
         if !self.is_in(Stage::Compute) {
-            return self.fail("barriers are supported only in compute shaders", TypeId::VOID);
+            // naga has no fence there. No engine runs those stages, and MSL refuses the shader.
+            if !waits && barrier.intersects(Barrier::STORAGE | Barrier::TEXTURE) {
+                return self.zero(TypeId::VOID);
+            }
+            return self
+                .fail("only a compute shader has a workgroup for this barrier", TypeId::VOID);
         }
         // An empty set would be written as no instruction at all.
         let barrier = if barrier.is_empty() { Barrier::WORK_GROUP } else { barrier };

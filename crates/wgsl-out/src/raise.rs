@@ -33,6 +33,9 @@ pub fn raise(
         Scalar::BF16,
     ];
     lacked.extend((!environment.has_f16).then_some(Scalar::F16));
+    if let Some(span) = flow::fence_outside_compute(program, None) {
+        return Err(crate::passes::lacks("a fence outside a compute shader", span));
+    }
     drop_printing(program, output);
     let is_foreign = consumer == Consumer::Naga || !is_chromes(program, &lacked);
     if is_foreign {

@@ -14,9 +14,11 @@ use naga::{AddressSpace, ArraySize, ImageClass, Scalar, TypeInner};
 use shaderlens_ir::intrinsics::is_conversion;
 use shaderlens_ir::intrinsics::texel;
 use shaderlens_ir::passes::visit;
+use shaderlens_ir::to_naga_span;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::output::{Output, OutputBinding};
 use shaderlens_model::reflection::ResourceKind;
+use shaderlens_raise::flow::fence_outside_compute;
 use text::Marks;
 
 pub fn write(mut translation: Translation) -> Result<Output, Diagnostic> {
@@ -27,6 +29,11 @@ pub fn write(mut translation: Translation) -> Result<Output, Diagnostic> {
     if translation.module.functions.iter().any(|(_, function)| texel::is_atomic(function)) {
         let what = "an atomic on a texture that exchanges, takes floats or gives the old value";
         return Err(translation.lacks(what, naga::Span::UNDEFINED));
+    }
+    let (program, entry) =
+        (translation.lowered.program.as_deref(), translation.options.entry.as_deref());
+    if let Some(span) = program.and_then(|program| fence_outside_compute(program, entry)) {
+        return Err(translation.lacks("a fence outside a compute shader", to_naga_span(span)));
     }
     note_portable_forms(&mut translation);
     let (safety, module) = (translation.safety(), &mut translation.module);

@@ -105,3 +105,19 @@ fn reflection_reads_back() {
         serde_json::from_str(&output(&source, Target::Reflection).text).unwrap();
     assert_eq!(parsed.resources, reading(&source).lowered.unwrap().reflection.resources);
 }
+
+#[test]
+fn a_fence_in_a_fragment_shader_is_kept_or_refused() {
+    let source = "a.frag\n#version 460\nlayout(binding = 0) buffer Data { uint data[2]; };
+        void main() { data[0] = 1u; memoryBarrier(); data[1] = 2u; }";
+    let kept = [Target::Hlsl, Target::Glsl, Target::Spirv];
+    for (target, fence) in
+        kept.into_iter().zip(["DeviceMemoryBarrier()", "memoryBarrier()", "OpMemoryBarrier"])
+    {
+        assert_has(&output(source, target).text, &[fence]);
+    }
+    for target in [Target::Msl, Target::Wgsl] {
+        let error = try_write(source, target, &WriteOptions::default()).unwrap_err();
+        assert_eq!(&source[error.span.unwrap().range()], "memoryBarrier()");
+    }
+}

@@ -28,4 +28,4 @@ pub use labels::remove_labels;
 pub use overrides::{fix_overrides, set_overrides};
 pub use references::{Pointers, remove_references};
 pub use returns::add_returns;
-pub use stages::split_by_stage;
+pub use stages::{fence_outside_compute, split_by_stage};

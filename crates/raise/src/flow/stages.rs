@@ -2,9 +2,9 @@
 
 use crate::Reach;
 use rustc_hash::FxHashMap;
-use shaderlens_model::Diagnostic;
+use shaderlens_model::{Diagnostic, Span, Stage};
 use shaderlens_tree::{
-    EntryPoint, Expr, ExprKind, FunctionId, Program, rewrite_exprs, visit_exprs,
+    EntryPoint, Expr, ExprKind, FunctionId, Op, Program, rewrite_exprs, visit_exprs,
 };
 
 /// The most expressions that may be copied.
@@ -76,4 +76,22 @@ pub fn split_by_stage(
         }
     }
     Ok(owners)
+}
+
+/// The first fence that a vertex or fragment shader reaches, of one entry point or of all.
+pub fn fence_outside_compute(program: &Program, only: Option<&str>) -> Option<Span> {
+    let (mut reach, mut found) = (Reach::default(), None);
+    for entry in &program.entry_points {
+        if entry.stage != Stage::Compute && only.is_none_or(|name| name == entry.name) {
+            reach.add_entry(program, entry);
+        }
+    }
+    for id in reach.functions {
+        visit_exprs(program[id].body.as_deref().unwrap_or_default(), &mut |expr| {
+            if matches!(expr.kind, ExprKind::Op(Op::MemoryBarrier(_), _)) {
+                found.get_or_insert(expr.span);
+            }
+        });
+    }
+    found
 }
