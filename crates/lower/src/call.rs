@@ -20,7 +20,8 @@ pub(crate) enum Passing {
     Value(HeldId),
     /// To a variable of the caller's.
     Pointer(HeldId),
-    /// The function is made for this place, and is passed the indices in it.
+    /// The function is made for this place, and is passed the indices in it, after a pointer to its
+    /// root if that is a variable of the caller's.
     Place(Place),
 }
 
@@ -79,7 +80,14 @@ impl Lowerer<'_> {
             if let Type::Array(TypeId::U32, length) = self.types[ty] { Some(length) } else { None }
         };
         let shortened = words(place.ty).and(words(ty)).filter(|_| self.is_wgsl());
-        if by_reference && !is_local && (place.ty == ty || shortened.is_some()) {
+        let is_whole = place.steps.is_empty() && place.picks.is_empty() && place.ty == ty;
+        let is_shared = parameter.mode == Mode::Ref && !self.describe(ty).has_resources;
+        let is_local_part = is_shared && !is_whole && !self.is_wgsl();
+        if by_reference && (!is_local || is_local_part) && (place.ty == ty || shortened.is_some()) {
+            if let Root::Variable { pointer, local } = &mut place.root {
+                arguments.handles.push(*pointer);
+                (*pointer, *local) = (any_handle(), parameter.local);
+            }
             if let Some(Length::Fixed(_)) = shortened {
                 place.ty = ty;
             }
@@ -96,8 +104,10 @@ impl Lowerer<'_> {
             arguments.passing.push(Passing::Pointer(HeldId::NOTHING));
             return arguments.handles.push(pointer);
         }
-        let is_whole = place.steps.is_empty() && place.picks.is_empty() && place.ty == ty;
-        let is_aliased = arguments.outputs.iter().any(|(_, other, _)| other.root == place.root);
+        // A reference shares its variable, so an output beside one needs a copy.
+        let is_aliased = !is_shared
+            && (self.tree[function].parameters.iter().any(|it| it.mode == Mode::Ref)
+                || arguments.outputs.iter().any(|(_, other, _)| other.root == place.root));
         let (pointer, variable, original) = match place.root {
             Root::Variable { pointer, .. } if is_whole && !is_aliased => (pointer, place, None),
             _ => {
@@ -274,15 +284,16 @@ impl Lowerer<'_> {
                 self.define(local, Value { handle, ty, held: *held }, true);
             }
             Passing::Pointer(held) => {
-                let (base, space) = (self.value_type(ty), naga::AddressSpace::Function);
-                let naga_type = self.naga_type(TypeInner::Pointer { base, space });
-                let pointer = self.argument(name, naga_type, None);
+                let pointer = self.pointer_argument(name, ty);
                 let place = Place::new(Root::Variable { pointer, local }, ty);
                 self.hold(&place, *held);
                 self.bind_local(local, place);
             }
             Passing::Place(place) => {
                 let mut place = place.clone();
+                if let Root::Variable { pointer, .. } = &mut place.root {
+                    *pointer = self.pointer_argument(&format!("{name}_whole"), place.root_type);
+                }
                 for operand in place.operands() {
                     let naga_type = self.value_type(operand.ty);
                     operand.handle = self.argument(&format!("{name}_index"), naga_type, None);
@@ -290,6 +301,12 @@ impl Lowerer<'_> {
                 self.bind_alias(local, place);
             }
         }
+    }
+
+    fn pointer_argument(&mut self, name: &str, ty: TypeId) -> Handle<Expression> {
+        let (base, space) = (self.value_type(ty), naga::AddressSpace::Function);
+        let naga_type = self.naga_type(TypeInner::Pointer { base, space });
+        self.argument(name, naga_type, None)
     }
 
     /// Returns from the function being built.
