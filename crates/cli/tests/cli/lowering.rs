@@ -80,3 +80,51 @@ fn a_labelled_break_leaves_several_loops() {
         }";
     assert_eq!(words(&Shader::new("shader.slang", source).output("cpu", "found"))[..2], [2, 9]);
 }
+
+#[test]
+fn references_to_one_local_share_it() {
+    let source = "\
+//! buffer o 6
+//! run main 1
+//! expect o = [8, 8, 8, 8, 8, 3]
+RWStructuredBuffer<int> o;
+void both(__ref int a, __ref int b) { a += 1; b *= 2; a += b; }
+void pass(__ref int2 v, int i) { both(v[i], v.x); }
+int beside(inout int a, __ref int b) { a = 7; return b; }
+[numthreads(1, 1, 1)]
+void main() {
+    int zero = o[0], x = 1, y = 3, a[2] = { 1, 2 };
+    int2 v = 1, w[2] = { int2(1), int2(1) };
+    int2x2 m = 1;
+    both(x, x);
+    both(a[zero], a[0]);
+    both(v[zero], v.x);
+    pass(w[zero + 1], zero);
+    both(m[1][zero], m[1][0]);
+    o[0] = x; o[1] = a[0]; o[2] = v.x; o[3] = w[1].x; o[4] = m[1][0];
+    o[5] = beside(y, y);
+}";
+    Shader::new("shader.slang", source).command("run --engine cpu").succeeds();
+}
+
+#[test]
+fn a_bit_cast_sees_the_padding_before_an_inner_struct() {
+    let source = "\
+//! buffer o 6
+//! run main 1
+//! expect o = [2, 3, 4, 12, 14, 15]
+RWStructuredBuffer<uint> o;
+struct Inner { uint a; uint64_t b; uint c; }
+struct Outer { uint first; Inner inner; uint last; }
+struct Words { uint w[8]; }
+static const Words counting = { { 10, 11, 12, 13, 14, 15, 16, 17 } };
+static Outer back = bit_cast<Outer>(counting);
+[numthreads(1, 1, 1)]
+void main() {
+    Outer outer = { 1, { 2, 3, 4 }, 5 };
+    Words words = reinterpret<Words>(outer);
+    o[0] = words.w[2]; o[1] = words.w[4]; o[2] = words.w[6];
+    o[3] = back.inner.a; o[4] = uint(back.inner.b); o[5] = uint(back.inner.b >> 32);
+}";
+    Shader::new("shader.slang", source).command("run --engine cpu").succeeds();
+}

@@ -1,6 +1,6 @@
 //! The built-in names of Slang that need the checker: they work on types, or on any type.
 
-use super::{sizes, tuples};
+use super::{bit_casts, sizes, tuples};
 use crate::check::body::{sequence, zero};
 use crate::check::generics::Arg;
 use crate::check::meaning::{Meaning, Overloads};
@@ -165,7 +165,7 @@ fn bit_cast(cx: &mut Checker, value: Expr, ty: TypeId, span: Span) -> Expr {
             span,
         );
     }
-    Expr::op(Op::Bitcast, vec![value], ty, span)
+    bit_casts::cast(cx, value, ty, span)
 }
 
 /// The methods of `Atomic<T>`.

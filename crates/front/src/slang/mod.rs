@@ -1,6 +1,7 @@
 //! What Slang adds to HLSL: interfaces, extensions, properties, constructors, tuples, packs, lambdas
 //! and errors. All of it is resolved while checking, and leaves only structs and calls in the tree.
 
+mod bit_casts;
 pub(crate) mod byte_bools;
 pub(crate) mod constructors;
 mod dialect;
