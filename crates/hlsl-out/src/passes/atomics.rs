@@ -1,7 +1,7 @@
 //! Atomics as `Interlocked` functions, which are statements and give the old value to a place.
 
 use super::intrinsics::{NOWHERE, call, construct, intrinsic, rewrite, scalar_of, unsupported};
-use shaderlens_model::{Diagnostic, Scalar, Span};
+use shaderlens_model::{Diagnostic, Language, Scalar, Span};
 use shaderlens_raise::{Builder, rewrite_functions};
 use shaderlens_tree::{
     AtomicOp, BinaryOp, Block, Expr, ExprKind, Local, Op, Program, Stmt, StmtKind, TypeId, UnaryOp,
@@ -53,7 +53,15 @@ fn simplified(builder: &mut Builder, expr: Expr) -> Expr {
         AtomicOp::Add | AtomicOp::Subtract | AtomicOp::Min | AtomicOp::Max
             if scalar == Scalar::F32 =>
         {
-            float_loop(builder, op, arguments, ty, span)
+            exchange_loop(builder, op, arguments, ty, span)
+        }
+        // On bytes, slangc compares these without a sign, and DXC makes invalid SPIR-V of them.
+        AtomicOp::Min | AtomicOp::Max
+            if scalar == Scalar::I32
+                && matches!(arguments[0].kind, ExprKind::At { .. })
+                && builder.program.language != Language::Hlsl =>
+        {
+            exchange_loop(builder, op, arguments, ty, span)
         }
         AtomicOp::Load => {
             let count = if scalar.is_float() { 2 } else { 1 };
@@ -92,29 +100,30 @@ fn alias(builder: &mut Builder, block: &mut Block, place: Expr) -> Expr {
 }
 
 /// Tries to replace the value that it last saw, until no other thread has come between.
-fn float_loop(
+fn exchange_loop(
     builder: &mut Builder,
     op: AtomicOp,
     mut arguments: Vec<Expr>,
     ty: TypeId,
     span: Span,
 ) -> Expr {
-    let (mut block, float) = (Vec::new(), TypeId::F32);
+    let scalar = scalar_of(builder.program, &arguments[0]);
+    let (mut block, held) = (Vec::new(), builder.program.types.scalar(scalar));
     let place = alias(builder, &mut block, arguments[0].take());
     let value = builder.save(&mut block, "operand", arguments[1].take());
-    let zero = builder.number(0, float);
-    let original = builder.declare(&mut block, "original", float, Some(zero));
-    let expected = builder.declare(&mut block, "expected", float, None);
+    let zero = builder.number(0, held);
+    let original = builder.declare(&mut block, "original", held, Some(zero));
+    let expected = builder.declare(&mut block, "expected", held, None);
     let next = match op {
         AtomicOp::Add => builder.binary(BinaryOp::Add, expected.clone(), value),
         AtomicOp::Subtract => builder.binary(BinaryOp::Subtract, expected.clone(), value),
-        AtomicOp::Min => intrinsic("min", vec![expected.clone(), value], float, span),
-        _ => intrinsic("max", vec![expected.clone(), value], float, span),
+        AtomicOp::Min => intrinsic("min", vec![expected.clone(), value], held, span),
+        _ => intrinsic("max", vec![expected.clone(), value], held, span),
     };
     let exchange = Expr::op(
         Op::Atomic(AtomicOp::CompareExchange),
         vec![place, expected.clone(), next],
-        float,
+        held,
         span,
     );
     let body = [(expected.clone(), original.clone()), (original.clone(), exchange)];
@@ -197,6 +206,11 @@ fn interlocked(builder: &mut Builder, atomic: Expr, old: Option<Expr>) -> Expr {
         let place = [buffer.take(), offset.take()];
         arguments.splice(..1, place);
         dot = ".";
+        // The operand's type decides how bytes are compared, and DXC takes literals to have no sign.
+        let is_typed = matches!(arguments[2].kind, ExprKind::Local(_) | ExprKind::Convert(_));
+        if scalar == Scalar::I32 && matches!(op, AtomicOp::Min | AtomicOp::Max) && !is_typed {
+            arguments[2] = intrinsic("int", vec![arguments[2].take()], TypeId::I32, atomic.span);
+        }
     }
     let suffix = match (scalar, op) {
         (Scalar::F32, AtomicOp::CompareExchange) => "FloatBitwise",

@@ -1,8 +1,13 @@
 //! Enums are written as `enum class`, which converts only to and from its scalar.
 
-use super::intrinsics::rewrite;
-use shaderlens_raise::Builder;
-use shaderlens_tree::{BinaryOp, Expr, ExprKind, Program, Type, Written};
+use super::initialisers::{MOST_ZEROED, is_short};
+use super::intrinsics::{NOWHERE, construct, innermost, is_aggregate, rewrite};
+use rustc_hash::{FxHashMap, FxHashSet};
+use shaderlens_model::Language;
+use shaderlens_raise::{Builder, Reach};
+use shaderlens_tree::{
+    BinaryOp, Expr, ExprKind, Global, Length, Program, Storage, Type, TypeId, Written,
+};
 
 pub fn compute_as_numbers(program: &mut Program) {
     if program.enums.is_empty() {
@@ -53,4 +58,51 @@ fn as_number(builder: &mut Builder, value: &mut Expr) {
     if let Type::Enum(_, scalar) = builder.program.types[value.ty] {
         *value = value.take().convert(builder.program.types.scalar(scalar));
     }
+}
+
+/// `0` cannot be cast to a struct or an array that holds an enum, so such a zero is a global. A long
+/// one has no initialiser, since a `static` starts as zero.
+pub fn name_zeros(program: &mut Program) {
+    if program.enums.is_empty() {
+        return;
+    }
+    let mut holders = FxHashSet::default();
+    let holds = |program: &Program, holders: &FxHashSet<u32>, ty| match program.types
+        [innermost(program, ty)]
+    {
+        Type::Struct(id) => holders.contains(&id.0),
+        held => matches!(held, Type::Enum(..)),
+    };
+    for id in Reach::of(program).structs {
+        if program.types[id].members.iter().any(|it| holds(program, &holders, it.ty)) {
+            holders.insert(id.0);
+        }
+    }
+    let mut zeros = FxHashMap::default();
+    rewrite(program, &mut |Builder { program, .. }, expr| {
+        let ty = expr.ty;
+        if expr.kind == ExprKind::Zero && is_aggregate(program, ty) && holds(program, &holders, ty)
+        {
+            expr.kind = ExprKind::Global(*zeros.entry(ty).or_insert_with(|| {
+                let init = is_short(program, ty, &mut { MOST_ZEROED }).then(|| zero(program, ty));
+                let storage = if init.is_some() { Storage::Constant } else { Storage::Private };
+                let name = program.types.name(innermost(program, ty), Language::Hlsl);
+                let global = Global::new(&format!("zero_{name}"), ty, storage, NOWHERE);
+                program.add_global(Global { init, ..global })
+            }));
+        }
+    });
+}
+
+fn zero(program: &Program, ty: TypeId) -> Expr {
+    let parts = match program.types[ty] {
+        Type::Array(element, Length::Fixed(length)) => {
+            vec![zero(program, element); length as usize]
+        }
+        Type::Struct(id) => {
+            program.types[id].members.iter().map(|it| zero(program, it.ty)).collect()
+        }
+        _ => return Expr::new(ExprKind::Zero, ty, NOWHERE),
+    };
+    construct(parts, ty, NOWHERE)
 }

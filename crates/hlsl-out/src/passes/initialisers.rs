@@ -8,7 +8,7 @@ use shaderlens_tree::{
     rewrite_blocks, visit_exprs,
 };
 
-const MOST_ZEROED: u32 = 64;
+pub const MOST_ZEROED: u32 = 64;
 
 fn is_list(program: &Program, expr: &Expr) -> bool {
     matches!(expr.kind, ExprKind::Construct(_)) && is_aggregate(program, expr.ty)
@@ -98,7 +98,7 @@ pub fn zero_unset_locals(program: &mut Program) {
 }
 
 /// Whether it is data with no more than `left` parts.
-fn is_short(program: &Program, ty: TypeId, left: &mut u32) -> bool {
+pub fn is_short(program: &Program, ty: TypeId, left: &mut u32) -> bool {
     *left = left.saturating_sub(1);
     *left > 0
         && match program.types[ty] {

@@ -4,20 +4,22 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use shaderlens_model::Language;
 use shaderlens_raise::{Reach, flow, rewrite_functions};
 use shaderlens_tree::{
-    BinaryOp, Block, Constants, Evaluator, Expr, ExprKind, Function, Hint, Literal, LocalId, Mode,
-    Program, Stmt, StmtKind, Storage, fold, visit_exprs, visit_stmts,
+    BinaryOp, Block, Constants, Evaluator, Expr, ExprKind, Function, GlobalId, Hint, Literal,
+    LocalId, Mode, Program, Stmt, StmtKind, Storage, fold, visit_exprs, visit_stmts,
 };
 
 /// The most copies of a statement that `[unroll]` may ask DXC for, unless the source is HLSL.
 const MOST_COPIES: u32 = 128;
 
-/// Whether a loop that starts plainly never ends, which DXC refuses unless it is bounded.
+/// Whether a loop plainly never ends, once it starts or takes some path, which DXC refuses unless it is bounded.
 pub fn has_endless(program: &Program) -> bool {
     let (constants, mut found) = (Constants::of(program), false);
     let evaluator = Evaluator::new(program, &constants);
     for id in Reach::of(program).functions {
         visit_stmts(program[id].body.as_deref().unwrap_or_default(), &mut |stmt| {
-            found = found || is_endless(program, evaluator, stmt);
+            found = found
+                || is_endless(program, evaluator, stmt)
+                || can_stall(program, evaluator, stmt);
         });
     }
     found
@@ -54,6 +56,77 @@ fn is_endless(program: &Program, evaluator: Evaluator, stmt: &Stmt) -> bool {
         leaves |= matches!(inner.kind, StmtKind::Return(_) | StmtKind::Leave(_))
     });
     !leaves
+}
+
+/// Whether some path through a loop changes nothing that chose it, so that it is taken for ever.
+fn can_stall(program: &Program, evaluator: Evaluator, stmt: &Stmt) -> bool {
+    let StmtKind::Loop { condition, body, step, .. } = &stmt.kind else { return false };
+    let mut turn = Turn { program, tested: FxHashSet::default() };
+    condition.iter().for_each(|it| turn.note_test(it));
+    visit_stmts(body, &mut |inner| {
+        if let StmtKind::If { condition, .. } = &inner.kind {
+            turn.note_test(condition);
+        }
+    });
+    let goes_on =
+        |it: &Expr| evaluator.literal(it) != Some(Literal::Bool(false)) && turn.is_steady(it);
+    let mut continues = false;
+    step.iter().all(|it| turn.is_idle(&Stmt::expr(it.clone())))
+        && condition.iter().all(goes_on)
+        && (turn.passes(body, &mut continues) || continues)
+}
+
+struct Turn<'a> {
+    program: &'a Program,
+    /// The locals that the loop's conditions read.
+    tested: FxHashSet<u32>,
+}
+
+impl Turn<'_> {
+    fn note_test(&mut self, condition: &Expr) {
+        condition.visit(&mut |part| {
+            if let ExprKind::Local(id) = part.kind {
+                self.tested.insert(id.0);
+            }
+        });
+    }
+
+    fn is_idle(&self, stmt: &Stmt) -> bool {
+        !matches!(stmt.kind, StmtKind::Declare(id, _) if self.tested.contains(&id.0))
+            && written_locals(self.program, std::slice::from_ref(stmt)).is_disjoint(&self.tested)
+    }
+
+    /// Whether only locals decide it, and it changes none.
+    fn is_steady(&self, condition: &Expr) -> bool {
+        let varies = |id: GlobalId| self.program[id].storage != Storage::Constant;
+        self.is_idle(&Stmt::expr(condition.clone()))
+            && !condition.contains(&|part| match &part.kind {
+                ExprKind::Global(id) => varies(*id),
+                ExprKind::Op(op, arguments) => op.has_effects(arguments.len()),
+                &ExprKind::Call(id, _) => {
+                    let mut reach = Reach::default();
+                    reach.add_function(self.program, id);
+                    reach.globals.into_iter().any(varies)
+                }
+                _ => false,
+            })
+    }
+
+    /// Whether an idle path reaches the block's end. It notes one that reaches a `continue`.
+    fn passes(&self, block: &[Stmt], continues: &mut bool) -> bool {
+        block.iter().all(|stmt| match &stmt.kind {
+            StmtKind::Expr(_) | StmtKind::Declare(..) => self.is_idle(stmt),
+            StmtKind::Block(inner) => self.passes(inner, continues),
+            StmtKind::If { condition, accept, reject } => {
+                self.is_steady(condition)
+                    && self.passes(accept, continues) | self.passes(reject, continues)
+            }
+            kind => {
+                *continues |= *kind == StmtKind::Continue;
+                false
+            }
+        })
+    }
 }
 
 fn written_locals(program: &Program, block: &[Stmt]) -> FxHashSet<u32> {

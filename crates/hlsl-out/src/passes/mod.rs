@@ -7,6 +7,7 @@ mod bitcasts;
 mod buffers;
 mod constants;
 mod counters;
+mod dispatch;
 mod effects;
 mod enums;
 mod initialisers;
@@ -72,6 +73,7 @@ pub fn raise(source: &Program, options: &WriteOptions, asked: Asked) -> Result<R
     });
     flow::remove_aliases(program);
     flow::remove_references(program, Pointers::None)?;
+    dispatch::clamp_indices(program);
     loops::keep_possible_unrolling(program);
     let bound_loops = options.safety.bound_loops || loops::has_endless(program);
     let safety = Safety { bound_loops, ..options.safety };
@@ -143,6 +145,7 @@ pub fn raise(source: &Program, options: &WriteOptions, asked: Asked) -> Result<R
     atomics::call_intrinsics(program);
     counters::call_methods(program);
     effects::call_intrinsics(program, asked, &mut remarks);
+    enums::name_zeros(program);
     constants::check_spellings(program);
     loops::confine_variables(program);
 

@@ -1,6 +1,7 @@
 //! The text, commands and tables that each language gets as HLSL.
 
 mod buffers;
+mod compilers;
 mod drop_in;
 mod expressions;
 mod models;

@@ -8,10 +8,11 @@ use naga::MathFunction;
 use shaderlens_model::{Language, Scalar};
 use shaderlens_tree::{BinaryOp, Expr, ExprKind, Length, Literal, Op, Program, Type, TypeId};
 
-pub(super) fn clamp_indices(program: &mut Program) {
+/// `is_chosen` is asked about what is indexed.
+pub fn clamp_indices_of(program: &mut Program, is_chosen: &dyn Fn(&Expr) -> bool) {
     let applies = |program: &Program, expr: &Expr| match &expr.kind {
         // The other languages drop what is past the end of a buffer.
-        ExprKind::Index(base, _) => length(program, base.ty)
+        ExprKind::Index(base, _) if is_chosen(base) => length(program, base.ty)
             .is_some_and(|it| it != Length::Runtime || program.language == Language::Wgsl),
         _ => false,
     };

@@ -14,6 +14,7 @@ mod wrapping;
 mod zeroing;
 
 pub use division::divide_as_direct3d;
+pub use indices::clamp_indices_of;
 pub use loops::limit_turns;
 pub use wrapping::wrap_signed_arithmetic;
 
@@ -50,7 +51,7 @@ pub fn guard_but_texels(program: &mut Program, target: Target, safety: Safety) -
         bit_fields::clamp_bit_fields(program);
     }
     if is_promised || safety.clamp_indices {
-        indices::clamp_indices(program);
+        clamp_indices_of(program, &|_| true);
     }
     if is_direct3d && target == Target::Wgsl && !safety.unguarded
         || program.language != Wgsl && target != Target::Hlsl && safety.clamp_indices
