@@ -5,6 +5,7 @@ use super::members::{Arrangement, rearrange};
 use rustc_hash::FxHashMap;
 use shaderlens_interface::{Laid, Layouts};
 use shaderlens_model::Scalar;
+use shaderlens_raise::Reach;
 use shaderlens_tree::{
     Layout, Length, Major, Member, Program, Struct, StructId, Type, TypeId, Types,
 };
@@ -18,6 +19,8 @@ pub struct Padding {
     layouts: Layouts,
     /// Each struct that a buffer holds, and a copy that has those members throughout.
     structs: FxHashMap<StructId, (Arrangement, TypeId)>,
+    /// The structs of stage variables, where padding would become an input or an output.
+    staged: Vec<StructId>,
 }
 
 /// One buffer's attempt to fit.
@@ -29,7 +32,15 @@ struct Attempt {
 
 impl Padding {
     pub fn new(program: &Program) -> Self {
-        Self { layouts: Layouts::new(program), structs: FxHashMap::default() }
+        let mut staged = Reach::default();
+        for function in program.entry_points.iter().map(|it| &program[it.function]) {
+            staged.add_type(program, function.result);
+            for parameter in function.parameters.iter().filter(|it| it.uniform.is_none()) {
+                staged.add_type(program, function[parameter.local].ty);
+            }
+        }
+        let layouts = Layouts::new(program);
+        Self { layouts, structs: FxHashMap::default(), staged: staged.structs }
     }
 
     /// Whether a type that is laid out like this can be declared under `rules`, with the padding that
@@ -133,6 +144,9 @@ impl Padding {
         let unit = if rules == Layout::Registers { REGISTER } else { laid.scalar_align };
         if end.next_multiple_of(unit) < laid.size {
             pad(&mut program.types, end, laid.size, &mut members)?;
+        }
+        if members.len() > copies.len() && self.staged.contains(&id) {
+            return None;
         }
         let majors = |members: &Arrangement| -> Vec<_> {
             members.iter().filter(|it| it.0.is_some()).map(|it| it.1.major).collect()

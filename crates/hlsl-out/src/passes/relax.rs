@@ -56,7 +56,8 @@ pub fn relax(program: &mut Program, is_overloaded: &dyn Fn(FunctionId) -> bool) 
 fn is_open(expr: &Expr) -> bool {
     match &expr.kind {
         ExprKind::Literal(_) | ExprKind::Zero => true,
-        ExprKind::Unary(_, operand) => is_open(operand),
+        ExprKind::Unary(_, operand) | ExprKind::Swizzle(operand, _) => is_open(operand),
+        ExprKind::Convert(operand) if operand.ty == expr.ty => is_open(operand),
         ExprKind::Binary(_, left, right) | ExprKind::Conditional(_, left, right) => {
             is_open(right) && is_open(left)
         }
@@ -230,6 +231,10 @@ impl Relax<'_> {
                 if matches!(base.kind, ExprKind::Literal(Literal::Bool(_))) =>
             {
                 expr.kind = ExprKind::Convert(base.take().into());
+            }
+            // DXC would make a vector of 64 bits from a bare literal.
+            ExprKind::Swizzle(base, _) if context == Context::Exact && is_open(base) => {
+                self.argument(base, context)
             }
             ExprKind::Sequence(block, value) => {
                 self.block(block);

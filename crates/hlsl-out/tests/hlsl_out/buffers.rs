@@ -73,3 +73,14 @@ fn output_size_follows_source_size() {
         @compute @workgroup_size(1) fn main() { var a: array<vec4f, 4000>; w = b[0]; b[1] = w; b[0] = a; }";
     assert!(write("a.wgsl", source).text.len() < 4000);
 }
+
+#[test]
+fn a_struct_of_stage_variables_is_not_padded() {
+    let source = "struct S { @location(0) a: f32, @align(32) @location(1) b: f32 }
+        @group(0) @binding(0) var<storage, read_write> s: S;
+        @group(0) @binding(1) var<uniform> u: S;
+        @fragment fn main(given: S) -> S { s = given; return u; }";
+    let output = write("a.wgsl", source);
+    assert_has(&output, &["RWByteAddressBuffer s"]);
+    assert!(!output.text.contains("_pad"), "{}", output.text);
+}

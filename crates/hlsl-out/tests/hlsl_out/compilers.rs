@@ -71,3 +71,10 @@ fn registers_that_vulkan_ignores_do_not_overlap() {
     assert_has(&output, &["one;", "last : register(u3);"]);
     assert!(slots(&output).contains(&"one: u4, space0".into()), "{:?}", slots(&output));
 }
+
+#[test]
+fn a_swizzled_literal_keeps_its_type() {
+    let source = "RWStructuredBuffer<uint2> o;
+        [numthreads(1, 1, 1)] void main() { o[0] -= asuint(int(2).xx) + asuint(float(2).xx); }";
+    assert_has(&write("a.hlsl", source), &["asuint(int(2).xx)", "2.0f"]);
+}
