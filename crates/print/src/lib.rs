@@ -5,22 +5,22 @@ mod breaks;
 mod code;
 mod comments;
 mod expressions;
-mod formats;
 mod literals;
 mod locals;
 mod names;
 mod order;
 mod page;
 mod statements;
+mod words;
 
 pub use code::{Code, Precedence};
 pub use expressions::{arguments, binary, call, common, conditional, unary};
-pub use formats::format_name;
 pub use literals::{number, quoted, spelled, value_of};
 pub use names::{Names, Spelling};
 pub use order::declarations;
 pub use page::Page;
 pub use statements::{block, function, statement};
+pub use words::{collective_name, format_name};
 
 use shaderlens_model::output::Output;
 use shaderlens_model::{Diagnostic, Language, Span};

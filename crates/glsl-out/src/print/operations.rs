@@ -2,10 +2,7 @@
 
 use super::Glsl;
 use super::types::when;
-use naga::{
-    Barrier, BuiltIn, CollectiveOperation, DerivativeAxis, DerivativeControl, Direction,
-    MathFunction as M, SubgroupOperation,
-};
+use naga::{Barrier, BuiltIn, DerivativeAxis, DerivativeControl, Direction, MathFunction as M};
 use shaderlens_model::{Language, Scalar, Stage};
 use shaderlens_print::{self as print, Code, Syntax};
 use shaderlens_tree::{AtomicOp, BinaryOp, Expr, ExprKind, Op, Type, TypeId, Types, Written};
@@ -89,26 +86,6 @@ fn packing(part: Scalar, count: u32, whole: Scalar, result: Scalar) -> Option<St
     Some(format!("pack{kind}{count}x{}", part.size() * 8))
 }
 
-fn collective(op: SubgroupOperation, scan: CollectiveOperation) -> String {
-    let scan = match scan {
-        CollectiveOperation::Reduce => "",
-        CollectiveOperation::InclusiveScan => "Inclusive",
-        CollectiveOperation::ExclusiveScan => "Exclusive",
-    };
-    let op = match op {
-        SubgroupOperation::All => "All",
-        SubgroupOperation::Any => "Any",
-        SubgroupOperation::Add => "Add",
-        SubgroupOperation::Mul => "Mul",
-        SubgroupOperation::Min => "Min",
-        SubgroupOperation::Max => "Max",
-        SubgroupOperation::And => "And",
-        SubgroupOperation::Or => "Or",
-        SubgroupOperation::Xor => "Xor",
-    };
-    format!("subgroup{scan}{op}")
-}
-
 fn derivative(axis: DerivativeAxis, control: DerivativeControl) -> String {
     let axis = match axis {
         DerivativeAxis::X => "dFdx",
@@ -189,7 +166,7 @@ impl<'a> Glsl<'a> {
             }
             (Op::ControlBarrier(_), ..) => "barrier",
             (Op::MemoryBarrier(memory), ..) => fence(*memory),
-            (&Op::Subgroup(op, scan), ..) => &collective(op, scan),
+            (&Op::Subgroup(op, scan), ..) => &shaderlens_print::collective_name(op, scan),
             (Op::Ballot, ..) => "subgroupBallot",
             (Op::Elect, ..) => "subgroupElect",
             (Op::BroadcastFirst, ..) => "subgroupBroadcastFirst",

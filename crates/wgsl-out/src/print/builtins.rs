@@ -1,9 +1,6 @@
 //! The names of the built-in functions.
 
-use naga::{
-    Barrier, CollectiveOperation, DerivativeAxis, DerivativeControl, Direction, MathFunction,
-    SubgroupOperation,
-};
+use naga::{Barrier, DerivativeAxis, DerivativeControl, Direction, MathFunction};
 use shaderlens_tree::{AtomicOp, Expr, ExprKind, Level, Op, Sample, Type, TypeId, Types};
 
 /// In the order of `MathFunction`, with a dash for one that WGSL lacks.
@@ -40,7 +37,7 @@ pub fn built_in_name(types: &Types, expr: &Expr) -> Option<String> {
         Op::ControlBarrier(Barrier::TEXTURE) => &["textureBarrier"],
         Op::ControlBarrier(Barrier::SUB_GROUP) => &["subgroupBarrier"],
         Op::UniformLoad => &["workgroupUniformLoad"],
-        Op::Subgroup(op, scan) => &subgroup(op, scan),
+        Op::Subgroup(op, scan) => return Some(shaderlens_print::collective_name(op, scan)),
         Op::Ballot => &["subgroupBallot"],
         Op::Elect => &["subgroupElect"],
         Op::BroadcastFirst => &["subgroupBroadcastFirst"],
@@ -98,26 +95,6 @@ fn atomic(op: AtomicOp) -> Option<&'static str> {
         AtomicOp::CompareExchangeWeak => "CompareExchangeWeak",
         AtomicOp::CompareExchange => return None,
     })
-}
-
-fn subgroup(op: SubgroupOperation, scan: CollectiveOperation) -> [&'static str; 3] {
-    let scan = match scan {
-        CollectiveOperation::Reduce => "",
-        CollectiveOperation::InclusiveScan => "Inclusive",
-        CollectiveOperation::ExclusiveScan => "Exclusive",
-    };
-    let op = match op {
-        SubgroupOperation::All => "All",
-        SubgroupOperation::Any => "Any",
-        SubgroupOperation::Add => "Add",
-        SubgroupOperation::Mul => "Mul",
-        SubgroupOperation::Min => "Min",
-        SubgroupOperation::Max => "Max",
-        SubgroupOperation::And => "And",
-        SubgroupOperation::Or => "Or",
-        SubgroupOperation::Xor => "Xor",
-    };
-    ["subgroup", scan, op]
 }
 
 fn sample(how: Sample) -> &'static str {
