@@ -90,7 +90,7 @@ test("the diff shows an edit without the renumbering that it causes", async ({ a
   await panel.getByRole("button", { name: "Pin", exact: true }).click();
   const spirv = panel.getByRole("region", { name: "Changes in SPIR-V" });
   await expect(spirv).toContainText("No changes.");
-  await app.setSource(source.replace("workgroupBarrier();", "workgroupBarrier(); var extra = 12345;"));
+  await app.setSource(source.replace("workgroupBarrier();", "workgroupBarrier(); var extra = 12345; extra++;"));
   await expect(spirv).toContainText(/\d\d+ lines only renumbered/);
   await expect(spirv.locator(".added", { hasText: "OpConstant %int 12345" })).toHaveCount(1);
   await expect(spirv.locator(".removed")).toHaveCount(0);

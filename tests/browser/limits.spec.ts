@@ -23,7 +23,7 @@ for (const language of ["wgsl", "hlsl", "slang", "glsl"] as const) {
           await expect(await app.tab("Problems")).toContainText(/(limit of|more than) \d/);
         } else {
           await expect(new Results(page).panel.locator("td.value").first()).toHaveText(String(gives));
-          await expect(app.editor("first")).toContainText("register");
+          await expect(app.editor("first")).toContainText("RWStructuredBuffer");
           await expect(app.editor("second")).toContainText("OpEntryPoint");
         }
       });

@@ -39,8 +39,20 @@ pub struct Reading {
 }
 
 impl Reading {
-    /// Lowers what a reader made.
-    fn of(program: &Arc<Program>, mut diagnostics: Vec<Diagnostic>) -> Self {
+    fn of(program: Program, diagnostics: Vec<Diagnostic>) -> Self {
+        Self::lowering(&program, diagnostics).keeping(program)
+    }
+
+    /// Gives the lowered form the tree that targets start from.
+    fn keeping(mut self, mut program: Program) -> Self {
+        if let Some(lowered) = &mut self.lowered {
+            shaderlens_raise::flow::shorten_chains(&mut program);
+            lowered.program = Some(Arc::new(program));
+        }
+        self
+    }
+
+    fn lowering(program: &Program, mut diagnostics: Vec<Diagnostic>) -> Self {
         let lowering = shaderlens_lower::lower(program);
         diagnostics.extend(lowering.diagnostics);
         let Some(mut lowered) = lowering.lowered else {
@@ -52,7 +64,6 @@ impl Reading {
             diagnostics.push(lowered.sources.trace(error));
             return Self { diagnostics, ..Self::default() };
         }
-        lowered.program = Some(program.clone());
         Self { lowered: Some(lowered), diagnostics, ..Self::default() }
     }
 
@@ -132,14 +143,12 @@ fn read_wgsl(text: &str) -> Reading {
             return Reading { for_naga: Some(text.into()), diagnostics, ..Reading::default() };
         }
     };
-    let program = Arc::new(program);
-    let mut reading = Reading::of(&program, diagnostics);
-    if !is_uniform {
-        reading.non_uniform = reading.lowered.take();
+    let mut reading = Reading::lowering(&program, diagnostics);
+    if is_uniform && reading.lowered.is_some() {
+        return reading.keeping(program);
     }
-    if reading.lowered.is_none() {
-        reading.declarations = declarations(Arc::unwrap_or_clone(program));
-    }
+    reading.non_uniform = reading.lowered.take();
+    reading.declarations = declarations(program);
     reading
 }
 
@@ -158,5 +167,5 @@ fn read_c_family(pasted: &Pasted, options: &ReadOptions, includes: Option<Includ
         return Reading { diagnostics: read.diagnostics, declarations, ..Reading::default() };
     };
     shaderlens_interface::link_stages(&mut program);
-    Reading::of(&Arc::new(program), read.diagnostics)
+    Reading::of(program, read.diagnostics)
 }

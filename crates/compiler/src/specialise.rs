@@ -5,7 +5,6 @@ use shaderlens_ir::Lowered;
 use shaderlens_model::Diagnostic;
 use shaderlens_model::reflection::Sizes;
 use shaderlens_tree::Program;
-use std::sync::Arc;
 
 /// The shader with `values` as its defaults, which has one for each of its overrides. It is `None`
 /// if each that sizes `least` or more keeps its default, so that the shader will do as it is.
@@ -28,6 +27,6 @@ pub fn specialise(
     let settings: Vec<_> = changed.into_iter().map(|(it, value)| it.setting(value)).collect();
     shaderlens_raise::flow::set_overrides(&mut program, &settings)
         .map_err(|error| lowered.sources.trace(error))?;
-    let reading = Reading::of(&Arc::new(program), Vec::new());
+    let reading = Reading::of(program, Vec::new());
     reading.diagnostics.into_iter().find(Diagnostic::is_error).map_or(Ok(reading.lowered), Err)
 }

@@ -139,3 +139,26 @@ fn a_wgsl_table_may_have_thousands_of_elements() {
     );
     assert_eq!(words(&through_hlsl("a.wgsl", &source, 3)), [2049, 2047, 4093]);
 }
+
+#[test]
+fn long_chains_are_cut_and_keep_their_values() {
+    let repeat =
+        |part: &str| (0..300).map(|n| part.replace('#', &n.to_string())).collect::<String>();
+    let helper =
+        format!("uint pick(uint x) {{ {} return 7; }}", repeat("if (x == #) return 2 * #; else "));
+    let body = format!(
+        "uint n = 0; o[0] = zero{}; o[1] = {}7; o[2] = pick(zero + 250); o[3] = pick(zero + 999);
+         o[4] = zero > 0{}; o[5] = n;",
+        repeat(" + (zero + #)"),
+        repeat("zero + 200 == # ? 3 * # : "),
+        repeat(" || n++ == 123"),
+    );
+    let source = hlsl(&helper, &body);
+    let shader = Shader::new("a.hlsl", &source);
+    for (target, name) in [("hlsl", "b.hlsl"), ("glsl", "b.comp"), ("wgsl", "b.wgsl")] {
+        let text = shader.command(&format!("compile -t {target}")).succeeds().stdout;
+        assert!(text.contains("partial") && text.contains("undecided"), "{text}");
+        let back = Shader::new(name, &format!("//! buffer o 6\n{text}"));
+        assert_eq!(words(&back.output("cpu", "o")), [44850, 600, 500, 7, 1, 124], "{target}");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod aliases;
 mod arguments;
+mod chains;
 pub(crate) mod control;
 mod definitions;
 pub(crate) mod effects;
@@ -17,6 +18,7 @@ mod stages;
 
 pub use aliases::remove_aliases;
 pub use arguments::{Outputs, copy_arguments};
+pub use chains::shorten_chains;
 pub use control::{breaks, ends};
 pub use definitions::expand_definitions;
 pub(crate) use effects::{Analysis, Use};
