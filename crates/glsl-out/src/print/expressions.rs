@@ -61,7 +61,15 @@ impl<'a> Glsl<'a> {
     pub(super) fn literal(&mut self, expr: &Expr) -> Code {
         let types = &self.program.types;
         let scalar = types.scalar_of(expr.ty).unwrap_or(Scalar::I32);
-        let text = print::number(types, expr).ok_or_else(|| match print::value_of(types, expr) {
+        let value = print::value_of(types, expr);
+        // glslang reads a half's digits as a float, then folds with that or cuts it short. So the
+        // digits must give the value as a float, and not merely round to it.
+        let as_float = value
+            .filter(|it| {
+                scalar == Scalar::F16 && matches!(it, Literal::Float(it) if it.abs() <= 65504.0)
+            })
+            .map(|it| Expr { kind: ExprKind::Literal(it), ty: TypeId::F32, ..expr.clone() });
+        let text = print::number(types, as_float.as_ref().unwrap_or(expr)).ok_or(match value {
             Some(Literal::Float(value)) if value < 0.0 => "uintBitsToFloat(0xFF800000u)",
             Some(Literal::Float(value)) if value > 0.0 => "uintBitsToFloat(0x7F800000u)",
             _ => "uintBitsToFloat(0x7FC00000u)",
