@@ -206,6 +206,7 @@ pub fn math(function: MathFunction, args: &[Literal], scalar: Scalar) -> Option<
         (F::Log2, &[x]) => libm::log2(x),
         (F::Pow, &[x, y]) if x > 0.0 || x == 0.0 && y > 0.0 => libm::pow(x, y),
         (F::Step, [edge, x]) => f64::from(u8::from(x >= edge)),
+        (F::Fma, &[x, y, z]) if scalar == Scalar::F64 => libm::fma(x, y, z),
         (F::Fma, [x, y, z]) => x * y + z,
         (F::QuantizeToF16, &[x]) => half(x)?.into(),
         (F::SmoothStep, [low, high, x]) if low != high => {

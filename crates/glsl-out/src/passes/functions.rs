@@ -7,8 +7,10 @@ use shaderlens_model::options::GlslFlavour;
 use shaderlens_model::{Language, Scalar};
 use shaderlens_raise::Builder;
 use shaderlens_tree::{
-    BinaryOp, Definition, Expr, ExprKind, Literal, Op, Program, Stmt, Type, TypeId,
+    BinaryOp, Constants, Definition, Evaluator, Expr, ExprKind, Literal, Op, Program, Stmt, Type,
+    TypeId,
 };
+use std::cell::OnceCell;
 
 /// Of the functions that the tree defines by others.
 const IN_ES: &str = "% equal greaterThan greaterThanEqual lessThan lessThanEqual matrixCompMult mix \
@@ -144,7 +146,25 @@ fn lacks_math(function: M, scalar: Scalar, flavour: GlslFlavour) -> bool {
     !suits || math_name(function, end).is_none()
 }
 
+/// HLSL's `fma` on doubles rounds once, but NVIDIA rounds twice where it can fold the call.
+fn fold_fused(program: &mut Program) {
+    let constants = OnceCell::new();
+    rewrite_all(program, &mut |Builder { program, .. }, expr| {
+        if matches!(expr.kind, ExprKind::Op(Op::Math(M::Fma), _))
+            && program.types.scalar_of(expr.ty) == Some(Scalar::F64)
+            && let constants = constants.get_or_init(|| Constants::of(program))
+            && let Some(known) = Evaluator::new(program, constants).known(expr)
+            && known.overrides.is_empty()
+        {
+            *expr = known.value.to_expr(&mut program.types, expr.ty, expr.span);
+        }
+    });
+}
+
 pub fn run(program: &mut Program, flavour: GlslFlavour) {
+    if program.language == Language::Hlsl {
+        fold_fused(program);
+    }
     rewrite_all(program, &mut |builder, expr| {
         let ExprKind::Op(op, arguments) = &mut expr.kind else { return };
         let types = &mut builder.program.types;

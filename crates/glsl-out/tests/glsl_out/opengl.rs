@@ -147,3 +147,27 @@ fn forms_that_glslang_refuses_are_avoided() {
     let text = write("a.hlsl", &pixel_shader("", "switch (i) { case 1: {} } return 0;")).text;
     assert_has(&text, &["break;"]);
 }
+
+#[test]
+fn halves_have_digits_that_need_no_rounding() {
+    let source = "enable f16;
+        @group(0) @binding(0) var<storage, read_write> o: array<f16, 6>;
+        @compute @workgroup_size(1) fn main() {
+            o = array(0.3h, -0.7h, 32500h, 65500h, 1.5h, 6e-8h);
+        }";
+    let text = write("a.wgsl", source).text;
+    let halves =
+        ["0.30004883hf", "-0.7001953hf", "32496.0hf", "65504.0hf", "1.5hf", "5.9604645e-8hf"];
+    assert_has(&text, &halves);
+}
+
+#[test]
+fn a_constant_fma_of_doubles_rounds_once() {
+    let source = "RWStructuredBuffer<double> o;
+        static const double above = 1.0000000000000002l;
+        [numthreads(1, 1, 1)] void main() {
+            o[0] = fma(above, -0.9999999999999998l, 1.0l);
+            o[1] = fma(o[1], above, 1.0l);
+        }";
+    assert_has(&write("a.hlsl", source).text, &["o[0] = 4.930380657631324e-32lf", "fma(o[1], "]);
+}

@@ -108,6 +108,12 @@ impl Emitter<'_> {
                 let width = self.whole(32, shape);
                 return self.extended(word!(GLSL_STD_450, UMin), shape, &[lowest, width]);
             }
+            // HLSL's rounds once. Unless it is `precise`, NVIDIA rounds twice where it can fold.
+            (M::Fma, _) if scalar == Scalar::F64 && self.is_from(Language::Hlsl) => {
+                let fused = self.extended(word!(GLSL_STD_450, Fma), shape, values);
+                self.marks.precise.push(fused.id);
+                return fused;
+            }
             (M::ExtractBits | M::InsertBits, [.., _, _]) => return self.bit_field(values),
             _ => match plain(function) {
                 Some(instruction) => [instruction; 4],

@@ -73,6 +73,16 @@ fn all_that_feeds_a_precise_value_is_not_contracted() {
 }
 
 #[test]
+fn fma_on_doubles_rounds_once_in_hlsl() {
+    let source = "RWStructuredBuffer<double> o; RWStructuredBuffer<float> f;
+        static const double k = fma(1.0000000000000002l, -0.9999999999999998l, 1.0l);
+        [numthreads(1, 1, 1)] void main() { o[0] = fma(o[1], k, o[2]); f[0] = mad(f[1], f[2], f[3]); }";
+    let output = write("a.hlsl", source);
+    assert_eq!(decorated(&output, "NoContraction"), ["OpExtInst"]);
+    assert_has(&output, &["%k = OpConstant %double 4.93038065763132"]);
+}
+
+#[test]
 fn an_operation_is_relaxed_when_all_its_operands_are() {
     let source = "#version 310 es
         precision mediump float;
