@@ -55,3 +55,12 @@ fn lines_lead_to_their_source() {
         [1, 3, 4].map(LineOrigin::Source)
     );
 }
+
+#[test]
+fn arrays_of_packed_vectors_move_without_a_copy() {
+    let source = "struct S { int3 v[2][2]; int n; }; RWStructuredBuffer<S> b;
+        [numthreads(1, 1, 1)] void main() { S s = b[0]; s.n++; b[1] = s; }";
+    let text = written(Language::Hlsl, source).text;
+    assert_eq!(text.matches("array<array<i32, 3>").count(), 1, "{text}");
+    written(Language::Wgsl, &text);
+}

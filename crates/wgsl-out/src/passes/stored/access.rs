@@ -156,7 +156,7 @@ impl Access<'_, '_> {
                 let whole = self.load(Site::new(site.place, matrix));
                 self.transposed(whole)
             }
-            _ if stored.has_atomics => self.gather(site),
+            _ if stored.moves_in_place() => self.gather(site),
             _ => self.converted(site.place, &stored, true),
         }
     }
@@ -184,7 +184,7 @@ impl Access<'_, '_> {
                 let value = self.transposed(value);
                 self.store(Site::new(site.place, matrix), value, span)
             }
-            _ if stored.has_atomics => self.scatter(site, value, span),
+            _ if stored.moves_in_place() => self.scatter(site, value, span),
             _ => Expr::assign(site.place, self.converted(value, &stored, false), span),
         }
     }

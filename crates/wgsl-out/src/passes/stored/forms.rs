@@ -14,6 +14,7 @@ type SizedMembers = Vec<(TypeId, Option<u32>)>;
 
 const REGISTER: u32 = 16;
 const ANY: u32 = 1 << 31;
+const MOST_PARTS: u32 = 256;
 
 /// How values of a type lie in memory.
 pub struct Stored {
@@ -21,9 +22,20 @@ pub struct Stored {
     pub of: TypeId,
     pub ty: TypeId,
     pub form: Form,
-    pub has_atomics: bool,
+    has_atomics: bool,
+    has_elements: bool,
+    /// If it has an array whose elements are stored with arrays, how many parts a move spells out.
+    nested_parts: Option<u32>,
     size: u32,
     align: u32,
+}
+
+impl Stored {
+    /// Whether it moves part by part, with no copy in the declared type. Atomics have no copies. Given
+    /// naga's SPIR-V, NVIDIA scrambles a local `array<array<f32, 3>, N>` that a loop fills.
+    pub fn moves_in_place(&self) -> bool {
+        self.has_atomics || self.nested_parts.is_some_and(|parts| parts <= MOST_PARTS)
+    }
 }
 
 pub enum Form {
@@ -157,7 +169,21 @@ impl<'a> Planner<'a> {
             Form::Elements(element) if ty == of && matches!(element.form, Form::Same) => Form::Same,
             form => form,
         };
-        Rc::new(Stored { of, ty, form, has_atomics: self.is_atomic(), size, align })
+        let (has_elements, nested_parts) = match &form {
+            Form::Elements(element) => {
+                let nests = element.has_elements && matches!(self.types[of], Type::Array(..));
+                (true, nests.then(|| element.nested_parts.unwrap_or(1)))
+            }
+            Form::Transposed(matrix) => (matrix.has_elements, None),
+            Form::Members(members) => {
+                let parts = || members.iter().map(|it| it.1.nested_parts);
+                let sum = parts().fold(0u32, |sum, it| sum.saturating_add(it.unwrap_or(1)));
+                (members.iter().any(|it| it.1.has_elements), parts().flatten().next().map(|_| sum))
+            }
+            _ => (false, None),
+        };
+        let has_atomics = self.is_atomic();
+        Rc::new(Stored { of, ty, form, has_atomics, has_elements, nested_parts, size, align })
     }
 
     fn store(&mut self, ty: TypeId, laid: &Rc<Laid>, room: Room) -> Option<Rc<Stored>> {
