@@ -94,7 +94,7 @@ test("the diff shows an edit without the renumbering that it causes", async ({ a
   await expect(spirv).toContainText(/\d\d+ lines only renumbered/);
   await expect(spirv.locator(".added", { hasText: "OpConstant %int 12345" })).toHaveCount(1);
   await expect(spirv.locator(".removed")).toHaveCount(0);
-  await expect(panel.getByRole("region", { name: "Changes in HLSL" }).locator(".added").last()).toContainText("12345");
+  await expect(panel.getByRole("region", { name: "Changes in HLSL" }).locator(".added")).toContainText(["12345", "extra++"]);
   await app.expectAccessible();
 });
 

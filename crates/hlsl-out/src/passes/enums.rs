@@ -87,7 +87,7 @@ pub fn name_zeros(program: &mut Program) {
                 let init = is_short(program, ty, &mut { MOST_ZEROED }).then(|| zero(program, ty));
                 let storage = if init.is_some() { Storage::Constant } else { Storage::Private };
                 let name = program.types.name(innermost(program, ty), Language::Hlsl);
-                let global = Global::new(&format!("zero_{name}"), ty, storage, NOWHERE);
+                let global = Global::new(format!("zero_{name}"), ty, storage, NOWHERE);
                 program.add_global(Global { init, ..global })
             }));
         }
