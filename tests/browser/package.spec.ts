@@ -18,6 +18,7 @@ const source = \`//! expect data = 2, 4, 6, 8
 const hlsl = await compile(source, { target: "hlsl" });
 const bare = await compile(source, { target: "hlsl", clampIndices: false });
 const spirv = await compile(source, { target: "spirv", spirvVersion: "1.4" });
+const vulkan = await compile("override n = 1f;" + source.replace("*= 2", "*= n"), { target: "glsl", glsl: "vulkan", constants: { n: 7 } });
 const refused = await compile(source, { target: JSON.parse('"dxil"') }).catch((error) => error.name);
 const broken = await compile("\\r/* 😀é */ const a = oops;", { language: "wgsl", target: "hlsl" });
 const { reflection } = await reflect(source);
@@ -27,6 +28,7 @@ const racy = await run(source.replace("data[id.x] *= 2", "data[0] = f32(id.x)"),
 const found = {
   hlsl: hlsl.text.includes("[numthreads(2, 1, 1)]"),
   clamps: [hlsl.text.includes("min("), bare.text.includes("min(")],
+  vulkan: [/constant_id.* n = 7/.test(vulkan.text), vulkan.bindings[0]?.name, vulkan.commands.length],
   header: spirv.binary && [...new Uint32Array(spirv.binary.buffer, 0, 2)],
   refused,
   broken: [broken.ok, broken.diagnostics[0]?.place],
@@ -40,6 +42,7 @@ const found = {
 const EXPECTED = {
   hlsl: true,
   clamps: [true, false],
+  vulkan: [true, "data", 1],
   header: [0x07230203, 0x10400],
   refused: "TypeError",
   broken: [false, { line: 2, column: 21, start: 21, end: 25 }],
