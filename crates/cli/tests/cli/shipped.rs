@@ -162,3 +162,20 @@ fn long_chains_are_cut_and_keep_their_values() {
         assert_eq!(words(&back.output("cpu", "o")), [44850, 600, 500, 7, 1, 124], "{target}");
     }
 }
+
+#[test]
+fn msl_saturates_a_float_that_becomes_16_bits() {
+    let source = project_shader("writers/to-int16.hlsl");
+    let unsigned =
+        source.replace("(int16_t)d[1]", "uint16_t2(d[1], d[2]).y + ((uint16_t2)d[3].xx).x");
+    for (source, bound) in [(source, "32767"), (unsigned, "65535")] {
+        let text = Shader::new("a.hlsl", &source).command("compile -t msl").succeeds().stdout;
+        assert!(text.contains(bound), "{text}");
+    }
+}
+
+#[test]
+fn a_zero_vector_fills_its_components_on_the_gpu() {
+    let source = project_shader("writers/zero-vector-gpu.hlsl");
+    assert_eq!(words(&Shader::new("a.hlsl", &source).output("gpu", "o")), [5]);
+}

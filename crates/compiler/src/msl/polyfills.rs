@@ -1,7 +1,7 @@
 //! Spells out operations that MSL, or naga's writer for it, lacks or gets wrong.
 
 use naga::{BinaryOperator as Op, Expression, Function, Handle, Literal, MathFunction as Math};
-use naga::{Module, Type, TypeInner};
+use naga::{Module, Scalar, ScalarKind, Type, TypeInner};
 use rustc_hash::FxHashMap;
 use shaderlens_ir::passes::{Builder, Rewrite, Value, rewrite, visit};
 
@@ -18,6 +18,7 @@ fn is_lacking(expression: &Expression) -> bool {
         expression,
         Expression::Math { fun: Math::Inverse | Math::Outer, .. }
             | Expression::Binary { op: Op::LogicalAnd | Op::LogicalOr, .. }
+            | Expression::As { target: Scalar::I16 | Scalar::U16, .. }
     )
 }
 
@@ -39,6 +40,19 @@ impl Rewrite for Polyfills {
             }
             Expression::Math { fun: Math::Outer, arg, arg1: Some(row), .. } => {
                 outer(builder, arg, row).unwrap_or_else(|| builder.add(expression))
+            }
+            // naga panics on a float that becomes an integer of 16 bits.
+            Expression::As { expr, target: target @ (Scalar::I16 | Scalar::U16) }
+                if builder.ty(expr).scalar_kind() == Some(ScalarKind::Float) =>
+            {
+                let wide = builder.convert(expr, Scalar::I32);
+                let least = if target == Scalar::I16 { -0x8000 } else { 0 };
+                let bounds = [least, least + 0xffff].map(|bound| {
+                    let bound = builder.literal(Literal::I32(bound));
+                    builder.splat_like(bound, wide)
+                });
+                let clamped = builder.math(Math::Clamp, wide, &bounds);
+                builder.convert(clamped, target)
             }
             // `&&` and `||` take only scalars.
             Expression::Binary { op: op @ (Op::LogicalAnd | Op::LogicalOr), left, right }
