@@ -179,3 +179,11 @@ fn a_zero_vector_fills_its_components_on_the_gpu() {
     let source = project_shader("writers/zero-vector-gpu.hlsl");
     assert_eq!(words(&Shader::new("a.hlsl", &source).output("gpu", "o")), [5]);
 }
+
+#[test]
+fn as_wgpu_refuses_the_arrays_of_resources_that_naga_lacks() {
+    let shader = Shader::new("a.frag", &project_shader("interface/bindless.frag"));
+    for target in ["hlsl", "glsl"] {
+        shader.command(&format!("compile -t {target} --as-wgpu")).fails(1, &["array of resources"]);
+    }
+}

@@ -3,7 +3,7 @@
 use crate::msl;
 use crate::translation::Translation;
 use naga::back::{glsl, hlsl, wgsl};
-use naga::valid::Capabilities;
+use naga::valid::{Capabilities, ModuleInfo};
 use naga::{AddressSpace, GlobalVariable, ImageClass, ShaderStage, StorageAccess, TypeInner};
 use shaderlens_ir::passes::validate_with;
 use shaderlens_model::Diagnostic;
@@ -25,6 +25,21 @@ pub fn write(mut translation: Translation) -> Result<Output, Diagnostic> {
         _ => write_wgsl(&translation)?,
     };
     Ok(Output { notes: [translation.notes, output.notes].concat(), ..output })
+}
+
+/// A writer panics on a kind of array that it lacks.
+fn validate(translation: &Translation, supported: Capabilities) -> Result<ModuleInfo, Diagnostic> {
+    let arrays = Capabilities::TEXTURE_AND_SAMPLER_BINDING_ARRAY
+        | Capabilities::BUFFER_BINDING_ARRAY
+        | Capabilities::STORAGE_TEXTURE_BINDING_ARRAY
+        | Capabilities::STORAGE_BUFFER_BINDING_ARRAY;
+    let info = translation.validate(supported)?;
+    match validate_with(&translation.module, !arrays | supported) {
+        Ok(_) => Ok(info),
+        Err(error) => {
+            Err(Diagnostic { message: "wgpu cannot write this array of resources".into(), ..error })
+        }
+    }
 }
 
 fn rows(
@@ -55,7 +70,7 @@ fn write_wgsl(translation: &Translation) -> Result<Output, Diagnostic> {
 fn write_hlsl(translation: &Translation) -> Result<Output, Diagnostic> {
     use hlsl::ShaderModel::*;
     let (module, safety) = (&translation.module, translation.safety());
-    let info = translation.validate(hlsl::supported_capabilities())?;
+    let info = validate(translation, hlsl::supported_capabilities())?;
     let uses =
         |feature: Capabilities| validate_with(module, Capabilities::all() - feature).is_err();
     let has_16_bits = uses(Capabilities::SHADER_FLOAT16 | Capabilities::SHADER_INT16);
@@ -116,7 +131,7 @@ fn write_hlsl(translation: &Translation) -> Result<Output, Diagnostic> {
 /// A file has one `main`, so macros choose between entry points.
 fn write_glsl(translation: &Translation) -> Result<Output, Diagnostic> {
     let (module, info) =
-        (&translation.module, translation.validate(glsl::supported_capabilities())?);
+        (&translation.module, validate(translation, glsl::supported_capabilities())?);
     let mut binding_map = glsl::BindingMap::default();
     for binding in module.global_variables.iter().filter_map(|(_, global)| global.binding) {
         let next = u8::try_from(binding_map.len());
